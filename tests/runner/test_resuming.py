@@ -12,7 +12,7 @@ import mlexp
 from mlexp.results import read_results
 from tests.runner.lab import assert_same_numbers, is_running, planted, snapshot, wait_until
 
-SAMPLE = Path(__file__).with_name("format-1")
+SAMPLE = Path(__file__).parents[1] / "released" / "format-1"
 
 
 def study(lab, **changes):
