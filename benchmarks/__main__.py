@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from mlexp.executors.child import ONE_THREAD
+from mlexp.executors.worker_main import ONE_THREAD
 
 NAMES = (
     "trees",

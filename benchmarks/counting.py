@@ -36,7 +36,7 @@ def their_pairs() -> Callable[[], Any]:
 
 
 def our_pairs() -> Callable[[], Any]:
-    from mlexp.methods.counts import Counts
+    from mlexp.methods.numerics.information import Counts
 
     X, Y, _ = training_rows()
     return lambda: Counts(X, Y).label_information[tuple(sampled_pairs()[2].T)]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
-from mlexp.executors.child import ONE_THREAD
+from mlexp.executors.worker_main import ONE_THREAD
 
 MLEXP = (sys.executable, "-m", "mlexp")
 

@@ -53,7 +53,7 @@ def our_classifier(name: str) -> Callable[[], Any]:
 
 
 def our_distances(name: str) -> Callable[[], Any]:
-    from mlexp.methods.neighbours import Neighbours
+    from mlexp.methods.numerics.neighbours import Neighbours
 
     train, test, _ = parts(name)
     return lambda: distances_to(Neighbours(train).of(test[:CHECKED_ROWS], K), train, test)
@@ -75,8 +75,8 @@ def their_curve() -> Callable[[], Any]:
 
 def our_curve() -> Callable[[], Any]:
     from mlexp.config import parse_method
-    from mlexp.methods.sharing import fit_and_score
     from mlexp.metrics import measure
+    from mlexp.steps.shared_fits import fit_and_score
 
     data = mlexp.load("arts")
     chains = [parse_method([{"use": SELECTOR, "n_features": size}, "mlknn"]) for size in SIZES]
@@ -87,7 +87,7 @@ def our_curve() -> Callable[[], Any]:
 
 
 def our_curve_distances() -> Callable[[], Any]:
-    from mlexp.methods.neighbours import along_curve
+    from mlexp.methods.numerics.neighbours import along_curve
 
     train, test, data = parts("arts")
     columns = subsets(train, data)

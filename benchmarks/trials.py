@@ -22,12 +22,12 @@ import numpy as np
 from tabulate import tabulate
 
 from mlexp.config import load_config, prepare
+from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning
-from mlexp.plan import Plan
 from mlexp.report import text_report, write_report
 from mlexp.results import read_results
-from mlexp.runner.outlook import outlook
-from mlexp.runner.study import Study
+from mlexp.runner.dry_run import outlook
+from mlexp.runner.run import Runner
 
 SIZES = (10_000, 100_000)
 ROWS, FEATURES, LABELS = 100, 50, 4
@@ -70,9 +70,9 @@ def measure(n_trials: int) -> dict[str, float]:
             plan = Plan(*prepare(load_config(config)))
         figures["Trials"] = len(plan.trials)
         with timed("The driver's share of fitting"):
-            Study(plan, out).complete()
+            Runner(plan, out).complete()
         with timed("Resuming: reading the store"):
-            study = Study(plan, out)
+            study = Runner(plan, out)
         assert len(study.records) == len(plan.trials)
         with timed("Deriving and writing the CSV files"):
             study.write()
@@ -83,7 +83,7 @@ def measure(n_trials: int) -> dict[str, float]:
         del study, results
         reseeded = Plan(*prepare(load_config({**config, "seed": 1})))
         with timed("Dry run with every trial out of date"):
-            outlook(Study(reseeded, out))
+            outlook(Runner(reseeded, out))
         stored = (path.stat().st_size for path in (out / ".store").rglob("*.json"))
         figures["Store (MB)"] = sum(stored) / 1e6
     unit = 1 if sys.platform == "darwin" else 1024

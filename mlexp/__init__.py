@@ -7,13 +7,16 @@ line starts without NumPy.
 from importlib import import_module
 from typing import Any
 
+from mlexp import old_paths
 from mlexp.version import __version__ as __version__
 
-_HOMES = {
+old_paths.install()
+
+_PUBLIC_MODULES = {
     "load": "datasets",
     "run": "api",
     "build": "api",
-    "Dataset": "nouns.dataset",
+    "Dataset": "core.dataset",
     "MlexpError": "errors",
     "MlexpWarning": "errors",
     "BR": "methods.classifiers.br",
@@ -53,13 +56,13 @@ _HOMES = {
     "SCLS": "methods.selectors.scls",
     "WFSAM": "methods.selectors.wfsam",
 }
-__all__ = list(_HOMES)
+__all__ = list(_PUBLIC_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _PUBLIC_MODULES:
         raise AttributeError(f"module 'mlexp' has no attribute {name!r}")
-    return getattr(import_module(f"mlexp.{_HOMES[name]}"), name)
+    return getattr(import_module(f"mlexp.{_PUBLIC_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mlexp.config import load_config, parse_method, prepare
+from mlexp.core.experiment import Experiment
+from mlexp.core.results import Results
 from mlexp.datasets import catalogue
 from mlexp.datasets.fetch import data_folder, is_present
+from mlexp.engine.plan import Plan
 from mlexp.errors import ConfigError, MlexpError
-from mlexp.files import writing
-from mlexp.methods.pipeline import assemble
-from mlexp.nouns.experiment import Experiment
-from mlexp.nouns.filenames import slug
-from mlexp.nouns.results import Results
-from mlexp.plan import Plan
+from mlexp.io.atomic import writing
+from mlexp.io.filenames import slug
 from mlexp.report import write_report
 from mlexp.results import read_results
 from mlexp.results.folder import check_destination
-from mlexp.runner.study import Study, gathered_notes
+from mlexp.runner.run import Runner, gathered_notes
+from mlexp.steps.pipeline import assemble
 
 Config: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -49,10 +49,10 @@ def run(
     with gathered_notes() as notes:
         experiment, folder = _located(config, overrides, out)
         plan = Plan(*prepare(experiment))
-    study = Study(plan, folder)
-    study.complete(jobs, scheduler)
-    with study.store.turn_to_write():
-        study.write(notes)
+    runner = Runner(plan, folder)
+    runner.complete(jobs, scheduler)
+    with runner.store.turn_to_write():
+        runner.write(notes)
         results = read_results(folder)
         with writing(folder):
             write_report(results)
@@ -63,12 +63,12 @@ def dry_run(
     config: Config, *, out: str | PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> str:
     """What `run` would fit, and why. Nothing is written."""
-    from mlexp.runner.outlook import outlook
+    from mlexp.runner.dry_run import outlook
 
     experiment, folder = _located(config, overrides, out)
     with _fetching_elsewhere(experiment):
         plan = Plan(*prepare(experiment))
-    return outlook(Study(plan, folder))
+    return outlook(Runner(plan, folder))
 
 
 def build(method: Any, seed: int = 0, split: str = "given") -> Any:

@@ -11,10 +11,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray, LabelArray
+from mlexp.core.dataset import Dataset, Split
+from mlexp.core.experiment import Protocol
 from mlexp.errors import ConfigError
-from mlexp.nouns.arrays import IndexArray, LabelArray
-from mlexp.nouns.dataset import Dataset, Split
-from mlexp.nouns.experiment import Protocol
 
 
 def make_splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[Split]:

@@ -9,6 +9,8 @@ from hypothesis import settings
 
 import mlexp
 
+pytest_plugins = ["tests.fixtures.configs", "tests.fixtures.lab"]
+
 ROOT = Path(__file__).resolve().parent.parent
 MIRROR = Path(os.environ.get("MLEXP_MIRROR") or ROOT.parent / "shared" / "datasets").resolve()
 

@@ -114,10 +114,10 @@ def compare(
     if tolerance is not None and against is None:
         raise click.UsageError("--tolerance needs --against DIR, the results to check against.")
 
-    from mlexp.report import comparing
-    from mlexp.report.study import Options
+    from mlexp.core.report_options import Options
+    from mlexp.report.compare import command
 
     options = Options(_listed(metrics), pick, control, alpha, digits)
-    request = comparing.Request(paths, options, formats, out, as_json, against, tolerance or 0.0)
-    if not comparing.compare(request, lambda text: click.echo(text.rstrip("\n"))):
+    request = command.Request(paths, options, formats, out, as_json, against, tolerance or 0.0)
+    if not command.compare(request, lambda text: click.echo(text.rstrip("\n"))):
         ctx.exit(EXIT_CHECK)

@@ -31,7 +31,7 @@ def export(config: Path, suffix: str, out: Path | None, overrides: tuple[str, ..
     your method's answer there, and read it back with a `rankings` or a `scores` step.
     """
     from mlexp.config import load_config
-    from mlexp.config.exporting import INDEX, export_folds
+    from mlexp.config.export_folds import INDEX, export_folds
 
     folder = out or config.parent / "folds"
     count = export_folds(load_config(config, overrides), folder, suffix)

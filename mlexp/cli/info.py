@@ -7,7 +7,7 @@ import click
 from mlexp.errors import MlexpError, note
 
 if TYPE_CHECKING:
-    from mlexp.nouns.dataset import Dataset
+    from mlexp.core.dataset import Dataset
 
 COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density", "distinct")
 

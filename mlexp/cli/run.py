@@ -54,7 +54,7 @@ def run(
     Only the trials that the results folder does not hold yet are fitted, so the same command
     continues an interrupted run and retries failed fits.
     """
-    from mlexp.executors.child import ONE_THREAD
+    from mlexp.executors.worker_main import ONE_THREAD
 
     # Before NumPy loads: its idle threads would spin, and no fit may use them.
     os.environ.update(ONE_THREAD)

@@ -1,6 +1,6 @@
 """From a YAML file to a checked experiment."""
 
-from mlexp.config.loading import load_config, parse_method
-from mlexp.config.preparing import prepare
+from mlexp.config.data_checks import prepare
+from mlexp.config.load import load_config, parse_method
 
 __all__ = ["load_config", "parse_method", "prepare"]

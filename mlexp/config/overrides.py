@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from mlexp.config.nodes import Faults, Node, key_form
-from mlexp.config.reading import read_text
+from mlexp.config.located_values import Faults, Node, key_form
+from mlexp.config.yaml_parser import read_text
 from mlexp.errors import ConfigError, plain, suggest
 
 RIVAL_PROTOCOL_KEYS = {"cv": {"ratios"}, "ratios": {"cv", "assign"}}

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from mlexp.config.nodes import Faults, Node
+from mlexp.config.located_values import Faults, Node
 from mlexp.config.sweeps import Context, sweep_of
+from mlexp.core.experiment import Protocol
 from mlexp.errors import plain, suggest
 from mlexp.methods.parameters import Check, Number, Whole
-from mlexp.nouns.experiment import Protocol
 
 KEYS = ("cv", "ratios", "repeats", "assign")
 ASSIGNMENTS = ("random", "stratified", "interleaved")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from mlexp.config.nodes import FLAGS, Node, key_form, locate, resolve, typing_advice
+from mlexp.config.located_values import FLAGS, Node, key_form, locate, resolve, typing_advice
+from mlexp.config.step_checks import vet
+from mlexp.config.step_lookup import IMPORT_PATH, Position, Target, find_target, is_data
 from mlexp.config.sweeps import Context, for_dataset, literal, sweep_of
-from mlexp.config.targets import IMPORT_PATH, Position, Target, find_target, is_data
-from mlexp.config.vetting import vet
+from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, note, suggest
 from mlexp.methods.external.imported import IMPORTED, REQUIRED
 from mlexp.methods.parameters import Learner, Number, Size
-from mlexp.nouns.spec import Spec
 
 STEP_KEYS = ("use", "fit_on")
 

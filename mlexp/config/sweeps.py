@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from mlexp.config.nodes import Faults, Node, key_form
+from mlexp.config.located_values import Faults, Node, key_form
 from mlexp.errors import plain, suggest
 
 MOST_TRIALS = 1_000_000

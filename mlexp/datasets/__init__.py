@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.datasets import catalogue
 from mlexp.datasets.labels import check_count, parse_labels
 from mlexp.datasets.locate import data_files, dataset_name
 from mlexp.datasets.read import read_dataset
 from mlexp.errors import DataError, note, suggest
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.experiment import DataSource, LabelSource
 
 
 def load(source: str | os.PathLike[str], labels: LabelSource = None) -> Dataset:
@@ -43,7 +43,7 @@ def load_source(source: DataSource) -> Dataset:
     return read_dataset(source.name, [source.train, source.test], labels)
 
 
-def _load_public(name: str, entry: catalogue.Entry, labels: LabelSource) -> Dataset:
+def _load_public(name: str, entry: catalogue.CatalogueEntry, labels: LabelSource) -> Dataset:
     from mlexp.datasets.fetch import fetch
 
     paths = fetch(entry)

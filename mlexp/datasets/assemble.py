@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from mlexp.datasets import limits
-from mlexp.datasets.table import Column, Table
+from mlexp.core.arrays import LabelArray, Matrix
+from mlexp.core.dataset import Dataset, Split
+from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.datasets.tags import holds_tags, read_tags
-from mlexp.datasets.text import listed, shown
 from mlexp.errors import DataError, note
-from mlexp.nouns.arrays import LabelArray, Matrix
-from mlexp.nouns.dataset import Dataset, Split
-from mlexp.nouns.values import MISSING_NUMBER, truth
+from mlexp.io import limits
+from mlexp.io.cells import MISSING_NUMBER, truth
+from mlexp.io.text import listed, shown
 
 
-def from_table(name: str, table: Table, labels: list[int]) -> Dataset:
+def from_table(name: str, table: RawTable, labels: list[int]) -> Dataset:
     if len(labels) == 1 and holds_tags(table.columns[labels[0]]):
         Y, label_names = read_tags(table, labels[0])
     else:
@@ -75,7 +75,7 @@ def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def _table_labels(table: Table, labels: list[int]) -> LabelArray:
+def _table_labels(table: RawTable, labels: list[int]) -> LabelArray:
     by_label = np.empty((len(labels), table.cells.shape[0]), dtype=np.int8)
     for position, index in enumerate(labels):
         column = table.columns[index]
@@ -110,7 +110,7 @@ def _not_a_label(place: str, column: Column, cell: float) -> DataError:
     )
 
 
-def _features(table: Table, labels: set[int]) -> list[int]:
+def _features(table: RawTable, labels: set[int]) -> list[int]:
     features, set_aside = [], defaultdict(list)
     for index, column in enumerate(table.columns):
         if index in labels:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from mlexp.core.citation import Citation
 from mlexp.datasets.credits import CITATIONS, credit
 from mlexp.errors import DataError, plain, suggest
-from mlexp.nouns.citation import Citation
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     name: str
     credit: str
     citation: Citation | None
@@ -30,12 +30,12 @@ def names() -> list[str]:
     return list(_entries())
 
 
-def find(name: str) -> Entry | None:
+def find(name: str) -> CatalogueEntry | None:
     """The entry of that name in any letter case. Anything that looks like a path is no name."""
     return None if any(mark in name for mark in "./\\~") else _entries().get(plain(name))
 
 
-def require(name: str) -> Entry:
+def require(name: str) -> CatalogueEntry:
     if entry := find(name):
         return entry
     raise DataError(
@@ -44,12 +44,14 @@ def require(name: str) -> Entry:
 
 
 @cache
-def _entries() -> dict[str, Entry]:
-    entries: dict[str, Entry] = {}
+def _entries() -> dict[str, CatalogueEntry]:
+    entries: dict[str, CatalogueEntry] = {}
     with Path(__file__).with_name("sources.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             name = row["dataset"]
-            entry = entries.setdefault(name, Entry(name, credit(name), CITATIONS.get(name), {}))
+            entry = entries.setdefault(
+                name, CatalogueEntry(name, credit(name), CITATIONS.get(name), {})
+            )
             source = Source(row["url"], int(row["bytes"]), row["sha256"])
             entry.files.setdefault(row["file"], []).append(source)
     return entries

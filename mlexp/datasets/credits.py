@@ -1,6 +1,6 @@
 """Who collected and labelled each public dataset."""
 
-from mlexp.nouns.citation import Citation
+from mlexp.core.citation import Citation
 
 _YAHOO = (
     "arts business computers education entertainment health recreation reference science social "

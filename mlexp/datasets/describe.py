@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mlexp.datasets.table import FEWEST_ROWS_FOR_AN_ID
-from mlexp.datasets.text import listed, shown
-from mlexp.nouns.arrays import FloatArray, Matrix
-from mlexp.nouns.dataset import Dataset
+from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.core.dataset import Dataset
+from mlexp.datasets.raw_table import FEWEST_ROWS_FOR_AN_ID
+from mlexp.io.text import listed, shown
 
 UNEVEN_SCALES = 100
 """The widest feature's range over the narrowest's, from which distances ignore the latter."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote, urlsplit
 
-from mlexp.datasets.catalogue import Entry, Source
+from mlexp.datasets.catalogue import CatalogueEntry, Source
 from mlexp.terminal import progress, say
 from mlexp.version import __version__
 
@@ -41,7 +41,7 @@ class _SameHostRedirects(urllib.request.HTTPRedirectHandler):
         return super().redirect_request(req, fp, code, msg, headers, newurl)
 
 
-def download(entry: Entry, name: str, mirror: str | None, file: BinaryIO) -> list[str]:
+def download(entry: CatalogueEntry, name: str, mirror: str | None, file: BinaryIO) -> list[str]:
     """Write the checked file into `file`. If no source gives it, return what each did wrong."""
     sources = entry.files[name]
     places = [_in_mirror(mirror, entry.name, name)] if mirror else [s.url for s in sources]

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from mlexp.datasets.catalogue import Entry, Source
+from mlexp.datasets.catalogue import CatalogueEntry, Source
 from mlexp.errors import DataError, RunError, note
 
 BUNDLED = Path(__file__).with_name("bundled")
@@ -18,7 +18,7 @@ def data_folder() -> Path:
     return Path(os.environ.get("MLEXP_DATA") or "data").expanduser()
 
 
-def fetch(entry: Entry, mirror: str | None = None, *, replace: bool = False) -> list[Path]:
+def fetch(entry: CatalogueEntry, mirror: str | None = None, *, replace: bool = False) -> list[Path]:
     """The paths of the dataset's files, after getting those that are absent.
 
     A file with other content may be someone's work, so it stops the fetch; with `replace`, it is
@@ -45,7 +45,7 @@ def fetch(entry: Entry, mirror: str | None = None, *, replace: bool = False) -> 
     return [folder / name for name in entry.files]
 
 
-def is_present(entry: Entry) -> bool:
+def is_present(entry: CatalogueEntry) -> bool:
     return all(os.path.lexists(data_folder() / entry.name / name) for name in entry.files)
 
 
@@ -63,7 +63,9 @@ def _is_sound(path: Path, sources: list[Source]) -> bool:
     return f"{digest}  {path.name}" in listed or any(digest == s.sha256 for s in sources)
 
 
-def _get(entry: Entry, name: str, mirror: str | None, file: BinaryIO, folder: Path) -> None:
+def _get(
+    entry: CatalogueEntry, name: str, mirror: str | None, file: BinaryIO, folder: Path
+) -> None:
     if content := _bundled(name):
         file.write(content)
         return

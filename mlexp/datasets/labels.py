@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 
-from mlexp.datasets import limits
-from mlexp.datasets.files import bare, read_bytes
-from mlexp.datasets.text import decode, listed, shown
+from mlexp.core.experiment import LabelSource
 from mlexp.errors import DataError, suggest
-from mlexp.nouns.experiment import LabelSource
-from mlexp.nouns.values import tidy
+from mlexp.io import limits
+from mlexp.io.cells import tidy
+from mlexp.io.compression import bare, read_bytes
+from mlexp.io.text import decode, listed, shown
 
 HOW_TO_SAY = (
     "Give --labels, or `labels` in the config: a count (3 for the first three columns, -3 for "

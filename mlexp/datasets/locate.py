@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from mlexp.datasets.files import bare
-from mlexp.datasets.text import listed
 from mlexp.errors import DataError, note
+from mlexp.io.compression import bare
+from mlexp.io.text import listed
 
 DATA_SUFFIXES = (".arff", ".mat", ".csv", ".tsv", ".svm", ".libsvm")
 VAGUE_SUFFIXES = (".txt", ".tab", ".dat", ".data", ".train", ".test", "")

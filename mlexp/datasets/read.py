@@ -4,16 +4,16 @@ import os
 import re
 from pathlib import Path
 
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import LabelSource
 from mlexp.datasets.assemble import from_table
-from mlexp.datasets.files import bare, read_bytes
 from mlexp.datasets.formats import arff
 from mlexp.datasets.labels import Wanted, label_columns, wanted_by
 from mlexp.datasets.locate import xml_beside, xml_files
-from mlexp.datasets.table import Table, join
-from mlexp.datasets.text import SAMPLE, decode
+from mlexp.datasets.raw_table import RawTable, join
 from mlexp.errors import DataError, note
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.experiment import LabelSource
+from mlexp.io.compression import bare, read_bytes
+from mlexp.io.text import SAMPLE, decode
 
 _SAVE_AS_CSV = "Unpack it if it is an archive; save a workbook's sheet as CSV."
 _NOT_DATA = {
@@ -71,7 +71,7 @@ def _read(name: str, paths: list[Path], labels: LabelSource) -> Dataset:
 
 def _read_arff(
     paths: list[Path], texts: list[str], wanted: Wanted | None, *, asked: bool
-) -> tuple[Table, list[int]]:
+) -> tuple[RawTable, list[int]]:
     headers = list(map(arff.read_header, paths, texts))
     wanted = wanted or headers[0].wanted or _only_xml(paths[0])
     names = [column.name for column in headers[0].columns]

@@ -5,12 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from mlexp.datasets import limits
-from mlexp.datasets.table import Column, Table
-from mlexp.datasets.text import listed, shown
+from mlexp.core.arrays import LabelArray
+from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.errors import DataError, note
-from mlexp.nouns.arrays import LabelArray
-from mlexp.nouns.values import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy
+from mlexp.io import limits
+from mlexp.io.cells import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy
+from mlexp.io.text import listed, shown
 
 SEPARATORS = "|;；\n\t,，、"
 """The first of these that the column holds is its separator, so `a, b|c` is two tags."""
@@ -25,7 +25,7 @@ def holds_tags(column: Column) -> bool:
     return bool(words - TRUE - FALSE) and not (words & TRUE and words & FALSE)
 
 
-def read_tags(table: Table, index: int) -> tuple[LabelArray, list[str]]:
+def read_tags(table: RawTable, index: int) -> tuple[LabelArray, list[str]]:
     """The label matrix, and the tags in sorted order. An empty cell means no labels."""
     column, cells = table.columns[index], table.column(index)
     place = f"{table.paths[0]}: {shown(column.name)}"

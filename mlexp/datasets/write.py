@@ -9,10 +9,10 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray
+from mlexp.core.dataset import Dataset
 from mlexp.datasets.formats.arff_syntax import quote
 from mlexp.errors import DataError, RunError
-from mlexp.nouns.arrays import IndexArray
-from mlexp.nouns.dataset import Dataset
 
 ROWS_PER_BLOCK = 256
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from threadpoolctl import threadpool_limits
 
-from mlexp.evaluate import evaluate
-from mlexp.executors.backlog import Deliver
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.trial import Job
+from mlexp.core.dataset import Dataset
+from mlexp.core.trial import Job
+from mlexp.engine.evaluate import evaluate
+from mlexp.executors.job_queue import Deliver
 
 
 def execute(jobs: Sequence[Job], datasets: Mapping[str, Dataset], deliver: Deliver) -> None:

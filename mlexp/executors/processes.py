@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from threadpoolctl import threadpool_limits
 
+from mlexp.core.dataset import Dataset
+from mlexp.core.trial import Job, Record
 from mlexp.errors import RunError
-from mlexp.executors.backlog import HEARTBEAT_SECONDS, Backlog, Deliver
-from mlexp.executors.worker import Answer, Worker
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.trial import Job, Record
+from mlexp.executors.job_queue import HEARTBEAT_SECONDS, Deliver, JobQueue
+from mlexp.executors.worker_handle import Answer, Worker
 
 
 @dataclass
@@ -29,7 +29,7 @@ def execute(
     workers: int,
     fork: bool,
 ) -> None:
-    pool = _Pool(Backlog(jobs, datasets), datasets, workers, fork)
+    pool = _Pool(JobQueue(jobs, datasets), datasets, workers, fork)
     # A forked worker inherits the limit.
     with threadpool_limits(1):
         try:
@@ -45,22 +45,22 @@ def execute(
 
 class _Pool:
     def __init__(
-        self, backlog: Backlog, datasets: Mapping[str, Dataset], size: int, fork: bool
+        self, waiting: JobQueue, datasets: Mapping[str, Dataset], size: int, fork: bool
     ) -> None:
         self.alive: list[Worker] = []
         self.running: dict[Worker, _Running] = {}
-        self._backlog, self._datasets, self._size, self._fork = backlog, datasets, size, fork
+        self._waiting, self._datasets, self._size, self._fork = waiting, datasets, size, fork
         self._answers: queue.SimpleQueue[tuple[Worker, Answer]] = queue.SimpleQueue()
 
     def assign(self) -> None:
         """Give a job to every idle worker, and start more while there is room and work."""
         idle = [worker for worker in self.alive if worker not in self.running]
         assigned, new = [], []
-        while self._backlog and (idle or len(self.alive) < self._size):
+        while self._waiting and (idle or len(self.alive) < self._size):
             if not idle:
                 new.append(self._start())
             assigned.append(idle.pop() if idle else new[-1])
-            self.running[assigned[-1]] = _Running(self._backlog.take())
+            self.running[assigned[-1]] = _Running(self._waiting.take())
         # Only now, so that no listening thread is forked, and all workers start side by side.
         for worker in new:
             worker.listen(lambda *answer: self._answers.put(answer))
@@ -82,10 +82,10 @@ class _Pool:
             self.alive.remove(worker)
             if running:
                 fault = worker.fault(running.job, answer)
-                return self._backlog.broke(running.job, running.done, fault)
+                return self._waiting.broke(running.job, running.done, fault)
             worker.stop()
         elif running:
-            self._backlog.finished(running.job, time.monotonic() - running.started)
+            self._waiting.finished(running.job, time.monotonic() - running.started)
         return []
 
     def _start(self) -> Worker:

@@ -5,8 +5,8 @@ Only the rows where the variable is not 0 are read: the counts of the others fol
 
 from typing import NamedTuple
 
+from mlexp.core.arrays import IndexArray
 from mlexp.kernels.jit import kernel
-from mlexp.nouns.arrays import IndexArray
 
 
 class Lists(NamedTuple):

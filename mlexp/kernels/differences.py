@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, kernel
-from mlexp.nouns.arrays import BoolArray, FloatArray, IndexArray, LabelArray
 
 ROUNDING = 1e-13
 """Distances closer than this, as a share of the terms that they sum, are tied."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.kernels.jit import helper, kernel
-from mlexp.nouns.arrays import FloatArray, IndexArray
 
 LEAST_SIMILARITY = math.exp(-1)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, kernel
-from mlexp.kernels.table import Table
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
+from mlexp.kernels.sorted_table import SortedTable
 
 TIE = 1e-10
 
@@ -46,7 +46,7 @@ def _accepted_cut(
 
 
 @kernel
-def information_gains(table: Table, y: LabelArray, first: int, last: int) -> FloatArray:
+def information_gains(table: SortedTable, y: LabelArray, first: int, last: int) -> FloatArray:
     """In bits, for the columns from `first` up to `last`."""
     n_rows, positive, gains = len(y), 0, np.zeros(last - first)
     for row in range(n_rows):

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, kernel
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
 
 FLOOR = 1e-20
 """Added to every density, so that no one feature can rule a side out."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, kernel
 from mlexp.kernels.rows import Rows
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
 
 NEARER = 1 - 1e-10
 """A distance is smaller than another only if it is below this share of it, less a floor."""

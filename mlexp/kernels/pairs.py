@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, LabelArray
 from mlexp.kernels.jit import kernel
-from mlexp.nouns.arrays import FloatArray, LabelArray
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, LabelArray
 from mlexp.kernels.jit import kernel
-from mlexp.nouns.arrays import FloatArray, LabelArray
 
 # The rows of the result. INDEX: of tied labels, the higher index ranks first.
 # WORST: a tie counts against the relevant label. BEST: a tie counts for it.

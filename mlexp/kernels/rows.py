@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlexp.nouns.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 
 
 class Rows(NamedTuple):

@@ -9,12 +9,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.core.metrics import DECISION_THRESHOLD
 from mlexp.errors import ConfigError, DataError
 from mlexp.methods import inputs
 from mlexp.methods.parameters import Parameter
-from mlexp.nouns.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
-from mlexp.nouns.measures import DECISION_THRESHOLD
 
 
 class Grade(StrEnum):

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.methods.inputs import stored_values
-from mlexp.nouns.arrays import FloatArray, IndexArray, Matrix
 
 ONE_HOT = np.sqrt(0.5)
 """Puts two different nominal values 1 apart."""

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
 
 Categories = dict[int, Any]
 """The categories of a DataFrame's categorical columns, by column position."""

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.base import Transformer
 from mlexp.methods.inputs import take_columns
 from mlexp.methods.parameters import Size, count_of, param
-from mlexp.nouns.arrays import BoolArray, IndexArray, LabelArray, Matrix
 
 
 class Selector(Transformer):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlexp.nouns.arrays import FloatArray, IndexArray
+from mlexp.core.arrays import FloatArray, IndexArray
 
 TIE = 1e-10
 

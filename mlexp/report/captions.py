@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from mlexp.nouns.measures import MEASURES
-from mlexp.report.source import Run
-from mlexp.report.study import Comparison, Study
+from mlexp.core.metrics import METRICS
+from mlexp.report.analysis.study import Comparison, Study
+from mlexp.report.inputs.source import Run
 from mlexp.report.table import Cell
 from mlexp.report.wording import PICK_PHRASES, in_sentence, listed, protocol_phrase
 
@@ -80,7 +80,7 @@ def _picked(study: Study, comparisons: Sequence[Comparison]) -> list[str]:
                 continue
             contender = study.methods[name]
             tune = next(r for r in contender.runs if contender.heading in r.swept).config["tune"]
-            metric = in_sentence(MEASURES[tune["metric"]])
+            metric = in_sentence(METRICS[tune["metric"]])
             phrase = PICK_PHRASES[rows[0].pick].format(metric=metric, folds=tune["folds"])
             methods[phrase][name] = None
     everyone = len(study.methods)

@@ -2,16 +2,16 @@
 
 from functools import cached_property
 
-from mlexp.report import significance
-from mlexp.report.figures import panels, ranks, sweeps
-from mlexp.report.figures.canvas import Plot
-from mlexp.report.study import Study
+from mlexp.report.analysis import significance
+from mlexp.report.analysis.study import Study
+from mlexp.report.analysis.verdicts import judge
+from mlexp.report.plots import critical_difference, sweep_data, sweep_plots
+from mlexp.report.plots.canvas import Plot
 from mlexp.report.table import Table
 from mlexp.report.tables.claims import claims_table
 from mlexp.report.tables.facts import datasets_table, times_table
 from mlexp.report.tables.scores import dataset_table, metric_table, optimism_tables
 from mlexp.report.tables.significance import omissions, significance_tables
-from mlexp.report.verdicts import judge
 
 MOST_PLOTS_OF_A_KIND = 25
 
@@ -91,15 +91,16 @@ class Contents:
         """The plots, and a sentence on each kind of plot that was left out."""
         study, plots, left_out = self.study, [], []
         for ranking in (r for rankings in self.tested for r in rankings if r.testable):
-            if len(ranking.methods) <= ranks.MOST_METHODS:
-                plots.append(ranks.rank_diagram(ranking))
+            if len(ranking.methods) <= critical_difference.MOST_METHODS:
+                plots.append(critical_difference.rank_diagram(ranking))
             else:
-                left_out = [f"No diagram is drawn of over {ranks.MOST_METHODS} methods' ranks."]
-        gathered = [sweeps.gather(study, dataset) for dataset in study.datasets]
+                most = critical_difference.MOST_METHODS
+                left_out = [f"No diagram is drawn of over {most} methods' ranks."]
+        gathered = [sweep_data.gather(study, dataset) for dataset in study.datasets]
         curves = [chart for charts, _ in gathered for chart in charts]
         grids = [grid for _, some in gathered for grid in some]
-        plots += [panels.curve_plot(study, chart) for chart in curves[:MOST_PLOTS_OF_A_KIND]]
-        plots += [panels.heat_map(study, grid) for grid in grids[:MOST_PLOTS_OF_A_KIND]]
+        plots += [sweep_plots.curve_plot(study, chart) for chart in curves[:MOST_PLOTS_OF_A_KIND]]
+        plots += [sweep_plots.heat_map(study, grid) for grid in grids[:MOST_PLOTS_OF_A_KIND]]
         for kind, count in (("plots of curves", len(curves)), ("heat maps", len(grids))):
             if count > MOST_PLOTS_OF_A_KIND:
                 left_out.append(

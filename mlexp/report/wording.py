@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mlexp.nouns.measures import Measure
+from mlexp.core.metrics import Metric
 
 MOST_NAMES = 20
 PICK_PHRASES = {
@@ -27,11 +27,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def with_arrow(measure: Measure) -> str:
+def with_arrow(measure: Metric) -> str:
     return f"{measure.title} {'↑' if measure.higher_is_better else '↓'}"
 
 
-def in_sentence(measure: Measure) -> str:
+def in_sentence(measure: Metric) -> str:
     """The title without the capital that starts it, unless that belongs to a name."""
     title = measure.title
     keeps_capital = title.startswith("Hamming") or not title[1:2].islower()

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
+from mlexp.core.results import Results
+from mlexp.engine.store import STORE_NAME, refuse_newer
 from mlexp.errors import DataError
-from mlexp.files import drafts, writing
-from mlexp.nouns.results import Results
-from mlexp.store import STORE_NAME, refuse_newer
+from mlexp.io.atomic import drafts, writing
 
 MANIFEST = "manifest.json"
 NAMES = ("dataset", "method", "setting")
@@ -27,7 +27,7 @@ TEXT_COLUMNS = frozenset({*NAMES, "pick", "split", "status", "features"})
 REMEDY = "Run `mlexp run` on its config again: the stored trials are not refitted."
 
 
-class Table(NamedTuple):
+class CsvTable(NamedTuple):
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
 
@@ -71,7 +71,9 @@ def check_destination(folder: Path) -> None:
                 )
 
 
-def write_results(folder: Path, tables: Mapping[str, Table], manifest: Mapping[str, Any]) -> None:
+def write_results(
+    folder: Path, tables: Mapping[str, CsvTable], manifest: Mapping[str, Any]
+) -> None:
     """Replace the tables, by their paths in the folder, and the manifest: all or none."""
     with writing(folder), drafts() as draft_of:
         for name, table in tables.items():

@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from mlexp.core.experiment import DataSource
+from mlexp.core.results import FORMAT_VERSION, NUMERIC_PACKAGES
+from mlexp.core.spec import Spec
 from mlexp.datasets import catalogue
 from mlexp.datasets.describe import statistics
-from mlexp.methods.building import describe
-from mlexp.nouns.experiment import DataSource
-from mlexp.nouns.results import FORMAT_VERSION, NUMERIC_PACKAGES
-from mlexp.nouns.spec import Spec
-from mlexp.plan import Grid, Plan
+from mlexp.engine.plan import Grid, Plan
 from mlexp.results.predictions import prediction_files
+from mlexp.steps.build import describe
 from mlexp.version import __version__
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray
+from mlexp.core.dataset import Dataset
+from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.trial import Record
+from mlexp.engine.plan import Grid, Plan
+from mlexp.engine.store import Store
+from mlexp.io.filenames import slug
 from mlexp.metrics import per_label
-from mlexp.nouns.arrays import FloatArray
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.filenames import slug
-from mlexp.nouns.measures import DECISION_THRESHOLD
-from mlexp.nouns.trial import Record
-from mlexp.plan import Grid, Plan
-from mlexp.results.folder import NAMES, Table
-from mlexp.store import Store
+from mlexp.results.folder import NAMES, CsvTable
 
 PER_LABEL = "predictions/per_label.csv"
 
@@ -25,7 +25,9 @@ def prediction_files(grid: Grid) -> dict[str, str]:
     return {kind: f"{folder}/{kind}.csv" for kind in ("scores", "decisions")}
 
 
-def prediction_tables(plan: Plan, records: Mapping[str, Record], store: Store) -> dict[str, Table]:
+def prediction_tables(
+    plan: Plan, records: Mapping[str, Record], store: Store
+) -> dict[str, CsvTable]:
     """Tables whose rows are read from the store as they are written, a trial at a time."""
 
     def scores_of(key: str, dataset: Dataset) -> FloatArray | None:
@@ -40,10 +42,10 @@ def prediction_tables(plan: Plan, records: Mapping[str, Record], store: Store) -
         read = partial(scores_of, dataset=dataset)
         columns = ["setting", "split", "row", *dataset.label_names]
         for kind, path in prediction_files(grid).items():
-            tables[path] = Table(columns, _test_rows(grid, read, decide=kind == "decisions"))
+            tables[path] = CsvTable(columns, _test_rows(grid, read, decide=kind == "decisions"))
         label_rows.append(_label_rows(grid, dataset, read))
     columns = [*NAMES, "label", *per_label(np.zeros((1, 1), np.int8), np.zeros((1, 1)))]
-    return {**tables, PER_LABEL: Table(columns, (row for rows in label_rows for row in rows))}
+    return {**tables, PER_LABEL: CsvTable(columns, (row for rows in label_rows for row in rows))}
 
 
 def _test_rows(

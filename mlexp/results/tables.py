@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import BoolArray, FloatArray
+from mlexp.core.experiment import Experiment, Setting
+from mlexp.core.metrics import METRICS
+from mlexp.core.results import TIME_COLUMNS
+from mlexp.core.trial import METRIC_COLUMNS, Record
+from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import note
 from mlexp.methods.ties import first_best
-from mlexp.nouns.arrays import BoolArray, FloatArray
-from mlexp.nouns.experiment import Experiment, Setting
-from mlexp.nouns.measures import MEASURES
-from mlexp.nouns.results import TIME_COLUMNS
-from mlexp.nouns.trial import FIGURES, Record
-from mlexp.plan import Grid, Plan
-from mlexp.results.folder import NAMES, Table
+from mlexp.results.folder import NAMES, CsvTable
 
 Row = list[Any]
 
@@ -36,7 +36,7 @@ class _Choice(NamedTuple):
     seconds: FloatArray
 
 
-def derive_tables(plan: Plan, records: Mapping[str, Record]) -> dict[str, Table]:
+def derive_tables(plan: Plan, records: Mapping[str, Record]) -> dict[str, CsvTable]:
     """The tables by file name."""
     experiment = plan.experiment
     tabulator = _Tabulator(experiment, plan.grids, records)
@@ -47,13 +47,13 @@ def derive_tables(plan: Plan, records: Mapping[str, Record]) -> dict[str, Table]
     bests = [f"{metric}_setting" for metric in metrics if "best-on-test" in experiment.picks]
     by_split = [*NAMES, "split", *metrics, *TIME_COLUMNS, "status"]
     return {
-        "folds.csv": Table(by_split, tabulator.folds),
-        "baselines.csv": Table(by_split, tabulator.baselines),
-        "picks.csv": Table(
+        "folds.csv": CsvTable(by_split, tabulator.folds),
+        "baselines.csv": CsvTable(by_split, tabulator.baselines),
+        "picks.csv": CsvTable(
             ["dataset", "method", "split", "setting", "inner_score"], tabulator.picks
         ),
-        "selected.csv": Table([*NAMES, "split", "features"], tabulator.selected),
-        "summary.csv": Table(
+        "selected.csv": CsvTable([*NAMES, "split", "features"], tabulator.selected),
+        "summary.csv": CsvTable(
             [*NAMES, "pick", "splits", *spreads, *TIME_COLUMNS, "status", *bests], tabulator.summary
         ),
     }
@@ -167,7 +167,7 @@ class _Tabulator:
 
     def _block(self, keys: Sequence[Sequence[str]], metrics: Sequence[str]) -> _Block:
         shape = len(keys), len(keys[0])
-        figures = np.full((*shape, len(FIGURES)), np.nan)
+        figures = np.full((*shape, len(METRIC_COLUMNS)), np.nan)
         seconds = np.full((*shape, len(TIME_COLUMNS)), np.nan)
         ok = np.zeros(shape, dtype=bool)
         for i, row in enumerate(keys):
@@ -176,7 +176,7 @@ class _Tabulator:
                 if record.error is None:
                     ok[i, j], figures[i, j] = True, record.figures
                     seconds[i, j] = record.fit_seconds / sharers, record.predict_seconds / sharers
-        wanted = [FIGURES.index((self._experiment.convention, metric)) for metric in metrics]
+        wanted = [METRIC_COLUMNS.index((self._experiment.convention, metric)) for metric in metrics]
         return _Block(figures[:, :, wanted], seconds, ok)
 
     def _selected_rows(self, grid: Grid) -> Iterator[Row]:
@@ -204,7 +204,7 @@ def _split_rows(grid: Grid, settings: Sequence[Setting], block: _Block) -> Itera
 
 def _best(means: FloatArray, metric: str) -> int:
     """The position of the best setting. A tie goes to the first."""
-    gains = means if MEASURES[metric].higher_is_better else -means
+    gains = means if METRICS[metric].higher_is_better else -means
     return first_best(np.where(np.isnan(gains), -np.inf, gains))
 
 

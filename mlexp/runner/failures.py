@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from mlexp.files import write_whole
-from mlexp.nouns.filenames import slug
-from mlexp.nouns.trial import Job, Record, Trial
-from mlexp.plan import Grid, Plan, with_all_features
+from mlexp.core.trial import Job, Record, Trial
+from mlexp.engine.plan import Grid, Plan, with_all_features
+from mlexp.io.atomic import write_whole
+from mlexp.io.filenames import slug
 from mlexp.terminal import say
 
 LOGS_SHOWN_PER_METHOD = 3

@@ -8,6 +8,8 @@ import pytest
 from mlexp.config import load_config, prepare
 from mlexp.errors import ConfigError, MlexpWarning
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 
 def test_an_error_reads_as_where_what_and_how(refusal):
     assert refusal("methods:\n  F:\n    use: flbr\n    kep: 0.2") == (
@@ -163,7 +165,7 @@ def test_tune_without_inner_cv_is_pointed_out(load):
 
 
 def test_data_too_wide_for_a_selector_is_refused_unless_it_is_narrowed(refusal, load, monkeypatch):
-    monkeypatch.setattr("mlexp.methods.criteria.MOST_PAIRED_FEATURES", 5)
+    monkeypatch.setattr("mlexp.methods.families.information.MOST_PAIRED_FEATURES", 5)
     assert "at most 5, not 6" in refusal("methods: {M: [minmax, grro, mlknn]}")
     prepare(load("methods: {M: [{use: fimf, n_features: 5}, grro, mlknn]}"))
 

@@ -9,8 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mlexp.config import load_config
+from mlexp.core.experiment import Protocol, Tune
 from mlexp.errors import ConfigError
-from mlexp.nouns.experiment import Protocol, Tune
+
+pytestmark = pytest.mark.usefixtures("folder")
 
 CLEAN = """\
 name: 艺术

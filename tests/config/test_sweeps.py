@@ -3,10 +3,13 @@
 import pytest
 
 from mlexp.config import parse_method, prepare
+from mlexp.core.experiment import Protocol
 from mlexp.errors import ConfigError, MlexpWarning
-from mlexp.nouns.experiment import Protocol
 
-pytestmark = pytest.mark.filterwarnings("ignore::mlexp.errors.MlexpWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::mlexp.errors.MlexpWarning"),
+    pytest.mark.usefixtures("folder"),
+]
 
 
 @pytest.mark.parametrize(

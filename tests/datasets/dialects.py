@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import savemat
 
-from mlexp.nouns.dataset import Dataset
+from mlexp.core.dataset import Dataset
 
 PACKERS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 NAMES = ["depth", "flow rate", "it's", 'say "ah"', "a,b", "50%", "x;y", "Größe", "深度", "a\\b"]

@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 import mlexp
 from mlexp.cli import main
 from mlexp.datasets import catalogue, download
-from mlexp.datasets.catalogue import Entry, Source
+from mlexp.datasets.catalogue import CatalogueEntry, Source
 from mlexp.datasets.fetch import BUNDLED, data_folder, fetch
 from mlexp.errors import DataError, RunError
 
@@ -70,7 +70,7 @@ def dead_url():
 
 def entry(*urls):
     sources = [Source(url, len(BODY), hashlib.sha256(BODY).hexdigest()) for url in urls]
-    return Entry("ponds", "", None, {"p.arff": sources})
+    return CatalogueEntry("ponds", "", None, {"p.arff": sources})
 
 
 def files_left():

@@ -3,9 +3,9 @@
 import pytest
 
 import mlexp
+from mlexp.core.experiment import DataSource
 from mlexp.datasets import load_source
 from mlexp.errors import DataError
-from mlexp.nouns.experiment import DataSource
 
 XML = '<labels><label name="b"/><label name="a"/></labels>'
 

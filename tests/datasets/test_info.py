@@ -9,10 +9,10 @@ from scipy import sparse
 
 import mlexp
 from mlexp.cli import main
+from mlexp.core.dataset import Dataset, Split
 from mlexp.datasets import catalogue
 from mlexp.datasets.describe import concerns, statistics
 from mlexp.errors import MlexpWarning
-from mlexp.nouns.dataset import Dataset, Split
 
 MULAN = {
     "yeast": (2417, 103, 14, 4.237, 198),

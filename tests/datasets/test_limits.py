@@ -8,8 +8,8 @@ import pytest
 from scipy.io import savemat
 
 import mlexp
-from mlexp.datasets import files, limits
 from mlexp.errors import DataError
+from mlexp.io import compression, limits
 
 MIB = 1 << 20
 
@@ -23,7 +23,7 @@ def test_a_file_over_the_size_limit_is_refused_unread(tmp_path):
 
 def test_size_is_counted_while_streaming(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 32 * MIB)
-    monkeypatch.setattr(files, "KEPT_WHILE_COUNTING", MIB)
+    monkeypatch.setattr(compression, "KEPT_WHILE_COUNTING", MIB)
     content = gzip.compress(b"0" * MIB) * 100
     tracemalloc.start()
     try:
@@ -35,18 +35,18 @@ def test_size_is_counted_while_streaming(read, monkeypatch):
 
 
 def test_a_large_file_is_whole_after_its_second_pass(save, monkeypatch):
-    monkeypatch.setattr(files, "KEPT_WHILE_COUNTING", 10)
+    monkeypatch.setattr(compression, "KEPT_WHILE_COUNTING", 10)
     content = bytes(range(256)) * 50
-    assert files.read_bytes(save("d.bz2", bz2.compress(content))) == content
+    assert compression.read_bytes(save("d.bz2", bz2.compress(content))) == content
 
 
 def test_expansion_matters_only_in_large_files(save, monkeypatch):
     path = save("d.bz2", bz2.compress(b"0" * MIB) * 3)
-    monkeypatch.setattr(files, "KEPT_WHILE_COUNTING", 10)
-    assert len(files.read_bytes(path)) == 3 * MIB
+    monkeypatch.setattr(compression, "KEPT_WHILE_COUNTING", 10)
+    assert len(compression.read_bytes(path)) == 3 * MIB
     monkeypatch.setattr(limits, "EXPANSION_CHECKED_ABOVE", 2 * MIB)
     with pytest.raises(DataError, match="expands more than 2,000 to 1"):
-        files.read_bytes(path)
+        compression.read_bytes(path)
 
 
 def test_the_size_limit_reaches_inside_a_mat_file(tmp_path, monkeypatch):

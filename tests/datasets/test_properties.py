@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse
 
 import mlexp
-from mlexp.datasets import text
 from mlexp.datasets.formats import delimited
 from mlexp.datasets.write import write_dataset
 from mlexp.errors import DataError
+from mlexp.io import text
 from tests.datasets.dialects import (
     PACKERS,
     WRITERS,

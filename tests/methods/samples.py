@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlexp.nouns.dataset import Dataset
+from mlexp.core.dataset import Dataset
 
 
 def mixed(seed, rows=90, labels=4, missing=0.0):

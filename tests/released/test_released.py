@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 
 import mlexp
 from mlexp.config import load_config, prepare
+from mlexp.engine.plan import Plan
 from mlexp.methods.inputs import to_dense
-from mlexp.plan import Plan
 
 RELEASE = Path(__file__).with_name("0.1.0")
 KEYS = json.loads((RELEASE / "keys.json").read_text())

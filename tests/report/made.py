@@ -7,7 +7,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from mlexp.cli import main
-from mlexp.nouns.measures import MEASURES
+from mlexp.core.metrics import METRICS
 from mlexp.results import read_results
 
 HOSTILE = ["50%_a&b", "<b>", "=1+1", "a|b", "$x$", "../x", "艺术"]
@@ -112,7 +112,7 @@ def _summary(names, sweep, metrics, pick):
     if pick == "each":
         chosen = sweep
     elif pick == "best-on-test":
-        signs = [1 if MEASURES[metric].higher_is_better else -1 for metric in metrics]
+        signs = [1 if METRICS[metric].higher_is_better else -1 for metric in metrics]
         best = (stack.mean(axis=2) * signs).argmax(axis=0)
         chosen = {"": stack[best, range(len(metrics))]}
         bests = {f"{m}_setting": labels[i] for m, i in zip(metrics, best, strict=True)}

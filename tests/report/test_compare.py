@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mlexp.report import output
+from mlexp.report.output import write
 from tests.report.made import AP, FAILED, HL, make_results, mlexp
 
 SCRIPT = Path(__file__).parents[2] / "docs" / "check-results.sh"
@@ -54,7 +54,7 @@ def test_a_mistake_gets_a_message_and_status_2(tmp_path, arguments, words):
 
 def test_word_without_the_extra_says_how_to_get_it(tmp_path, monkeypatch):
     make_results(tmp_path, {"d": {"A": 0.5}})
-    monkeypatch.setattr(output, "find_spec", lambda name: None)
+    monkeypatch.setattr(write, "find_spec", lambda name: None)
     result = mlexp("compare", tmp_path, "--format", "docx")
     assert result.exit_code == 2
     assert "office extra" in result.stderr

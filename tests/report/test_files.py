@@ -9,11 +9,11 @@ import openpyxl
 import pytest
 from PIL import Image
 
+from mlexp.core.metrics import METRICS
 from mlexp.errors import MlexpWarning
-from mlexp.nouns.measures import MEASURES
 from mlexp.report import write_report
 from mlexp.report.formats.latex import escaped
-from mlexp.report.quoted.reader import read_quoted
+from mlexp.report.inputs.quoted.reader import read_quoted
 from tests.report.made import AP, HL, HOSTILE, make_results, mlexp, table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:No font found")
@@ -88,7 +88,7 @@ def test_csv_holds_no_formula_and_reads_back(hostile):
     for path in hostile.glob("tables/*.csv"):
         rows = csv.reader(io.StringIO(path.read_text(encoding="utf-8-sig")))
         assert not [field for row in rows for field in row if field.startswith(("=", "@"))]
-    rows = read_quoted(hostile / f"tables/metric-{AP}.csv", [MEASURES[AP]]).rows
+    rows = read_quoted(hostile / f"tables/metric-{AP}.csv", [METRICS[AP]]).rows
     expected = {(d, m): n / 10 for d in HOSTILE for n, m in enumerate(HOSTILE)}
     assert {row[:2]: row.scores[AP].mean for row in rows} == expected
 

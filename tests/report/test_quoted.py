@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlexp.core.metrics import METRICS
 from mlexp.errors import DataError, MlexpWarning
-from mlexp.nouns.measures import MEASURES
-from mlexp.report.quoted.fields import measure_of, score_of
-from mlexp.report.quoted.reader import read_quoted
+from mlexp.report.inputs.quoted.fields import measure_of, score_of
+from mlexp.report.inputs.quoted.reader import read_quoted
 from tests.report.made import AP, HL, RL
 
 NAN = math.nan
@@ -17,7 +17,7 @@ WIDE = "d1,0.5,0.25\nd2,0.75,0.125\n"
 
 def read(folder, text, *metrics, name="paper.csv", encoding="utf-8"):
     (folder / name).write_text(text, encoding=encoding)
-    source = read_quoted(folder / name, [MEASURES[metric] for metric in metrics])
+    source = read_quoted(folder / name, [METRICS[metric] for metric in metrics])
     return {
         metric: {row[:2]: row.scores[metric].mean for row in source.rows if metric in row.scores}
         for metric in source.measures
@@ -58,7 +58,7 @@ def test_what_is_not_one_figure_is_not_guessed_at(text):
     [("Hamming Loss↓", HL), ("HL (↓)", HL), ("Avg. Prec. (%)", AP), (r"RL$\downarrow$", RL)],
 )
 def test_a_metric_is_known_by_its_usual_names(text, name):
-    assert measure_of(text) is MEASURES[name]
+    assert measure_of(text) is METRICS[name]
 
 
 def test_an_arrow_gives_the_direction_of_another_metric():

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from mlexp.report import statistics
-from mlexp.report.figures.ranks import cliques
+from mlexp.report.analysis import statistics
+from mlexp.report.plots.critical_difference import cliques
 from tests.report.made import AP, FAILED, HL, make_results, mlexp, table_of
 
 

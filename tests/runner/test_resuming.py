@@ -10,7 +10,7 @@ import pytest
 
 import mlexp
 from mlexp.results import read_results
-from tests.runner.lab import assert_same_numbers, is_running, planted, snapshot, wait_until
+from tests.fixtures.lab import assert_same_numbers, is_running, planted, snapshot, wait_until
 
 SAMPLE = Path(__file__).parents[1] / "released" / "format-1"
 
@@ -23,7 +23,7 @@ def study(lab, **changes):
 def test_a_second_run_fits_nothing_and_warms_nothing_up(lab, monkeypatch):
     first = lab.run(study(lab))
     assert (lab.stored, lab.fitted) == (0, 9)
-    monkeypatch.delattr("mlexp.runner.fitting.warm_up")
+    monkeypatch.delattr("mlexp.runner.dispatch.warm_up")
     second = lab.run(study(lab))
     assert (lab.stored, lab.fitted, len(lab.calls())) == (9, 0, 3)
     assert first.summary.equals(second.summary)

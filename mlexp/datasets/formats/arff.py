@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from mlexp.datasets import limits
 from mlexp.datasets.formats.arff_rows import RowReader
 from mlexp.datasets.formats.arff_syntax import QUOTED, nominal_values, pieces, unquote
 from mlexp.datasets.labels import Wanted
-from mlexp.datasets.table import Column, Table, stack
-from mlexp.datasets.text import line_blocks, shown
+from mlexp.datasets.raw_table import Column, RawTable, stack
 from mlexp.errors import DataError, note
+from mlexp.io import limits
+from mlexp.io.text import line_blocks, shown
 
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+[,;]*+(?:%.*)?", re.IGNORECASE | re.MULTILINE)
 _DECLARATION = re.compile(r"^[^\S\n]*+@attribute", re.IGNORECASE | re.MULTILINE)
@@ -79,7 +79,7 @@ def read_header(path: Path, text: str) -> Header:
     return Header(columns, wanted, data.end())
 
 
-def read_table(path: Path, text: str, header: Header) -> Table:
+def read_table(path: Path, text: str, header: Header) -> RawTable:
     reader = RowReader(path, header.columns)
     blocks, line_numbers = [], []
     for first, lines in line_blocks(text, header.end):
@@ -94,7 +94,7 @@ def read_table(path: Path, text: str, header: Header) -> Table:
         raise DataError(f"{path}: has no rows after @data, so the dataset is empty.")
     if reader.saw_weights:
         note(f"{path}: instance weights are ignored, so each row counts once.")
-    return Table(reader.columns(), stack(blocks), [path], [np.concatenate(line_numbers)])
+    return RawTable(reader.columns(), stack(blocks), [path], [np.concatenate(line_numbers)])
 
 
 def _lists_values(declaration: str) -> bool:

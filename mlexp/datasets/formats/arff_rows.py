@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote
 from mlexp.datasets.formats.numbers import NumberCodes, number_rows, sparse_rows
-from mlexp.datasets.table import Column
-from mlexp.datasets.text import listed, shown
+from mlexp.datasets.raw_table import Column
 from mlexp.errors import DataError
-from mlexp.nouns.arrays import IndexArray, Matrix
-from mlexp.nouns.values import MISSING_NUMBER, number, truth
+from mlexp.io.cells import MISSING_NUMBER, number, truth
+from mlexp.io.text import listed, shown
 
 
 class _RowError(ValueError):

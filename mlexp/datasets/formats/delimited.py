@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mlexp.datasets import limits
 from mlexp.datasets.formats.arff_syntax import nominal_values
 from mlexp.datasets.formats.delimited_cells import (
     as_declared,
@@ -21,10 +20,11 @@ from mlexp.datasets.formats.delimited_cells import (
 from mlexp.datasets.formats.delimited_layout import Layout, Record, counts_up, find_layout, records
 from mlexp.datasets.formats.numbers import NumberCodes, number_rows
 from mlexp.datasets.labels import Wanted, label_columns
-from mlexp.datasets.table import Column, Table, check_same_names, stack
-from mlexp.datasets.text import line_blocks, listed, shown
+from mlexp.datasets.raw_table import Column, RawTable, check_same_names, stack
 from mlexp.errors import DataError, note
-from mlexp.nouns.values import near_twins, truth
+from mlexp.io import limits
+from mlexp.io.cells import near_twins, truth
+from mlexp.io.text import line_blocks, listed, shown
 
 CELLS_PER_BLOCK = 1 << 20
 
@@ -33,7 +33,7 @@ _TOTAL = re.compile(r"(?:grand )?totals?:?|sum(?:me)?:?|mean|average|gesamt|åˆè
 _END_OF_CELL = "\0"
 
 
-def read(paths: list[Path], texts: list[str], wanted: Wanted | None) -> tuple[Table, list[int]]:
+def read(paths: list[Path], texts: list[str], wanted: Wanted | None) -> tuple[RawTable, list[int]]:
     """The table, and the positions of its labels. A pair's columns are typed together."""
     named = wanted.possible_names if wanted else []
     layouts = [find_layout(path, text, named) for path, text in zip(paths, texts, strict=True)]
@@ -78,7 +78,7 @@ def _headed(heading: str) -> Column:
     return Column("" if _UNNAMED.fullmatch(heading) else heading)
 
 
-def _number_table(layouts: list[Layout], columns: list[Column]) -> Table:
+def _number_table(layouts: list[Layout], columns: list[Column]) -> RawTable:
     """Raises ValueError unless every cell is a plain number."""
     codes = NumberCodes(columns)
     if not codes.usable:
@@ -94,7 +94,7 @@ def _number_table(layouts: list[Layout], columns: list[Column]) -> Table:
             numbers += kept
             limits.check_shape(layout.path, sum(map(len, blocks)), len(columns))
         lines.append(np.array(numbers))
-    return Table(columns, stack(blocks), [layout.path for layout in layouts], lines)
+    return RawTable(columns, stack(blocks), [layout.path for layout in layouts], lines)
 
 
 class _Cells:
@@ -104,7 +104,7 @@ class _Cells:
         self._layouts = layouts
         self.columns: list[str] = []
 
-    def read(self, columns: list[Column]) -> Table:
+    def read(self, columns: list[Column]) -> RawTable:
         """Gather the cells, and return a table of their shape that is yet to be filled."""
         pieces: list[list[str]] = [[] for _ in columns]
         lines = []
@@ -119,7 +119,7 @@ class _Cells:
             lines.append(np.array(numbers))
         self.columns = [_END_OF_CELL.join(piece) for piece in pieces]
         zeros = np.zeros((sum(map(len, lines)), len(columns)))
-        return Table(columns, zeros, [layout.path for layout in self._layouts], lines)
+        return RawTable(columns, zeros, [layout.path for layout in self._layouts], lines)
 
     def __getitem__(self, index: int) -> list[str]:
         return self.columns[index].split(_END_OF_CELL)
@@ -153,7 +153,7 @@ def _rows(layout: Layout) -> Iterator[Record]:
         yield checked(held)
 
 
-def _numbers_rows(table: Table, cells: _Cells, layout: Layout) -> bool:
+def _numbers_rows(table: RawTable, cells: _Cells, layout: Layout) -> bool:
     """Whether the unnamed first column is an index, as pandas and R write one."""
     first = cells[0] if cells.columns else [f"{cell:.17g}" for cell in table.cells[:, 0]]
     # A spreadsheet may have formatted 3 as 3.00.
@@ -189,7 +189,7 @@ def _name_the_unnamed(columns: list[Column], counted: list[int], labels: set[int
         columns[index] = replace(columns[index], name=columns[index].name or name)
 
 
-def _type_columns(table: Table, cells: _Cells, counted: set[int], labels: set[int]) -> None:
+def _type_columns(table: RawTable, cells: _Cells, counted: set[int], labels: set[int]) -> None:
     """Fill the table's cells, and say in its columns what each holds."""
     features = sorted(counted - labels)
     marks: set[str] = set()

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from mlexp.datasets.table import ID_NAME, Column
-from mlexp.datasets.text import shown
+from mlexp.core.arrays import FloatArray
+from mlexp.datasets.raw_table import ID_NAME, Column
 from mlexp.errors import DataError
-from mlexp.nouns.arrays import FloatArray
-from mlexp.nouns.values import MISSING, MISSING_NUMBER, number, tidy, truth
+from mlexp.io.cells import MISSING, MISSING_NUMBER, number, tidy, truth
+from mlexp.io.text import shown
 
 MOST_CATEGORIES = 20
 """With more different values than this, and than half its rows, a column is free text."""

@@ -9,11 +9,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from mlexp.datasets import limits
 from mlexp.datasets.formats.delimited_cells import is_number
-from mlexp.datasets.text import line_blocks, shown
 from mlexp.errors import DataError, note
-from mlexp.nouns.values import FALSE, MISSING_NUMBER, TRUE
+from mlexp.io import limits
+from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE
+from mlexp.io.text import line_blocks, shown
 
 SEPARATORS = "\t;,|， "
 SAMPLE_ROWS = 60

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from mlexp.datasets import limits
+from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import LabelSource
 from mlexp.datasets.assemble import make_dataset, numbered
 from mlexp.datasets.formats.numbers import number_rows, sparse_rows
 from mlexp.datasets.labels import check_count
-from mlexp.datasets.table import Column, stack
-from mlexp.datasets.text import line_blocks, shown
+from mlexp.datasets.raw_table import Column, stack
 from mlexp.errors import DataError, note
-from mlexp.nouns.arrays import FloatArray, Matrix
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.experiment import LabelSource
-from mlexp.nouns.values import number
+from mlexp.io import limits
+from mlexp.io.cells import number
+from mlexp.io.text import line_blocks, shown
 
 _SHAPE = re.compile(
     r"(?:\s*+#.*+)*+\s*+([0-9]{1,30})[ \t]++([0-9]{1,30})[ \t]++([0-9]{1,30})[ \t]*+$", re.M

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlexp.datasets import limits
+from mlexp.core.arrays import LabelArray, Matrix
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import LabelSource
 from mlexp.datasets.assemble import from_table, make_dataset, numbered
-from mlexp.datasets.formats.matlab_file import read_variables
 from mlexp.datasets.labels import check_count, label_columns, wanted_by
-from mlexp.datasets.table import Column, Table, check_same_names, join, stack
-from mlexp.datasets.text import listed
+from mlexp.datasets.raw_table import Column, RawTable, check_same_names, join, stack
 from mlexp.errors import DataError, note, plain
-from mlexp.nouns.arrays import LabelArray, Matrix
-from mlexp.nouns.dataset import Dataset
-from mlexp.nouns.experiment import LabelSource
+from mlexp.io import limits
+from mlexp.io.matfile import read_variables
+from mlexp.io.text import listed
 
 FEATURES = ("data", "x", "features", "feature", "fea", "feat", "inputs", "input")
 LABELS = ("target", "targets", "y", "labels", "label", "gnd")
@@ -71,11 +71,11 @@ def _is_matrix(value: Any) -> bool:
     return bool(value.ndim == 2 and value.dtype.kind in "biuf" and min(value.shape) > 0)
 
 
-def _whole_table(path: Path, matrices: dict[str, Matrix]) -> Table:
+def _whole_table(path: Path, matrices: dict[str, Matrix]) -> RawTable:
     (matrix,) = matrices.values()
     cells = _features(path, matrix)
     columns = [Column(name) for name in numbered("column", cells.shape[1])]
-    return Table(columns, cells, [path], [np.arange(1, cells.shape[0] + 1)])
+    return RawTable(columns, cells, [path], [np.arange(1, cells.shape[0] + 1)])
 
 
 def _part(path: Path, matrices: dict[str, Matrix], roles: tuple[str, ...]) -> _Part | None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlexp.datasets.table import Column
-from mlexp.nouns.arrays import FloatArray, IndexArray, Matrix
-from mlexp.nouns.values import number
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.datasets.raw_table import Column
+from mlexp.io.cells import number
 
 
 def number_rows(lines: list[str], width: int, separator: str | None) -> FloatArray:

@@ -4,16 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, inlined, kernel
-from mlexp.kernels.table import MISSING_RUN, Table
-from mlexp.kernels.tree.judging import (
-    binary_test,
-    choose,
-    cut_weighted,
-    cut_whole,
-    nominal_test,
-    threshold_near,
-)
+from mlexp.kernels.sorted_table import MISSING_RUN, SortedTable
 from mlexp.kernels.tree.routing import (
     NODE,
     SLACK,
@@ -24,7 +17,14 @@ from mlexp.kernels.tree.routing import (
     everyone,
     totals,
 )
-from mlexp.nouns.arrays import BoolArray, FloatArray, IndexArray, LabelArray
+from mlexp.kernels.tree.split_search import (
+    binary_test,
+    choose,
+    cut_weighted,
+    cut_whole,
+    nominal_test,
+    threshold_near,
+)
 
 
 class Ordered(NamedTuple):
@@ -40,7 +40,7 @@ class Ordered(NamedTuple):
 
 
 @helper
-def _count_values(table: Table, sample: Sample, y: LabelArray) -> FloatArray:
+def _count_values(table: SortedTable, sample: Sample, y: LabelArray) -> FloatArray:
     """The weight and the positive weight of each slot."""
     counts = np.zeros((table.first_slots[-1], 2))
     for i in range(len(sample.rows)):
@@ -53,7 +53,7 @@ def _count_values(table: Table, sample: Sample, y: LabelArray) -> FloatArray:
 
 
 @helper
-def _order_all(table: Table, columns: IndexArray, y: LabelArray) -> Ordered:
+def _order_all(table: SortedTable, columns: IndexArray, y: LabelArray) -> Ordered:
     positions, starts = np.empty(len(columns), np.int64), np.zeros(len(columns) + 1, np.int64)
     n_numeric = 0
     for position in range(len(columns)):
@@ -115,7 +115,7 @@ def _with_room(tree: Tree, size: int) -> Tree:
 
 @inlined
 def _judge(
-    table: Table,
+    table: SortedTable,
     columns: IndexArray,
     ordered: Ordered,
     counts: FloatArray,
@@ -151,7 +151,7 @@ def _judge(
 
 @kernel
 def grow(
-    table: Table, y: LabelArray, columns: IndexArray, averaged: BoolArray, min_leaf: int
+    table: SortedTable, y: LabelArray, columns: IndexArray, averaged: BoolArray, min_leaf: int
 ) -> Tree:
     """The unpruned tree on `columns`. `averaged` marks those that count in the average gain."""
     tree, n_nodes, sample = np.zeros(64, dtype=NODE), 1, everyone(len(y))

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, inlined, kernel
-from mlexp.kernels.table import OCCUPIED_BITS, Table
+from mlexp.kernels.sorted_table import OCCUPIED_BITS, SortedTable
 from mlexp.kernels.tree.routing import (
     NODE,
     SLACK,
@@ -18,7 +19,6 @@ from mlexp.kernels.tree.routing import (
     totals,
     value_at,
 )
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
 
 KEEP, CUT, RAISE = 0, 1, 2
 
@@ -97,7 +97,7 @@ def _verdict(as_leaf: float, as_it_stands: float, if_raised: float) -> int:
 
 
 @kernel
-def prune_fractional(table: Table, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
+def prune_fractional(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
     """Prune a tree of any data, overwriting it.
 
     The parts into which a missing value splits a row depend on all the rows, so all are sent
@@ -139,7 +139,7 @@ def prune_fractional(table: Table, y: LabelArray, tree: Tree, pruning: Pruning) 
 
 @helper
 def _descend(
-    table: Table, tree: Tree, node: int, sample: Sample, spread: FloatArray
+    table: SortedTable, tree: Tree, node: int, sample: Sample, spread: FloatArray
 ) -> list[tuple[int, Sample]]:
     at = tree[node]
     branches = branches_of(table, at["column"], at["threshold"], sample.rows, spread)
@@ -148,7 +148,7 @@ def _descend(
 
 
 @kernel
-def prune_whole(table: Table, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
+def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
     """Prune a tree of data without missing values, overwriting it.
 
     A subtree's own rows stay where they are when it is raised. So each leaf keeps a linked list
@@ -210,7 +210,7 @@ def prune_whole(table: Table, y: LabelArray, tree: Tree, pruning: Pruning) -> Tr
 
 
 @inlined
-def _child_of(table: Table, tree: Tree, node: int, row: int) -> int:
+def _child_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
     at = tree[node]
     bit = at["column"] & (OCCUPIED_BITS - 1)
     is_stored = table.occupied[np.uint64(row), np.uint64(bit >> 3)] >> (bit & 7) & 1
@@ -219,7 +219,7 @@ def _child_of(table: Table, tree: Tree, node: int, row: int) -> int:
 
 
 @inlined
-def _leaf_of(table: Table, tree: Tree, node: int, row: int) -> int:
+def _leaf_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
     while tree[node]["n_children"]:
         node = _child_of(table, tree, node, row)
     return node
@@ -227,7 +227,7 @@ def _leaf_of(table: Table, tree: Tree, node: int, row: int) -> int:
 
 @inlined
 def _add_row(
-    table: Table,
+    table: SortedTable,
     tree: Tree,
     node: int,
     row: int,

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.kernels.jit import helper, inlined, kernel
 from mlexp.kernels.rows import Rows
-from mlexp.kernels.table import Table
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
+from mlexp.kernels.sorted_table import SortedTable
 
 Tree = np.ndarray
 """An array of `NODE`, with the root first and a node's children side by side."""
@@ -56,7 +56,7 @@ def branch_of(value: float, threshold: float) -> int:
 
 @helper
 def branches_of(
-    table: Table, column: int, threshold: float, rows: IndexArray, spread: FloatArray
+    table: SortedTable, column: int, threshold: float, rows: IndexArray, spread: FloatArray
 ) -> IndexArray:
     """The branch of each row. `spread` is all zeros, before and after."""
     branches = np.empty(len(rows), dtype=np.int32)

@@ -1,8 +1,8 @@
 """BR: each label by itself."""
 
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.relevance import Relevance
-from mlexp.nouns.citation import Citation
+from mlexp.methods.families.binary_relevance import Relevance
 
 
 class BR(Relevance):

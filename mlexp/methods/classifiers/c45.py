@@ -4,15 +4,15 @@ from statistics import NormalDist
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.kernels.rows import as_rows
-from mlexp.kernels.table import Table, sort_table
+from mlexp.kernels.sorted_table import SortedTable, sort_table
 from mlexp.kernels.tree.growing import grow
 from mlexp.kernels.tree.pruning import Pruning, prune_fractional, prune_whole
 from mlexp.kernels.tree.routing import SLACK, Tree, score
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.parameters import Number, Whole, param
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 MANY_VALUES = 0.3
 """A nominal feature with this many values per row stays out of the average gain."""
@@ -37,7 +37,7 @@ class C45(Classifier):
         table, columns = sort_table(X, levels), np.arange(len(levels))
         self.trees_ = [self._grow(table, y, columns) for y in Y.T]
 
-    def _grow(self, table: Table, y: LabelArray, columns: IndexArray) -> Tree:
+    def _grow(self, table: SortedTable, y: LabelArray, columns: IndexArray) -> Tree:
         """The pruned tree for one label, on some columns of a table that all labels share."""
         y, columns = np.array(y, dtype=np.int8), np.array(columns, dtype=np.int64)
         averaged = MANY_VALUES * len(y) - table.levels[columns] > SLACK

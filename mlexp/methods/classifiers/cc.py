@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Grade
-from mlexp.methods.label_models import LabelModels, Training
+from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.families.label_models import LabelModels, Training
 from mlexp.methods.parameters import Either, OneOf, Permutation, param, seed_param
-from mlexp.methods.relevance import WithBase
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class CC(WithBase):

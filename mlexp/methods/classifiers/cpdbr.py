@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.label_models import Training
+from mlexp.methods.families.binary_relevance import Stacking, partners_where
+from mlexp.methods.families.label_models import Training
 from mlexp.methods.parameters import Number, param
-from mlexp.methods.relevance import Stacking, partners_where
 from mlexp.methods.ties import TIE
-from mlexp.nouns.arrays import IndexArray
-from mlexp.nouns.citation import Citation
 
 
 class CPDBR(Stacking):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.cc import CC
+from mlexp.methods.families.binary_relevance import WithBase
 from mlexp.methods.parameters import Whole, param, seed_param
-from mlexp.methods.relevance import WithBase
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
 
 
 class ECC(WithBase):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.label_models import Training
+from mlexp.methods.families.binary_relevance import Relevance
+from mlexp.methods.families.label_models import Training
 from mlexp.methods.parameters import SHARE, Either, Nothing, Number, param, share_of
-from mlexp.methods.relevance import Relevance
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import FloatArray, IndexArray
-from mlexp.nouns.citation import Citation
 
 
 class FBR(Relevance):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from mlexp.core.arrays import BoolArray, IndexArray
+from mlexp.core.metrics import DECISION_THRESHOLD
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.fbr import FBR
-from mlexp.methods.label_models import LabelModels, Training
+from mlexp.methods.families.binary_relevance import Stacking
+from mlexp.methods.families.label_models import LabelModels, Training
 from mlexp.methods.parameters import SHARE_SLACK, Number, OneOf, Whole, param, seed_param
-from mlexp.methods.relevance import Stacking
 from mlexp.methods.ties import TIE
-from mlexp.nouns.arrays import BoolArray, IndexArray
-from mlexp.nouns.measures import DECISION_THRESHOLD
 
 
 class FLBR(FBR, Stacking):

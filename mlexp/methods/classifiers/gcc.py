@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
-from mlexp.methods.centres import Space, distances, k_means
-from mlexp.methods.label_models import LabelModels, Training
+from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.families.label_models import LabelModels, Training
+from mlexp.methods.numerics.kmeans import Space, distances, k_means
 from mlexp.methods.parameters import OneOf, Whole, param, seed_param
-from mlexp.methods.relevance import WithBase
 from mlexp.methods.ties import TIE, first_best
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class GCC(WithBase):

@@ -3,13 +3,13 @@
 import numpy as np
 from sklearn.base import clone
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.centres import Space, distances, k_means
-from mlexp.methods.label_models import as_classifier
+from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.families.label_models import as_classifier
+from mlexp.methods.numerics.kmeans import Space, distances, k_means
 from mlexp.methods.parameters import SHARE, param, seed_param, share_of
-from mlexp.methods.relevance import WithBase
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class LIFT(WithBase):

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, note
 from mlexp.kernels.neighbours import count_votes, tally_votes
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.neighbours import Neighbours, along_curve
+from mlexp.methods.numerics.neighbours import Neighbours, along_curve
 from mlexp.methods.parameters import Number, OneOf, Whole, param
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class MLkNN(Classifier):

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.kernels.gaussian import fit_gaussians, log_likelihood_ratios, log_ratios_by_feature
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.parameters import Number, param
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class MLNB(Classifier):

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from scipy.special import expit
 
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.metrics import DECISION_THRESHOLD
 from mlexp.errors import note
 from mlexp.kernels.pairs import count_misordered_pairs
 from mlexp.methods.base import Classifier, Grade
@@ -12,8 +14,6 @@ from mlexp.methods.classifiers.mlnb import MLNB, Gaussians
 from mlexp.methods.parameters import Number, Size, Whole, count_of, param, seed_param
 from mlexp.methods.projections.pca import PCA
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.measures import DECISION_THRESHOLD
 
 MOST_KEPT_CELLS = 2**26
 """How much evidence is kept between generations: 512 MB. The rest is computed again."""

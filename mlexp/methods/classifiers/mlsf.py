@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Filler
+from mlexp.methods.families.binary_relevance import Relevance
+from mlexp.methods.families.label_models import Training
 from mlexp.methods.inputs import to_dense
-from mlexp.methods.label_models import Training
 from mlexp.methods.parameters import SHARE, param, share_of
-from mlexp.methods.relevance import Relevance
 from mlexp.methods.ties import best_first
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class MLSF(Relevance):

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import InputTags, Tags, TargetTags, get_tags
 
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError
 from mlexp.methods.encoding import Encoder, Filler
 from mlexp.methods.inputs import stored_values
-from mlexp.nouns.arrays import FloatArray, IndexArray, Matrix
 
 MOST_DENSE_BYTES = 2 << 30
 

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Classifier
 from mlexp.methods.external.calling import Features, as_numbers, guarded, tags_of, wants_one_target
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
 
 SCORERS = ("predict_proba", "decision_function", "predict")
 ROUNDING = 1e-6

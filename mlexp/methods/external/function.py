@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
 from mlexp.methods.base import Transformer
 from mlexp.methods.encoding import Filler
 from mlexp.methods.external.calling import as_numbers, guarded, named_parameters, own_copy
 from mlexp.methods.selector import Selector
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
 
 SUPPLIED = ("n_features", "nominal", "random_state")
 """What mlexp passes to a function that has a parameter of that name."""

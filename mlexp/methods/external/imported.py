@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.dataset import Dataset, Split
+from mlexp.core.spec import Chain, Spec
 from mlexp.errors import DataError, plain
 from mlexp.methods.base import Classifier, Method
 from mlexp.methods.external.foreign import note_decisions_only
 from mlexp.methods.external.function import OutsideSelector, checked_ranking
-from mlexp.methods.external.tables import read_table
+from mlexp.methods.external.number_files import read_table
 from mlexp.methods.parameters import Check, OneOf, count_of, param
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.dataset import Dataset, Split
-from mlexp.nouns.spec import Chain, Spec
 
 REQUIRED = ...
 """The default of a parameter that a config must give."""

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Transformer
 from mlexp.methods.external.calling import (
@@ -18,7 +19,6 @@ from mlexp.methods.external.calling import (
 from mlexp.methods.inputs import as_matrix, stored_values
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
 
 
 class ForeignTransformer(Transformer):

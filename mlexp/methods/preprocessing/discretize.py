@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
 from mlexp.methods.base import Grade, Transformer
-from mlexp.methods.binning import Binner, bins_param, strategy_param
 from mlexp.methods.inputs import as_matrix
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
+from mlexp.methods.numerics.binning import Binner, bins_param, strategy_param
 
 MOST_FILLED_CELLS = 50_000_000
 

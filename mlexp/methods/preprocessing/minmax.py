@@ -1,8 +1,8 @@
 """Min-max scaling."""
 
+from mlexp.core.arrays import FloatArray
 from mlexp.methods.base import Grade
-from mlexp.methods.preprocessing.scaler import KnownValues, Scaler
-from mlexp.nouns.arrays import FloatArray
+from mlexp.methods.families.scaler import KnownValues, Scaler
 
 
 class MinMax(Scaler):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray
 from mlexp.methods.base import Grade
+from mlexp.methods.families.scaler import KnownValues, Scaler
 from mlexp.methods.parameters import OneOf, Whole, param
-from mlexp.methods.preprocessing.scaler import KnownValues, Scaler
-from mlexp.nouns.arrays import FloatArray
 
 
 class Standardize(Scaler):

@@ -5,21 +5,21 @@ from contextlib import suppress
 import numpy as np
 from scipy import linalg
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, note
 from mlexp.methods.base import Grade
-from mlexp.methods.centres import k_means
+from mlexp.methods.families.projection import Projection
+from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.kmeans import k_means
+from mlexp.methods.numerics.principal_axes import Axes, Solution, all_axes, is_small, sketched_axes
 from mlexp.methods.parameters import Either, Number, OneOf, Whole, param, seed_param
-from mlexp.methods.projections.axes import Axes, Solution, all_axes, is_small, sketched_axes
-from mlexp.methods.projections.centred import Centred
-from mlexp.methods.projections.clusters import least_error, moves, nearest
+from mlexp.methods.projections.dec_clusters import least_error, moves, nearest
 from mlexp.methods.projections.dec_sizes import (
     SUBSPACE_PER_COMPONENT,
     auto_clusters,
     auto_components,
 )
-from mlexp.methods.projections.projection import Projection
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 LEAST_SUBSPACE = 200
 COUNT_OR_AUTO = Either(Whole(), OneOf("auto"))

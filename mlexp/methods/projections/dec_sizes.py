@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlexp.methods.projections.axes import Axes
+from mlexp.methods.numerics.principal_axes import Axes
 
 SUBSPACE_PER_COMPONENT = 4
 CLUSTERS_PER_COMPONENT = 4

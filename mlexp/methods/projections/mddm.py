@@ -2,13 +2,13 @@
 
 from scipy import linalg
 
+from mlexp.core.arrays import FloatArray, LabelArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
+from mlexp.methods.families.projection import NestedProjection, Solver
+from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.principal_axes import Solution
 from mlexp.methods.parameters import Size, param
-from mlexp.methods.projections.axes import Solution
-from mlexp.methods.projections.centred import Centred
-from mlexp.methods.projections.projection import NestedProjection, Solver
-from mlexp.nouns.arrays import FloatArray, LabelArray
-from mlexp.nouns.citation import Citation
 
 
 class MDDM(NestedProjection):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mlexp.methods.projections.axes import Solution, rounding_error
-from mlexp.methods.projections.centred import Centred
+from mlexp.core.arrays import FloatArray
+from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.principal_axes import Solution, rounding_error
 from mlexp.methods.projections.mddm import MDDM, row_space
-from mlexp.nouns.arrays import FloatArray
 
 
 class MDDMProj(MDDM):

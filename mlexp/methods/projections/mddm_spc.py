@@ -5,12 +5,12 @@ from scipy import linalg
 from scipy.sparse import diags
 from scipy.sparse.linalg import LinearOperator, cg
 
+from mlexp.core.arrays import FloatArray
 from mlexp.errors import note
+from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.principal_axes import Solution, all_axes, is_small, rounding_error
 from mlexp.methods.parameters import Number, param
-from mlexp.methods.projections.axes import Solution, all_axes, is_small, rounding_error
-from mlexp.methods.projections.centred import Centred
 from mlexp.methods.projections.mddm import MDDM, row_space
-from mlexp.nouns.arrays import FloatArray
 
 RESIDUAL = 1e-11
 MOST_STEPS = 5000

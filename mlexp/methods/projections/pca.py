@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from mlexp.core.arrays import LabelArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
+from mlexp.methods.families.projection import NestedProjection, Solver
+from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.principal_axes import Axes, Solution, all_axes, is_small, leading_axes
 from mlexp.methods.parameters import Size, param
-from mlexp.methods.projections.axes import Axes, Solution, all_axes, is_small, leading_axes
-from mlexp.methods.projections.centred import Centred
-from mlexp.methods.projections.projection import NestedProjection, Solver
-from mlexp.nouns.arrays import LabelArray
-from mlexp.nouns.citation import Citation
 
 FIRST_TRY = 64
 """How many axes of large data to look for first, when a share is asked for."""

@@ -1,11 +1,11 @@
 """FIMF: relevance, less what pairs of labels share of it."""
 
+from mlexp.core.arrays import IndexArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import CountingSelector
+from mlexp.methods.families.information import CountingSelector
+from mlexp.methods.numerics.information import Counts
 from mlexp.methods.ties import best_first
-from mlexp.nouns.arrays import IndexArray
-from mlexp.nouns.citation import Citation
 
 
 class FIMF(CountingSelector):

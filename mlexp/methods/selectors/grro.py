@@ -3,13 +3,14 @@
 import numpy as np
 from scipy import linalg
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import CountingSelector, divide_or_zero, refuse_wide
+from mlexp.methods.families.information import CountingSelector, check_feature_limit
+from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.information import Counts
 from mlexp.methods.parameters import Number, param
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray
-from mlexp.nouns.citation import Citation
 
 
 class GRRO(CountingSelector):
@@ -34,7 +35,7 @@ class GRRO(CountingSelector):
     beta: float = param(0.1, Number(least=0), "the weight of distance between labels")
 
     def _order(self, counts: Counts, count: int) -> IndexArray:
-        refuse_wide(self.name, counts.n_features)
+        check_feature_limit(self.name, counts.n_features)
         G = np.empty((counts.n_features, counts.n_features))
         for feature in range(counts.n_features):
             G[feature] = counts.information(feature)

@@ -1,11 +1,11 @@
 """LRFS: relevance to each label given each other label, less redundancy."""
 
+from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import GreedySelector, Picked
-from mlexp.nouns.arrays import FloatArray, IndexArray
-from mlexp.nouns.citation import Citation
+from mlexp.methods.families.information import GreedySelector, Picked
+from mlexp.methods.numerics.information import Counts
 
 
 class LRFS(GreedySelector):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.criteria import as_weights
-from mlexp.methods.differences import Differences, metric_param
+from mlexp.methods.numerics.arithmetic import as_weights
+from mlexp.methods.numerics.row_differences import Differences, metric_param
 from mlexp.methods.parameters import OneOf, param
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class LWMF(Selector):

@@ -3,15 +3,16 @@
 import numpy as np
 from scipy import linalg, optimize, sparse
 
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.criteria import divide_or_zero, refuse_wide
-from mlexp.methods.differences import range_scaled
 from mlexp.methods.encoding import Encoder
+from mlexp.methods.families.information import check_feature_limit
+from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.row_differences import range_scaled
 from mlexp.methods.parameters import OneOf, Whole, param
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 ROWS_PER_BLOCK = 1024
 
@@ -94,7 +95,7 @@ class KernelMix:
 def _kernel_products(X: Matrix, Y: LabelArray, levels: IndexArray) -> FloatArray:
     """The inner products of the centred linear kernels of the features, then of the labels."""
     encode = Encoder(X, levels)
-    refuse_wide("mfs_ka", len(encode.origin))
+    check_feature_limit("mfs_ka", len(encode.origin))
     columns = sparse.hstack([encode(X), sparse.csr_matrix(Y)], format="csr", dtype=np.float64)
     means = np.bincount(columns.indices, columns.data, columns.shape[1]) / len(Y)
     scatter = np.zeros((len(means), len(means)))

@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import GreedySelector, Picked, as_weights, divide_or_zero
+from mlexp.methods.families.information import GreedySelector, Picked
+from mlexp.methods.numerics.arithmetic import as_weights, divide_or_zero
+from mlexp.methods.numerics.information import Counts
 from mlexp.methods.parameters import SHARE_SLACK, Number, OneOf, param
 from mlexp.methods.ties import TIE, best_first
-from mlexp.nouns.arrays import FloatArray, IndexArray
-from mlexp.nouns.citation import Citation
 
 AVERAGES: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
     "arithmetic": lambda a, b: (a + b) / 2,

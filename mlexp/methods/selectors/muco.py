@@ -1,12 +1,12 @@
 """MUCO: mRMR on fuzzy mutual information, which needs no bins."""
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.criteria import greedy
-from mlexp.methods.fuzzy import FuzzyInformation
+from mlexp.methods.families.information import greedy
+from mlexp.methods.numerics.fuzzy_information import FuzzyInformation
 from mlexp.methods.parameters import OneOf, param
 from mlexp.methods.selector import Selector
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class MUCO(Selector):

@@ -1,10 +1,10 @@
 """PMU: relevance, less what pairs of labels and the picked features already share of it."""
 
+from mlexp.core.arrays import FloatArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import GreedySelector, Picked
-from mlexp.nouns.arrays import FloatArray
-from mlexp.nouns.citation import Citation
+from mlexp.methods.families.information import GreedySelector, Picked
+from mlexp.methods.numerics.information import Counts
 
 
 class PMU(GreedySelector):

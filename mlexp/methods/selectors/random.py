@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.methods.base import Grade
 from mlexp.methods.parameters import seed_param
 from mlexp.methods.selector import Selector
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
 
 
 class RandomSelector(Selector):

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
-from mlexp.methods.criteria import divide_or_zero
-from mlexp.methods.differences import Differences, metric_param
+from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.row_differences import Differences, metric_param
 from mlexp.methods.parameters import Whole, param
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first
-from mlexp.nouns.arrays import IndexArray, LabelArray, Matrix
-from mlexp.nouns.citation import Citation
 
 
 class RFML(Selector):

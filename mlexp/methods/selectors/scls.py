@@ -1,10 +1,11 @@
 """SCLS: relevance, discounted by how much of a feature is already known."""
 
+from mlexp.core.arrays import FloatArray
+from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
-from mlexp.methods.counts import Counts
-from mlexp.methods.criteria import GreedySelector, Picked, divide_or_zero
-from mlexp.nouns.arrays import FloatArray
-from mlexp.nouns.citation import Citation
+from mlexp.methods.families.information import GreedySelector, Picked
+from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.information import Counts
 
 
 class SCLS(GreedySelector):

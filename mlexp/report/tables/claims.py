@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from mlexp.nouns.claims import Claim
+from mlexp.core.claims import Claim
+from mlexp.report.analysis.study import Study
+from mlexp.report.analysis.verdicts import Verdict
 from mlexp.report.captions import caption, footnotes
-from mlexp.report.source import Run
-from mlexp.report.study import Study
+from mlexp.report.inputs.source import Run
 from mlexp.report.table import Table, names
-from mlexp.report.verdicts import Verdict
 from mlexp.report.wording import counted, in_sentence, listed
 
 

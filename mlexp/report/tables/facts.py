@@ -2,8 +2,8 @@
 
 import math
 
+from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import caption, footnotes, method_cell
-from mlexp.report.study import Comparison, Study
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import stem, titled
 

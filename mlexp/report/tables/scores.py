@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.nouns.filenames import slug
-from mlexp.nouns.measures import Measure
+from mlexp.core.metrics import Metric
+from mlexp.io.filenames import slug
+from mlexp.report.analysis.significance import Ranking
+from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import caption, footnotes, method_cell
-from mlexp.report.significance import Ranking
-from mlexp.report.source import Score, merit
-from mlexp.report.study import Comparison, Study
+from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.wording import listed, with_arrow
 
@@ -44,7 +44,7 @@ def score_cell(score: Score, digits: int) -> Cell:
     return number(score.mean, digits)._replace(std=std, aside=score.setting)
 
 
-def marked(scores: Sequence[Score], measure: Measure, digits: int) -> list[Cell]:
+def marked(scores: Sequence[Score], measure: Metric, digits: int) -> list[Cell]:
     """Cells with the best and the second best marked, as judged on the printed digits."""
     cells = [score_cell(score, digits) for score in scores]
     merits = [merit(float(cell.text), measure) if cell.numeric else None for cell in cells]
@@ -164,7 +164,7 @@ def _by_method(
     name: str,
     title: str,
     headings: Sequence[str],
-    columns: Sequence[tuple[str, Measure]],
+    columns: Sequence[tuple[str, Metric]],
 ) -> Table:
     lines, notes = _lines(comparison, columns)
     cells = [
@@ -190,7 +190,7 @@ def _by_method(
 
 
 def _lines(
-    comparison: Comparison, columns: Sequence[tuple[str, Measure]]
+    comparison: Comparison, columns: Sequence[tuple[str, Metric]]
 ) -> tuple[list[_Line], list[str]]:
     lines, thinned = [], []
     for method in comparison.methods:
@@ -232,7 +232,7 @@ def _rank_rows(ranking: Ranking) -> tuple[list[list[Cell]], list[str]]:
 
     scores = [Score(ranks.get(method, np.nan)) for method in comparison.methods]
     rows = [
-        [Cell("Average rank"), *marked(scores, Measure("rank", "Rank", False, False), 2)],
+        [Cell("Average rank"), *marked(scores, Metric("rank", "Rank", False, False), 2)],
         [Cell("Win/tie/loss"), *map(tally, comparison.methods)],
     ]
     meaning = f"Win/tie/loss counts the datasets for {reference} against each other method."

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
+from mlexp.report.analysis.significance import Pair, Ranking
 from mlexp.report.captions import caption, footnotes, method_cell
-from mlexp.report.significance import Pair, Ranking
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import stem, titled
 from mlexp.report.wording import in_sentence, listed, with_arrow

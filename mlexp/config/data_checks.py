@@ -1,0 +1,109 @@
+"""Holds a checked config against its data, so that what cannot work is refused before any fit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mlexp.config.located_values import Faults
+from mlexp.config.sweep_limits import trim, width_after
+from mlexp.core.dataset import Dataset, Split
+from mlexp.core.experiment import Experiment, MethodEntry
+from mlexp.core.spec import Chain
+from mlexp.datasets import load_source
+from mlexp.datasets.describe import concerns
+from mlexp.errors import ConfigError, note
+from mlexp.methods.external.imported import IMPORTED, check
+from mlexp.methods.families.information import check_feature_limit
+from mlexp.splits import inner_splits, make_splits
+from mlexp.steps.build import method_of
+
+CONCERNS_OF_EVERY_METHOD = frozenset({"labels", "leak"})
+
+
+def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
+    """The experiment with its sweeps trimmed to the data, and the datasets by name."""
+    faults = Faults()
+    datasets = load_datasets(experiment, faults)
+    if len(datasets) == len(experiment.datasets):
+        entries = tuple(trim(entry, datasets) for entry in experiment.methods)
+        experiment = replace(experiment, methods=entries)
+    for dataset in datasets.values():
+        swept = {e.heading for e in experiment.methods if len(e.settings[dataset.name]) > 1}
+        outer, inner = splits_of(experiment, dataset, faults, with_inner=bool(swept))
+        for entry in experiment.methods:
+            with faults.caught(entry.place):
+                _check_orders(entry, dataset)
+                _check_widths(entry, dataset)
+                _check_imports(entry, dataset, outer + inner if entry.heading in swept else outer)
+    faults.raise_any()
+    for dataset in datasets.values():
+        _repeat_concerns(experiment, dataset)
+    return experiment, datasets
+
+
+def load_datasets(experiment: Experiment, faults: Faults) -> dict[str, Dataset]:
+    datasets = {}
+    for source in experiment.datasets:
+        with faults.caught(source.place):
+            datasets[source.name] = load_source(source)
+    return datasets
+
+
+def splits_of(
+    experiment: Experiment, dataset: Dataset, faults: Faults, *, with_inner: bool = True
+) -> tuple[list[Split], list[Split]]:
+    """A dataset's splits, and under `inner-cv` their inner folds."""
+    places, seed = experiment.places, experiment.seed
+    outer: list[Split] = []
+    inner: list[Split] = []
+    with faults.caught(places.get("protocol") or places.get("datasets", "")):
+        outer = make_splits(dataset, experiment.protocol, seed)
+    if with_inner and "inner-cv" in experiment.picks:
+        with faults.caught(places.get("tune") or places.get("pick", "")):
+            for split in outer:
+                inner += inner_splits(dataset, split, experiment.tune.folds, seed)
+    return outer, inner
+
+
+def _check_orders(entry: MethodEntry, dataset: Dataset) -> None:
+    n_labels = dataset.Y.shape[1]
+    for spec in {setting.chain[-1] for setting in entry.settings[dataset.name]}:
+        order = spec.params.get("order")
+        if not spec.role and isinstance(order, list) and len(order) != n_labels:
+            raise ConfigError(
+                f"{spec.use}: order lists {len(order)} labels, but {dataset.name} has {n_labels}. "
+                "List each label's index once, counted from 0."
+            )
+
+
+def _check_widths(entry: MethodEntry, dataset: Dataset) -> None:
+    for chain in (setting.chain for setting in entry.settings[dataset.name]):
+        for index, spec in enumerate(chain):
+            method = method_of(spec)
+            if method and method.role == "projection":
+                break  # only a fit can tell how many features it passes on
+            if getattr(method, "pairs_features", False):
+                check_feature_limit(spec.use, width_after(chain[:index], dataset.X.shape[1]) or 0)
+
+
+def _check_imports(entry: MethodEntry, dataset: Dataset, splits: list[Split]) -> None:
+    firsts = dict.fromkeys(setting.chain[0] for setting in entry.settings[dataset.name])
+    for spec in firsts:
+        for split in splits if spec.use in IMPORTED else ():
+            check(spec, dataset, split)
+
+
+def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
+    kinds = set(CONCERNS_OF_EVERY_METHOD)
+    for entry in experiment.methods:
+        kinds.update(_concerns_of(entry.settings[dataset.name][0].chain))
+    for concern in concerns(dataset):
+        if concern.kind in kinds:
+            note(concern.message)
+
+
+def _concerns_of(chain: Chain) -> Iterator[str]:
+    is_rescaled = False
+    for spec in chain:
+        if method := method_of(spec):
+            yield from method.data_concerns - ({"scale"} if is_rescaled else set())
+        is_rescaled |= (method.role if method else spec.role) in ("preprocessing", "transformer")

@@ -1,0 +1,172 @@
+"""A config's top-level keys."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from mlexp.config.datasets import read_sources, source_data
+from mlexp.config.located_values import FLAGS, Faults, Node, exists, from_data
+from mlexp.config.methods import read_methods
+from mlexp.config.overrides import apply_override
+from mlexp.config.protocols import count_splits, read_protocol
+from mlexp.config.sweeps import Context
+from mlexp.config.yaml_parser import read_file
+from mlexp.core.claims import claim_errors
+from mlexp.core.experiment import PICKS, Experiment, Tune
+from mlexp.core.metrics import CONVENTIONS, METRICS
+from mlexp.core.spec import Chain
+from mlexp.datasets import catalogue
+from mlexp.errors import ConfigError, note
+from mlexp.methods.parameters import Number, Whole
+
+METRIC_SPELLINGS = {spelling: m.name for m in METRICS.values() for spelling in (m.name, m.title)}
+READERS: dict[str, Callable[[Node, Faults], Any]] = {
+    "name": lambda node, _: node.name("name"),
+    "protocol": read_protocol,
+    "seed": lambda node, _: node.checked("seed", Whole(0)),
+    "pick": lambda node, faults: _choices(node, "pick", PICKS, faults),
+    "tune": lambda node, faults: _tune(node, faults),
+    "metrics": lambda node, faults: _choices(node, "a metric", METRIC_SPELLINGS, faults),
+    "convention": lambda node, _: node.choice("convention", CONVENTIONS),
+    "predictions": lambda node, _: node.choice("predictions", FLAGS) == "true",
+    "time_limit": lambda node, _: node.checked("time_limit, in seconds,", Number(above=0)),
+}
+KEYS = ("datasets", "methods", *READERS, "claims")
+EXAMPLES = {"datasets": "datasets: [yeast]", "methods": "methods: {ML-kNN: mlknn}"}
+
+
+def load_config(
+    config: str | PathLike[str] | Mapping[str, Any], overrides: Sequence[str] = ()
+) -> Experiment:
+    """Read and check a config, with `KEY=VALUE` overrides. One error lists all its faults."""
+    faults = Faults()
+    if isinstance(config, Mapping):
+        root, folder, name = from_data(config, "config"), Path(), "experiment"
+    else:
+        path = Path(config)
+        root, folder, name = read_file(path, faults), path.parent, path.stem
+    if not root.is_mapping:
+        raise root.must_be("a config", "a mapping with `datasets` and `methods`")
+    for override in overrides:
+        with faults.caught():
+            root = apply_override(root, override, faults)
+    fields = faults.fields(root, "a config has no key", KEYS)
+    fields = {key: node for key, node in fields.items() if node.value is not None}
+    for key, example in EXAMPLES.items():
+        if key not in fields or fields[key].value in ([], {}):
+            faults.add(fields.pop(key, root).error(f"the config needs {key}, as in `{example}`."))
+
+    values: dict[str, Any] = {"name": name, "datasets": (), "methods": ()}
+    for key in fields.keys() & READERS:
+        with faults.caught():
+            values["picks" if key == "pick" else key] = READERS[key](fields[key], faults)
+    places = {key: node.key_place for key, node in fields.items()}
+    experiment = Experiment(**values, places=places)
+    if experiment.tune != Tune() and "inner-cv" not in experiment.picks and not faults.count:
+        note(f"{places['tune']}: `tune` has no effect without `pick: inner-cv`.")
+    experiment = _with_datasets_and_methods(experiment, fields, folder, faults)
+    claims = fields["claims"].items if "claims" in fields else []
+    _check_claims(claims, experiment, faults)
+    faults.raise_any()
+    experiment = replace(experiment, claims=tuple(claim.data for claim in claims))
+    return replace(experiment, resolved=_resolved(experiment, fields["methods"]))
+
+
+def parse_method(value: Any) -> Chain:
+    """One method, written as in a config but without sweeps."""
+    faults = Faults()
+    (entry,) = read_methods({"": from_data(value, "method")}, [""], Context(faults))
+    faults.raise_any()
+    if len(settings := entry.settings[""]) > 1:
+        raise ConfigError(
+            f"One estimator cannot sweep {', '.join(entry.swept)}. "
+            "Give one value, and search with GridSearchCV."
+        )
+    return settings[0].chain
+
+
+def _with_datasets_and_methods(
+    experiment: Experiment, fields: dict[str, Node], folder: Path, faults: Faults
+) -> Experiment:
+    items: list[Node] = []
+    if node := fields.get("datasets"):
+        items = node.items if exists(folder / node.text) else node.listed
+    sources = read_sources(items, folder, faults)
+    experiment = replace(experiment, datasets=sources)
+    names = [source.name for source in sources]
+    # A run narrowed to some datasets may keep the values for the rest.
+    is_narrowed = len(sources) < len(items) or not node or node.place.startswith("--set")
+    known = None if is_narrowed else [*names, *catalogue.names()]
+    context = Context(faults, folder, count_splits(experiment.protocol), known)
+    with faults.caught():
+        if "methods" in fields:
+            entries = read_methods(_headings(fields["methods"], faults), names or [""], context)
+            experiment = replace(experiment, methods=entries)
+    return experiment
+
+
+def _headings(node: Node, faults: Faults) -> dict[str, Node]:
+    """Methods by heading. In a plain list of names, each is its own heading."""
+    if node.is_mapping and "use" not in node.value:
+        pairs = list(node.value.items())
+    elif all(item.text for item in node.listed):
+        pairs = [(item.text, item) for item in node.listed]
+    else:
+        raise node.error("put each method under its table heading, as in `ML-kNN: mlknn`.")
+    methods: dict[str, Node] = {}
+    for heading, method in pairs:
+        if not heading.strip() or methods.setdefault(heading.strip(), method) is not method:
+            faults.add(f"{method.key_place}: {heading!r} is an empty or a duplicate heading.")
+    if not methods:
+        raise node.error(f"the config needs methods, as in `{EXAMPLES['methods']}`.")
+    return methods
+
+
+def _choices(
+    node: Node, what: str, options: Mapping[str, str] | Sequence[str], faults: Faults
+) -> tuple[str, ...]:
+    chosen = []
+    for item in node.listed or [node]:
+        with faults.caught():
+            chosen.append(item.choice(what, options))
+    return tuple(dict.fromkeys(chosen))
+
+
+def _tune(node: Node, faults: Faults) -> Tune:
+    if not node.is_mapping:
+        return Tune(node.choice("tune's metric", METRIC_SPELLINGS))
+    fields, tune = faults.fields(node, "tune has no key", ("metric", "folds")), Tune()
+    with faults.caught():
+        if "metric" in fields:
+            tune = replace(tune, metric=fields["metric"].choice("tune's metric", METRIC_SPELLINGS))
+    if "folds" in fields:
+        tune = replace(tune, folds=fields["folds"].checked("tune's folds", Whole(2)))
+    return tune
+
+
+def _check_claims(claims: list[Node], experiment: Experiment, faults: Faults) -> None:
+    if not (experiment.datasets and experiment.methods):
+        return
+    for claim in claims:
+        for key, message in claim_errors(claim.data, experiment):
+            at = claim.value.get(key, claim) if claim.is_mapping else claim
+            faults.add(f"{at.key_place}: {message}")
+
+
+def _resolved(experiment: Experiment, methods: Node) -> dict[str, Any]:
+    return {
+        "name": experiment.name,
+        "datasets": [source_data(source) for source in experiment.datasets],
+        "protocol": experiment.protocol.as_data(),
+        "seed": experiment.seed,
+        "methods": {name: node.data for name, node in _headings(methods, Faults()).items()},
+        "pick": list(experiment.picks),
+        "tune": asdict(experiment.tune),
+        "metrics": list(experiment.metrics),
+        "convention": experiment.convention,
+        "predictions": experiment.predictions,
+        "time_limit": experiment.time_limit,
+        "claims": list(experiment.claims),
+    }

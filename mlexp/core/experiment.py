@@ -1,0 +1,98 @@
+"""A checked config."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from mlexp.core.metrics import DEFAULT_METRICS
+from mlexp.core.spec import Chain
+
+PICKS = ("each", "mean", "inner-cv", "best-on-test")
+
+LabelSource: TypeAlias = int | str | Path | list[str] | None
+"""A count (negative from the end), names, one column of tags, or an XML file."""
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """Where a dataset comes from: `catalogue`, or `path`, or `train` with `test`."""
+
+    name: str
+    catalogue: str | None = None
+    path: Path | None = None
+    train: Path | None = None
+    test: Path | None = None
+    labels: LabelSource = None
+    place: str = ""
+    """`file:line` in the config, for messages."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    kind: Literal["cv", "ratios", "given"] = "cv"
+    folds: int = 10
+    assign: Literal["random", "stratified", "interleaved"] = "random"
+    ratios: tuple[float, ...] = ()
+    repeats: int = 1
+
+    def as_data(self) -> str | dict[str, Any]:
+        """As a config would write it."""
+        if self.kind == "cv":
+            return {"cv": self.folds, "repeats": self.repeats, "assign": self.assign}
+        if self.kind == "ratios":
+            return {"ratios": list(self.ratios), "repeats": self.repeats}
+        return "given"
+
+
+@dataclass(frozen=True)
+class Tune:
+    metric: str = "average_precision"
+    folds: int = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One point of a method's sweep."""
+
+    chain: Chain
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The swept parameters only, as JSON data. A name is `k`, or `mlknn.k` if that is unclear."""
+
+    @property
+    def label(self) -> str:
+        """`n_features=10, k=5`; empty if nothing is swept."""
+        return ", ".join(f"{name}={value}" for name, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class MethodEntry:
+    """A method under its table heading."""
+
+    heading: str
+    settings: Mapping[str, tuple[Setting, ...]]
+    """By dataset name, since a sweep can differ between datasets."""
+    place: str = ""
+    swept: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    """For each name in `Setting.values`: the step's position, and its parameter (`base.k`)."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    datasets: tuple[DataSource, ...]
+    methods: tuple[MethodEntry, ...]
+    protocol: Protocol = Protocol()
+    seed: int = 0
+    picks: tuple[str, ...] = ("each",)
+    tune: Tune = Tune()
+    metrics: tuple[str, ...] = DEFAULT_METRICS
+    convention: str = "mulan"
+    predictions: bool = False
+    time_limit: float | None = None
+    """Seconds allowed to one fit."""
+    claims: tuple[Mapping[str, Any], ...] = ()
+    resolved: Mapping[str, Any] = field(default_factory=dict)
+    """The config as JSON data, with `--set` applied and the defaults filled in."""
+    places: Mapping[str, str] = field(default_factory=dict)
+    """`file:line` of each top-level key, for messages."""

@@ -1,0 +1,130 @@
+"""A file's columns before they are divided into features and labels."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.errors import DataError
+from mlexp.io.text import shown
+
+FEWEST_ROWS_FOR_AN_ID = 5
+"""In fewer rows, an ordinary nominal feature may well never repeat."""
+
+DISTINCT_SHARE_OF_AN_ID = 0.9
+"""Short of 1, since files repeat a row: genbase lists one protein twice."""
+
+ID_NAME = re.compile(
+    r"(?i:(?:.*[\W_])?id|id[\W_].*|index|idx|row(?:[\W_]?(?:id|no|number))?|no\.?|nr\.?|#)"
+    r"|.*[a-z]I[dD]|序号|编号"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["numeric", "nominal", "string", "date", "id"] = "numeric"
+    values: tuple[str, ...] = ()
+    """Unless the column is numeric, its cells are positions in this."""
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """The cells of one file, or of a training file above those of its test file."""
+
+    columns: list[Column]
+    cells: Matrix
+    paths: list[Path]
+    lines: list[IndexArray]
+    """Per file, the line that each of its rows is on."""
+
+    def place(self, row: int) -> str:
+        part = int(row >= len(self.lines[0]))
+        return f"{self.paths[part]}:{self.lines[part][row - part * len(self.lines[0])]}"
+
+    def column(self, index: int) -> FloatArray:
+        if isinstance(self.cells, np.ndarray):
+            return self.cells[:, index].copy()
+        by_column = self._by_column
+        stored = slice(*by_column.indptr[index : index + 2])
+        cells = np.zeros(self.cells.shape[0])
+        cells[by_column.indices[stored]] = by_column.data[stored]
+        return cells
+
+    def is_id(self, index: int) -> bool:
+        """A value of its own in nearly every row: a nominal, or whole numbers named like `id`."""
+        column, rows = self.columns[index], self.cells.shape[0]
+        named = ID_NAME.fullmatch(column.name)
+        if rows < (3 if named else FEWEST_ROWS_FOR_AN_ID):
+            return False
+        if column.kind == "nominal":
+            fewest = rows * (0.75 if named else DISTINCT_SHARE_OF_AN_ID)
+            return len(column.values) >= fewest and len(np.unique(self.column(index))) >= fewest
+        if column.kind != "numeric" or not named:
+            return False
+        cells = self.column(index)
+        # A test file may number its rows afresh.
+        distinct = sum(len(np.unique(part)) for part in np.split(cells, [len(self.lines[0])]))
+        return distinct >= rows * DISTINCT_SHARE_OF_AN_ID and bool((cells == cells.round()).all())
+
+    @cached_property
+    def _by_column(self) -> Matrix:
+        return self.cells.tocsc()
+
+
+def stack(blocks: list[Matrix]) -> Matrix:
+    """Blocks of rows as one matrix, which is sparse if any of them is."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.concatenate(blocks)
+    from scipy import sparse
+
+    return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+
+
+def check_same_names(paths: list[Path], train: list[str], test: list[str]) -> None:
+    fix = "A training file and its test file need the same columns, in the same order."
+    for number, (ours, theirs) in enumerate(zip(train, test, strict=False), 1):
+        if ours != theirs:
+            raise DataError(
+                f"{paths[1]}: column {number} is {shown(theirs)}, but in {paths[0].name} it is "
+                f"{shown(ours)}. {fix}"
+            )
+    if len(train) != len(test):
+        raise DataError(
+            f"{paths[1]}: has {len(test)} columns, but {paths[0].name} has {len(train)}. {fix}"
+        )
+
+
+def join(train: RawTable, test: RawTable) -> RawTable:
+    """One table of a pair. Nominal values are matched by name, whatever their order."""
+    paths = train.paths + test.paths
+    check_same_names(paths, *([column.name for column in t.columns] for t in (train, test)))
+    columns, recoded = [], {}
+    for index, (ours, theirs) in enumerate(zip(train.columns, test.columns, strict=True)):
+        if ours.kind != theirs.kind:
+            raise DataError(
+                f"{paths[1]}: {shown(ours.name)} is {theirs.kind}, but in {paths[0].name} it is "
+                f"{ours.kind}. Declare it the same way in both."
+            )
+        if ours.values != theirs.values:
+            ours = replace(ours, values=tuple(dict.fromkeys(ours.values + theirs.values)))
+            code_of = {value: code for code, value in enumerate(ours.values)}
+            codes = np.array([*(code_of[value] for value in theirs.values), np.nan])
+            recoded[index] = codes[np.nan_to_num(test.column(index), nan=-1).astype(np.intp)]
+        columns.append(ours)
+    cells = stack([train.cells, _with_columns(test.cells, recoded)])
+    return RawTable(columns, cells, paths, train.lines + test.lines)
+
+
+def _with_columns(cells: Matrix, columns: dict[int, FloatArray]) -> Matrix:
+    if not columns:
+        return cells
+    changed = cells if isinstance(cells, np.ndarray) else cells.tolil()
+    changed[:, list(columns)] = np.column_stack(list(columns.values()))
+    return changed if isinstance(changed, np.ndarray) else changed.tocsr()

@@ -1,0 +1,1 @@
+"""Trials: their keys, how they are evaluated, and where they are stored."""

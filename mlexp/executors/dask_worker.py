@@ -1,0 +1,100 @@
+"""What runs on a Dask worker.
+
+The fits run in child processes, one for each of the worker's threads. So a crash or a hang never
+takes the Dask worker with it, and threads share neither a GIL nor a CPU clock.
+"""
+
+import io
+import pickle
+import queue
+import threading
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from distributed import get_worker
+
+from mlexp.core.trial import Job, Record
+from mlexp.executors.job_queue import HEARTBEAT_SECONDS, Fault, Report
+from mlexp.executors.worker_handle import Answer, Worker
+
+SECONDS_IDLE = 10
+"""After this long without a job, a child is ended."""
+
+
+class _Child(NamedTuple):
+    run: str
+    worker: Worker
+    answers: "queue.SimpleQueue[Answer]"
+
+
+class _JobReader(pickle.Unpickler):
+    """Puts back the texts of the user's files, which travel apart from the jobs."""
+
+    def __init__(self, job: bytes, texts: Sequence[bytes]) -> None:
+        super().__init__(io.BytesIO(job))
+        self._texts = [text.decode() for text in texts]
+
+    def persistent_load(self, position: int) -> str:
+        return self._texts[position]
+
+
+_idle: dict[_Child, threading.Timer] = {}
+_idle_lock = threading.Lock()
+
+
+def run_job(run: str, pickled_job: bytes, dataset: bytes, texts: Sequence[bytes]) -> Report:
+    job: Job = _JobReader(pickled_job, texts).load()
+    child, started = _hire(run), time.monotonic()
+    child.worker.send(job, None if child.worker.has(job.dataset) else pickle.loads(dataset))
+    records, fault = [], None
+    while True:
+        if _is_cancelled():
+            child.worker.stop()
+            fault = Fault("was cancelled", "")
+            break
+        try:
+            answer = child.answers.get(timeout=HEARTBEAT_SECONDS)
+        except queue.Empty:
+            continue
+        if isinstance(answer, Record):
+            records.append(answer)
+        elif answer is None:
+            _rest(child)
+            break
+        else:
+            fault = child.worker.fault(job, answer)
+            break
+    return Report(records, fault, time.monotonic() - started)
+
+
+def _is_cancelled() -> bool:
+    """Whether the driver has gone. Dask marks a running task so, but cannot stop it."""
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is None or task.state == "cancelled"
+
+
+def _hire(run: str) -> _Child:
+    with _idle_lock:
+        for child in _idle:
+            if child.run == run and child.answers.empty():
+                _idle.pop(child).cancel()
+                return child
+    child = _Child(run, Worker.spawn(), queue.SimpleQueue())
+    child.worker.listen(lambda _, answer: child.answers.put(answer))
+    return child
+
+
+def _rest(child: _Child) -> None:
+    timer = threading.Timer(SECONDS_IDLE, _dismiss, [child])
+    timer.daemon = True
+    with _idle_lock:
+        _idle[child] = timer
+    timer.start()
+
+
+def _dismiss(child: _Child) -> None:
+    with _idle_lock:
+        if _idle.pop(child, None):
+            child.worker.stop()

@@ -1,0 +1,17 @@
+"""Ratios that stay defined when the divisor is 0."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlexp.core.arrays import FloatArray
+
+
+def divide_or_zero(top: ArrayLike, bottom: ArrayLike) -> FloatArray:
+    quotient = np.zeros(np.broadcast(top, bottom).shape)
+    return np.divide(top, bottom, out=quotient, where=np.not_equal(bottom, 0))
+
+
+def as_weights(amounts: FloatArray) -> FloatArray:
+    """Each amount's share of the total; equal shares if that is 0."""
+    total = amounts.sum()
+    return amounts / total if total > 0 else np.full(len(amounts), 1 / len(amounts))

@@ -1,0 +1,44 @@
+"""k-means centres and the distances to them, the same for sparse and dense input."""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import euclidean_distances
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.methods.encoding import Encoder
+from mlexp.methods.inputs import stored_values, to_dense
+
+DENSE_FROM = 0.15
+
+
+class Space:
+    """Encodes rows, and stores them as suits the training rows, however they arrived."""
+
+    def __init__(self, X: Matrix, levels: IndexArray) -> None:
+        self._encode = Encoder(X, levels)
+        filled = np.count_nonzero(stored_values(X))
+        self._is_dense = filled >= DENSE_FROM * X.shape[0] * X.shape[1]
+
+    def __call__(self, X: Matrix) -> Matrix:
+        X = self._encode(X)
+        return to_dense(X) if self._is_dense else sparse.csr_matrix(X)
+
+
+def k_means(rows: Matrix, count: int, seed: int | None) -> FloatArray:
+    """The centres after one k-means++ run. With too few distinct rows, some coincide."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model = KMeans(count, n_init=1, random_state=seed and seed % 2**32).fit(rows)
+    centres: FloatArray = model.cluster_centers_
+    return centres
+
+
+def distances(rows: Matrix, centres: FloatArray) -> FloatArray:
+    measure = euclidean_distances if sparse.issparse(rows) else cdist
+    result: FloatArray = measure(rows, centres)
+    return result

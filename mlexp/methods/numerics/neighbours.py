@@ -1,0 +1,133 @@
+"""The nearest training rows: picks the quickest exact search for the data, in bounded memory."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.errors import DataError
+from mlexp.kernels import neighbours as kernels
+from mlexp.kernels.rows import as_rows, to_sparse
+from mlexp.methods.inputs import stored_values, take_columns, to_dense
+
+BLOCK_CELLS = 1 << 18
+"""How many distances are held at once: they should stay in the processor's cache."""
+LEAST_BLOCK_ROWS = 64
+DENSE_ADVANTAGE = 12
+"""About how many dense multiply-adds cost the same as a sparse one."""
+EUCLIDEAN_FLOOR = 1e-28
+"""As a share of the mean squared norm: rows that differ in their last digits are equal."""
+COSINE_FLOOR = 1e-13
+LARGEST_VALUE = 1e150
+
+
+class Neighbours:
+    """Searches the rows that it is given. Of equally near rows, the earlier comes first."""
+
+    def __init__(self, X: Matrix, metric: str = "euclidean") -> None:
+        self._is_euclidean = metric == "euclidean"
+        filled = np.bincount(X.indices) if sparse.issparse(X) else np.count_nonzero(X, axis=0)
+        sparse_work = np.square(filled, dtype=np.float64).sum()
+        self._is_sparse = DENSE_ADVANTAGE * sparse_work < X.shape[0] ** 2 * X.shape[1]
+        self._X = self._prepared(X)
+
+    def of_own_rows(self, k: int) -> IndexArray:
+        """Each row's k nearest other rows, nearest first."""
+        return self._search(self._X, k, skip_self=True)
+
+    def of(self, queries: Matrix, k: int) -> IndexArray:
+        return self._search(self._prepared(queries), k, skip_self=False)
+
+    def _prepared(self, X: Matrix) -> Matrix:
+        _check_magnitude(X)
+        X = to_sparse(X) if self._is_sparse else to_dense(X)
+        if self._is_euclidean:
+            return X
+        lengths = np.sqrt(_squared_norms(X))
+        lengths[lengths == 0] = 1
+        if self._is_sparse:
+            values = X.data / np.repeat(lengths, np.diff(X.indptr))
+            return sparse.csr_matrix((values, X.indices, X.indptr), X.shape)
+        return X / lengths[:, None]
+
+    def _search(self, queries: Matrix, k: int, skip_self: bool) -> IndexArray:
+        found = np.zeros((queries.shape[0], k), dtype=np.int32)
+        if k == 0:
+            return found
+        X, near, far = self._X, self._X, queries
+        if self._is_euclidean and not self._is_sparse:
+            centre = X.mean(axis=0)  # small norms keep the digits of the screening products
+            near, far = X - centre, queries - centre
+        screen = kernels.Screen(
+            as_rows(X),
+            as_rows(queries),
+            self._norms(near),
+            self._norms(far),
+            error=(min(X.shape[1], 1000) + 8) * float(np.finfo(np.float64).eps),
+            floor=_floor(X) if self._is_euclidean else COSINE_FLOOR,
+            is_euclidean=self._is_euclidean,
+            skip_self=skip_self,
+        )
+        if self._is_sparse:
+            kernels.nearest_by_columns(screen, as_rows(X.T.tocsr()), found)
+            return found
+        # An extra column lets one product give the whole key: |x|^2 - 2 q.x.
+        near = np.column_stack([near, screen.reference_norms * (1 - screen.error)])
+        far = np.column_stack([-2 * far, np.ones(len(far))])
+        step = max(LEAST_BLOCK_ROWS, BLOCK_CELLS // len(near))
+        keys = np.empty((step, len(near)))
+        for first in range(0, len(far), step):
+            block = far[first : first + step]
+            np.matmul(block, near.T, out=keys[: len(block)])
+            kernels.nearest_by_keys(screen, keys[: len(block)], first, found)
+        return found
+
+    def _norms(self, X: Matrix) -> FloatArray:
+        # Under cosine an all-zero row has norm 1 too, which makes its similarity 0.
+        return _squared_norms(X) if self._is_euclidean else np.ones(X.shape[0])
+
+
+def along_curve(X: Matrix, queries: Matrix, subsets: Sequence[IndexArray], k: int) -> IndexArray:
+    """Euclidean neighbours within each of a series of column sets, each holding the one before.
+
+    The result is subsets by rows by k, for the rows of X (without themselves), then the queries.
+    """
+    n_rows = X.shape[0]
+    found = np.zeros((len(subsets), n_rows + queries.shape[0], k), dtype=np.int32)
+    if k == 0:
+        return found
+    columns, first_use = np.unique(np.concatenate(subsets), return_index=True)
+    order = columns[np.argsort(first_use)]
+    sizes = np.array([len(subset) for subset in subsets], dtype=np.int64)
+    X, queries = take_columns(X, order), take_columns(queries, order)
+    by_column = to_sparse(X.T)
+    squares = np.cumsum(_squared_norms(by_column))[sizes - 1]
+    floors, reference = EUCLIDEAN_FLOOR * squares / n_rows, as_rows(by_column)
+    step = max(LEAST_BLOCK_ROWS, BLOCK_CELLS // len(order))
+    for offset, rows in ((0, X), (n_rows, queries)):
+        _check_magnitude(rows)
+        for first in range(0, rows.shape[0], step):
+            block = to_dense(rows[first : first + step])
+            kernels.nearest_along_curve(
+                reference, block, offset + first, n_rows, sizes, floors, found
+            )
+    return found
+
+
+def _check_magnitude(X: Matrix) -> None:
+    values = stored_values(X)
+    if values.size and max(values.max(), -values.min()) > LARGEST_VALUE:
+        raise DataError("Features above 1e150 overflow a distance. Put minmax before this step.")
+
+
+def _squared_norms(X: Matrix) -> FloatArray:
+    if sparse.issparse(X):
+        rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+        return np.bincount(rows, X.data**2, X.shape[0]).astype(np.float64)
+    norms: FloatArray = np.einsum("ij,ij->i", X, X)
+    return norms
+
+
+def _floor(X: Matrix) -> float:
+    return EUCLIDEAN_FLOOR * float(_squared_norms(X).mean())

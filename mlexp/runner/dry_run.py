@@ -1,0 +1,86 @@
+"""What a run would do: which trials are stored, new and out of date, and why."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+from tabulate import tabulate
+
+from mlexp.core.trial import Trial
+from mlexp.engine.plan import Grid, trial_origin
+from mlexp.runner.run import Runner
+
+STATES = ("stored", "new", "out of date")
+NO_SCORES = "its scores are not stored"
+
+
+def outlook(runner: Runner) -> str:
+    """A table with a row for each method on each dataset, and the totals."""
+    reasons = _reasons(runner)
+
+    def state(key: str) -> str:
+        return "stored" if key in runner.records else "out of date" if key in reasons else "new"
+
+    rows = []
+    for grid in runner.plan.grids:
+        keys = _keys(grid)
+        counts = Counter(map(state, keys))
+        why = dict.fromkeys(reasons[key] for key in keys if key in reasons)
+        cells = [f"{counts[name]:,}" for name in STATES]
+        rows.append([grid.dataset, grid.heading, *cells, "; ".join(why)])
+    table = tabulate(
+        rows,
+        ["dataset", "method", *STATES, "why" if reasons else ""],
+        disable_numparse=True,
+        colalign=["left", "left", "right", "right", "right", "left"],
+    )
+    totals, n_trials = Counter(map(state, runner.plan.trials)), len(runner.plan.trials)
+    counted = ", ".join(f"{totals[name]:,} {name}" for name in STATES)
+    lines = [table, "", f"{n_trials:,} trial{'s' * (n_trials != 1)} in {runner.folder}: {counted}."]
+    for path in dict.fromkeys(runner.store.damaged):
+        lines.append(f"{path} is damaged, so its trials do not count as stored.")
+    return "\n".join(lines)
+
+
+def _keys(grid: Grid) -> list[str]:
+    blocks = (grid.keys, grid.baseline_keys, *grid.inner_keys)
+    return list(dict.fromkeys(key for rows in blocks for row in rows for key in row))
+
+
+def _reasons(runner: Runner) -> dict[str, str]:
+    """For each trial to fit that has a stored forerunner, what differs from the nearest one."""
+    plan = runner.plan
+    wanted: dict[Hashable, list[tuple[Trial, dict[str, Any]]]] = {}
+    for job in plan.jobs(runner.records):
+        job_origin = plan.job_origin(job)
+        for trial in job.trials:
+            origin = trial_origin(trial)
+            for identity in _identities(job_origin, origin):
+                wanted.setdefault(identity, []).append((trial, job_origin))
+    nearest: dict[str, list[str]] = {}
+    for old in runner.store.read() if wanted else ():
+        before = {**old.job["parts"], **old.trial["parts"]}
+        for identity in _identities(old.job, old.trial):
+            for trial, job_origin in wanted.get(identity, ()):
+                changes = _changes(before, {**job_origin["parts"], **trial_origin(trial)["parts"]})
+                if old.record.key == trial.key:
+                    nearest[trial.key] = []
+                elif trial.key not in nearest or len(changes) < len(nearest[trial.key]):
+                    nearest[trial.key] = changes or ["the method"]
+    return {
+        key: f"{' and '.join(changes)} changed" if changes else NO_SCORES
+        for key, changes in nearest.items()
+    }
+
+
+def _identities(job: Mapping[str, Any], trial: Mapping[str, Any]) -> Iterator[Hashable]:
+    """A forerunner had the same names, or the same steps under another heading."""
+    yield job["dataset"], job["split"], trial["method"], trial["setting"]
+    yield job["dataset"], job["split"], hash(tuple(trial["parts"].items()))
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    # Other steps bring other parameters, which are no news.
+    same_steps = before["the steps"] == after["the steps"]
+    names = {**before, **after} if same_steps else [name for name in after if name in before]
+    return [name for name in names if before.get(name) != after.get(name)]

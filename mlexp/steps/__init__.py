@@ -1,0 +1,1 @@
+"""Builds a config's steps as estimators, and fits chains of them."""

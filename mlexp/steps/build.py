@@ -1,0 +1,130 @@
+"""From a method as plain data to an estimator."""
+
+import hashlib
+from copy import deepcopy
+from dataclasses import asdict
+from typing import Any
+
+from mlexp.core.spec import Spec
+from mlexp.errors import ConfigError
+from mlexp.io import user_code
+from mlexp.methods import registry
+from mlexp.methods.base import Method
+from mlexp.methods.external import imported
+from mlexp.methods.external.calling import named_parameters
+from mlexp.methods.external.foreign import ForeignClassifier
+from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+
+
+def build_step(spec: Spec, seed: int, split_name: str) -> Method:
+    """An unfitted step. Its seed depends on no parameter, so that a sweep can share one fit."""
+    return _step(spec, f"{seed}/{'' if spec.fit_on == 'all' else split_name}", is_base=False)
+
+
+def target_of(spec: Spec) -> Any:
+    """The class or function that a step names."""
+    if ":" in spec.use:
+        return user_code.find(spec)
+    if method := imported.IMPORTED.get(spec.use) or registry.find(spec.use):
+        return method
+    raise ConfigError(f"There is no method {spec.use!r}. See `mlexp methods`.")
+
+
+def method_of(spec: Spec) -> type[Method] | None:
+    """The class of a step that follows mlexp's own conventions; None for a foreign one."""
+    return None if spec.role else target_of(spec)
+
+
+def path_parameter(spec: Spec) -> str | None:
+    """The parameter of which one fit serves many values."""
+    if method := method_of(spec):
+        return method.path_parameter
+    return "n_features" if spec.role == "function" else None
+
+
+def describe(spec: Spec) -> dict[str, Any]:
+    """A step as the manifest records it."""
+    method = method_of(spec)
+    grade, citation = getattr(method, "grade", None), getattr(method, "citation", None)
+    role = method.role if method else spec.role
+    params = {
+        name: describe(value) if isinstance(value, Spec) else value
+        for name, value in spec.params.items()
+    }
+    has_base = isinstance(spec.params.get("base"), Spec)
+    base = {"base": params.pop("base")} if has_base else {}
+    return {
+        "use": spec.use,
+        "role": "selector" if role == "function" else role,
+        "grade": grade and str(grade),
+        "citation": citation and {**asdict(citation), "authors": list(citation.authors)},
+        "choices": list(method.choices) if method else [],
+        "fit_on": spec.fit_on,
+        "version": spec.version,
+        "params": params,
+        **base,
+    }
+
+
+def _step(spec: Spec, scope: str, is_base: bool) -> Method:
+    if spec.use in imported.IMPORTED:
+        return imported.build(spec)
+    scope = _scope(spec, scope)
+    seed = _seed(spec, scope)
+    if method := method_of(spec):
+        params = {
+            name: _step(value, scope, is_base=True) if isinstance(value, Spec) else value
+            for name, value in spec.params.items()
+        }
+        if "random_state" in method.parameters():
+            params["random_state"] = seed
+        return method(**params)
+    shared: dict[str, Any] = {"title": spec.use, "random_state": seed}
+    if spec.role == "function":
+        params = _arguments(spec, scope)
+        params.pop("random_state", None)
+        size = params.pop("n_features")
+        return FunctionSelector(function=target_of(spec), n_features=size, params=params, **shared)
+    shared["estimator"] = _foreign(spec, scope)
+    if spec.role == "classifier":
+        return ForeignClassifier(jointly=not is_base, **shared)
+    wrapper = ForeignSelector if spec.role == "selector" else ForeignTransformer
+    return wrapper(supervised=spec.fit_on == "train", **shared)
+
+
+def _foreign(spec: Spec, scope: str) -> Any:
+    """A foreign object as it is: an instance of a class, or a function."""
+    target = target_of(spec)
+    if not isinstance(target, type):
+        return target
+    arguments = _arguments(spec, scope)
+    if "random_state" in named_parameters(target):
+        arguments["random_state"] = _seed(spec, scope)
+    return target(**arguments)
+
+
+def _arguments(spec: Spec, scope: str) -> dict[str, Any]:
+    declared = named_parameters(target_of(spec))
+    arguments = {}
+    for name, value in spec.params.items():
+        if isinstance(value, Spec):
+            inner = _scope(value, scope)
+            value = _foreign(value, inner) if value.role else _step(value, inner, is_base=True)
+        elif isinstance(value, list | dict):
+            # YAML has no tuples, and scikit-learn insists on some.
+            wants_tuple = name in declared and isinstance(declared[name].default, tuple)
+            value = tuple(value) if wants_tuple and isinstance(value, list) else deepcopy(value)
+        arguments[name] = value
+    return arguments
+
+
+def _scope(spec: Spec, outer: str) -> str:
+    # A file's path stays out, so that moving it changes no number.
+    return f"{outer}/{spec.use.rpartition(':')[2]}"
+
+
+def _seed(spec: Spec, scope: str) -> int:
+    if (given := spec.params.get("random_state")) is not None:
+        return int(given)
+    return int.from_bytes(hashlib.sha256(scope.encode()).digest()[:4]) >> 1

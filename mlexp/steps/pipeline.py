@@ -1,0 +1,40 @@
+"""A chain of steps as one estimator."""
+
+from collections import Counter
+from typing import Any, Self
+
+from sklearn.pipeline import Pipeline
+
+from mlexp.core.spec import Chain
+from mlexp.errors import note
+from mlexp.methods.base import Method
+from mlexp.steps.build import build_step
+
+
+class NominalPipeline(Pipeline):
+    """A scikit-learn pipeline in which each step tells the next which features are nominal."""
+
+    def fit(self, X: Any, Y: Any = None, nominal: Any = None) -> Self:
+        """Fit the steps in turn. `nominal` is a mask over the features, or their `levels`."""
+        *transformers, classifier = (step for _, step in self.steps)
+        for step in transformers:
+            if isinstance(step, Method):
+                X, nominal = step.fit(X, Y, nominal).transform(X), step.levels_out_
+            elif step not in (None, "passthrough"):
+                X, nominal = step.fit_transform(X, Y), None
+        classifier.fit(X, Y, **({"nominal": nominal} if isinstance(classifier, Method) else {}))
+        return self
+
+
+def assemble(chain: Chain, seed: int, split_name: str) -> Any:
+    """The one step itself, or a pipeline whose steps go by their names: `mlknn__k`."""
+    steps = []
+    seen: Counter[str] = Counter()
+    for spec in chain:
+        if spec.fit_on == "all":
+            note(f"{spec.use}: an estimator sees only the rows passed to fit, despite fit_on: all.")
+        name = spec.use.rpartition(":")[2].lower().strip("_").replace("__", "_")
+        seen[name] += 1
+        name += f"-{seen[name]}" if seen[name] > 1 else ""
+        steps.append((name, build_step(spec, seed, split_name)))
+    return NominalPipeline(steps) if len(steps) > 1 else steps[0][1]

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from mlexp import BR, C45
+from tests.methods.classifiers.literal_c45 import LiteralC45
+from tests.methods.samples import mixed
+
+WEKA = Path(__file__).parents[2] / "reference" / "c45"
+
+
+@pytest.mark.parametrize("name", ["birds", "emotions", "enron", "flags", "medical", "yeast"])
+def test_br_gives_wekas_probabilities(public, name):
+    data = public(name)
+    train, test = data.split.train, data.split.test
+    model = BR().fit(data.X[train], data.Y[train], nominal=data.nominal)
+    expected = np.loadtxt(WEKA / f"{name}.csv.gz", delimiter=",")
+    assert_allclose(model.predict_proba(data.X[test]), expected, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("missing", [0, 0.15])
+@pytest.mark.parametrize(("confidence", "min_leaf"), [(0.25, 2), (0.05, 1), (0.4, 3)])
+def test_the_compiled_tree_follows_the_literal_rules(missing, confidence, min_leaf):
+    raisings = 0
+    for seed in range(5):
+        X, Y, levels = mixed(seed, rows=130, labels=3, missing=missing)
+        model = C45(confidence=confidence, min_leaf=min_leaf).fit(X[:90], Y[:90], levels)
+        for y, scores in zip(Y.T, model.predict_proba(X).T, strict=True):
+            literal = LiteralC45(X[:90], y[:90], levels, confidence, min_leaf)
+            assert_allclose(scores, [literal.score(x) for x in X], rtol=0, atol=1e-9)
+            raisings += literal.raisings
+    assert raisings > 0, "the sample must exercise subtree raising"
+
+
+def test_a_threshold_is_a_training_value_and_not_the_midpoint():
+    X, y = np.array([[1], [2], [3], [4], [10], [11], [12], [13]]), [0, 0, 0, 0, 1, 1, 1, 1]
+    assert_array_equal(C45().fit(X, y).predict_proba([[4], [4.1], [np.nan]]), [[0], [1], [0.5]])
+
+
+def test_a_value_without_training_rows_gets_its_parents_share():
+    X, y = np.repeat([[0], [2]], [30, 10], axis=0), np.repeat([0, 1], [30, 10])
+    model = C45().fit(X, y, nominal=[True])
+    assert_array_equal(model.predict_proba([[0], [1], [2], [7]]), [[0], [0.25], [1], [0.25]])
+
+
+def test_a_many_valued_feature_cannot_split_unless_all_features_are_such():
+    codes, y = np.repeat(np.arange(4), 3)[:, None], np.repeat([0, 1, 0, 1], 3)
+    assert_array_equal(C45().fit(codes, y, nominal=[True]).predict(codes)[:, 0], y)
+    X = np.column_stack([codes, np.ones(12)])
+    assert_array_equal(C45().fit(X, y, nominal=[True, False]).predict_proba(X), 0.5)
