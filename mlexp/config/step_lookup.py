@@ -52,6 +52,8 @@ def find_target(use: str, position: Position, folder: Path) -> Target:
     if isinstance(found, type) and issubclass(found, Method):
         declared = found.parameters()
         defaults = {name: parameter.default for name, parameter in declared.items()}
+        omitted = {n: p.check.parse(p.default) for n, p in declared.items() if p.omit_default}
+        spec = replace(spec, omitted_defaults=omitted)
         return Target(spec, found, defaults, {name: p.check for name, p in declared.items()})
     if isinstance(found, type):
         return _foreign(replace(spec, role=_role(found, position)), found, skip=0)

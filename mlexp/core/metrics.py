@@ -30,5 +30,3 @@ METRICS = {
 }
 DEFAULT_METRICS = tuple(METRICS)[:5]
 CONVENTIONS = ("mulan", "zhang", "sklearn")
-DECISION_THRESHOLD = 0.5
-"""A score at or above it predicts the label."""

@@ -28,6 +28,13 @@ class Spec:
     """The text of the files beside it that it imports, by module name. `version` covers them."""
     role: str = ""
     """What a step that is not built in serves as, since one class may classify and transform."""
+    omitted_defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters that stay out of the key while they have these values."""
+
+    @property
+    def keyed_params(self) -> dict[str, Any]:
+        omitted = self.omitted_defaults
+        return {k: v for k, v in self.params.items() if k not in omitted or v != omitted[k]}
 
     def as_data(self) -> dict[str, Any]:
         """Everything that can change a result, and nothing else."""
@@ -35,7 +42,7 @@ class Spec:
             "use": self.use if self.source is None else ":" + self.use.rpartition(":")[2],
             "params": {
                 name: value.as_data() if isinstance(value, Spec) else value
-                for name, value in self.params.items()
+                for name, value in self.keyed_params.items()
             },
             "fit_on": self.fit_on,
             "version": self.version,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Split
 from mlexp.core.metrics import CONVENTIONS, METRICS
+from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain
 
 METRIC_COLUMNS = tuple((convention, metric) for convention in CONVENTIONS for metric in METRICS)
@@ -41,8 +42,8 @@ class Job:
 class Outcome:
     position: int
     """Which of the chains that were asked for."""
-    scores: FloatArray | None = None
-    """Test rows by labels; None if the fit failed."""
+    prediction: Prediction | None = None
+    """For the test rows; None if the fit failed."""
     selected: tuple[int, ...] | None = None
     """The dataset's features that the chain's selectors kept, best first."""
     fit_seconds: float = 0.0
@@ -52,6 +53,10 @@ class Outcome:
     error: str | None = None
     """One line that names the step."""
     traceback: str | None = None
+
+    @property
+    def scores(self) -> FloatArray | None:
+        return None if self.prediction is None else self.prediction.scores
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -143,7 +143,7 @@ def trial_origin(trial: Trial) -> dict[str, Any]:
 @lru_cache(maxsize=4096)
 def _step_parts(spec: Spec) -> dict[str, str]:
     parts = {f"the code of {spec.use}": spec.version, f"fit_on of {spec.use}": spec.fit_on}
-    for name, value in spec.params.items():
+    for name, value in spec.keyed_params.items():
         if isinstance(value, Spec):
             parts.update(_step_parts(value))
             value = value.use

@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Self, dataclass_transform
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import ConfigError, DataError
 from mlexp.methods import inputs
 from mlexp.methods.parameters import Parameter
@@ -46,7 +47,10 @@ class Method(BaseEstimator):
     """`scale` if features on different scales bend it; `distance` if equal rows do."""
     path_parameter: ClassVar[str | None] = None
     """The parameter of which one fit serves many values: through a transformer's `_fit_path`,
-    or a classifier's `path(X, values)` after a fit at the largest."""
+    or a classifier's `path(X, values)` after a fit at the largest. That yields scores, or
+    predictions."""
+    cheap: ClassVar[bool] = False
+    """Whether it costs so little that methods which start with it need not share a job."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -111,17 +115,22 @@ class Method(BaseEstimator):
 
 
 class Classifier(ClassifierMixin, Method):
-    """Scores every label of a row between 0 and 1."""
+    """Gives each label of a row a score and a decision."""
 
     role = "classifier"
 
     def predict_proba(self, X: Any) -> FloatArray:
-        """Scores, rows by labels."""
-        return self._scores(self._rows(X))
+        """Scores within 0 to 1, rows by labels."""
+        return self._predict(self._rows(X)).probabilities
 
     def predict(self, X: Any) -> IndexArray:
         """0/1 decisions, rows by labels."""
-        return (self.predict_proba(X) >= DECISION_THRESHOLD).astype(np.int64)
+        return self._predict(self._rows(X)).decisions.astype(np.int64)
+
+    @available_if(lambda self: self._midpoint() is not None)
+    def decision_function(self, X: Any) -> FloatArray:
+        """The unsquashed scores of a method whose scores are not probabilities."""
+        return self._predict(self._rows(X)).scores
 
     @property
     def classes_(self) -> IndexArray:
@@ -133,6 +142,18 @@ class Classifier(ClassifierMixin, Method):
 
     def _scores(self, X: Matrix) -> FloatArray:
         raise NotImplementedError
+
+    def _midpoint(self) -> float | None:
+        """The score from which a label is predicted; None if the scores are probabilities."""
+        return None
+
+    def _predict(self, X: Matrix) -> Prediction:
+        """Override it, in place of `_scores`, to decide by another rule than a threshold."""
+        return thresholded(self._scores(X), self._midpoint())
+
+    def _prediction(self, X: Any) -> Prediction:
+        """What a run measures, and what a wrapper builds on."""
+        return self._predict(self._rows(X))
 
     def _along_subsets(
         self,

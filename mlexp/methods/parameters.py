@@ -148,13 +148,17 @@ class Parameter:
     default: Any
     check: Check
     help: str
+    omit_default: bool = False
 
 
-def param(default: Any, check: Check, help: str) -> Any:
-    """Declare a field of a method."""
-    return dataclasses.field(
-        default=default, metadata={"parameter": Parameter(default, check, help)}
-    )
+def param(default: Any, check: Check, help: str, *, omit_default: bool = False) -> Any:
+    """Declare a field of a method.
+
+    A parameter added to a released method needs `omit_default`, and a default that keeps the old
+    results. It then stays out of the key at that default, so stored trials remain valid.
+    """
+    parameter = Parameter(default, check, help, omit_default)
+    return dataclasses.field(default=default, metadata={"parameter": parameter})
 
 
 def seed_param() -> Any:

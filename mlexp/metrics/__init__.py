@@ -3,7 +3,8 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
-from mlexp.core.metrics import DECISION_THRESHOLD, METRICS
+from mlexp.core.metrics import METRICS
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.kernels import ranking
 
 VERSION = 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Dataset
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Grid, Plan
 from mlexp.engine.store import Store

@@ -17,6 +17,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.dataset import Dataset, Split
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.core.spec import Chain, Spec
 from mlexp.core.trial import Outcome
 from mlexp.errors import MlexpError, MlexpWarning
@@ -170,7 +171,7 @@ class _Fitter:
             fitted = stage.charged(meter, sharers, to_fit=True)
             with _metered(specs[0]) as meter:
                 if len(specs) == 1:
-                    path = iter([step.predict_proba(stage.test)])
+                    path = iter([step._prediction(stage.test)])
                 else:
                     path = step.path(stage.test, list(map(_path_value, specs)))
         if meter.error:
@@ -178,7 +179,7 @@ class _Fitter:
             return
         fitted = fitted.charged(meter, sharers, to_fit=False)
         for chains in settings:
-            yield from self._finish(chains, lambda _: next(path), fitted)
+            yield from self._finish(chains, step, lambda _: next(path), fitted)
 
     def _curves(
         self, branches: list[tuple[Selector, list[_Pending]]], stage: _Stage
@@ -204,14 +205,21 @@ class _Fitter:
                 shared = stage.charged(meter, len(specs), to_fit=True)
                 for selector, scorer, chains in zip(selectors, scorers, batch, strict=True):
                     for equal in _grouped(chains, lambda p: p.steps[0].digest):
-                        yield from self._finish(equal, scorer, shared.narrowed(selector))
+                        yield from self._finish(equal, step, scorer, shared.narrowed(selector))
 
     def _finish(
-        self, equal: list[_Pending], scorer: Callable[[Any], FloatArray], stage: _Stage
+        self,
+        equal: list[_Pending],
+        step: Any,
+        scorer: Callable[[Any], FloatArray | Prediction],
+        stage: _Stage,
     ) -> Iterator[Outcome]:
         spec, shape = equal[0].steps[0], (len(self.split.test), self.Y.shape[1])
         with _metered(spec) as meter:
-            scores = scorer(_path_value(spec))
+            prediction = scorer(_path_value(spec))
+            if not isinstance(prediction, Prediction):
+                prediction = thresholded(prediction, step._midpoint())
+            scores = prediction.scores
             if scores.shape != shape or np.isnan(scores).any():
                 raise MlexpError(f"must give {shape[0]} by {shape[1]} scores, none of them NaN")
         if meter.error:
@@ -221,7 +229,7 @@ class _Fitter:
         for p in equal:
             yield Outcome(
                 p.position,
-                scores,
+                prediction,
                 stage.selected,
                 stage.fit_seconds,
                 stage.predict_seconds,

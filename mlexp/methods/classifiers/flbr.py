@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.fbr import FBR
 from mlexp.methods.families.binary_relevance import Stacking

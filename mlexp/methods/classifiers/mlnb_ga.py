@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.errors import note
 from mlexp.kernels.pairs import count_misordered_pairs
 from mlexp.methods.base import Classifier, Grade

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.methods.base import Classifier
 from mlexp.methods.families.label_models import LabelModels, Queries, Training
 from mlexp.methods.parameters import Learner, param

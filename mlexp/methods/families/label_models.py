@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.metrics import DECISION_THRESHOLD
+from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.kernels.gains import information_gains
 from mlexp.kernels.rows import Rows, as_rows
 from mlexp.kernels.sorted_table import SortedTable, sort_table

@@ -13,6 +13,7 @@ class MinMax(Scaler):
     """
 
     name = "minmax"
+    cheap = True
     grade = Grade.VERIFIED
     choices = ("A feature that is constant in training is moved to 0, and not scaled.",)
 

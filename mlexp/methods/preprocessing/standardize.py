@@ -16,6 +16,7 @@ class Standardize(Scaler):
     """
 
     name = "standardize"
+    cheap = True
     grade = Grade.DEFINED
     choices = (
         "The variance divides by the count, as in scikit-learn; `ddof: 1` divides by one less.",
