@@ -13,8 +13,9 @@ from sklearn.utils.metaestimators import available_if
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction, thresholded
-from mlexp.errors import ConfigError, DataError
+from mlexp.errors import ConfigError, DataError, note
 from mlexp.methods import inputs
+from mlexp.methods.overrides import bypasses_override, checked_output, overrides
 from mlexp.methods.parameters import Parameter
 
 
@@ -55,6 +56,8 @@ class Method(BaseEstimator):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         dataclasses.dataclass(cls, eq=False, repr=False, kw_only=True)
+        if bypasses_override(cls, "path") or bypasses_override(cls, "_fit_path"):
+            cls.path_parameter = None
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -95,10 +98,13 @@ class Method(BaseEstimator):
         self.n_features_in_ = X.shape[1]
         return X, Y, self._levels
 
-    def _rows(self, X: Any) -> Matrix:
-        """New rows, checked against the training rows."""
+    def _check_fitted(self) -> None:
         if not hasattr(self, "n_features_in_"):
             raise NotFittedError(f"Call fit before using this {type(self).__name__}.")
+
+    def _rows(self, X: Any) -> Matrix:
+        """New rows, checked against the training rows."""
+        self._check_fitted()
         if self._columns and inputs.is_frame(X) and list(X.columns) != self._columns:
             raise DataError("X must have the columns that fit saw, in the same order.")
         X = inputs.as_matrix(X, self._categories)
@@ -119,13 +125,20 @@ class Classifier(ClassifierMixin, Method):
 
     role = "classifier"
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if bypasses_override(cls, "_along_subsets"):
+            cls._along_subsets = Classifier._along_subsets  # type: ignore[method-assign]
+
     def predict_proba(self, X: Any) -> FloatArray:
         """Scores within 0 to 1, rows by labels."""
+        if not self._has_scoring_hook() and overrides(type(self), "decision_function"):
+            return self._user_scores(X, "decision_function").probabilities
         return self._predict(self._rows(X)).probabilities
 
     def predict(self, X: Any) -> IndexArray:
         """0/1 decisions, rows by labels."""
-        return self._predict(self._rows(X)).decisions.astype(np.int64)
+        return self._scored(X).decisions.astype(np.int64)
 
     @available_if(lambda self: self._midpoint() is not None)
     def decision_function(self, X: Any) -> FloatArray:
@@ -152,8 +165,29 @@ class Classifier(ClassifierMixin, Method):
         return thresholded(self._scores(X), self._midpoint())
 
     def _prediction(self, X: Any) -> Prediction:
-        """What a run measures, and what a wrapper builds on."""
+        """What a run measures, and what a wrapper builds on. It obeys a subclass's overrides."""
+        if not overrides(type(self), "predict"):
+            return self._scored(X)
+        decisions = checked_output(self, "predict", X)
+        if self._has_scoring_hook() or overrides(type(self), "predict_proba", "decision_function"):
+            return self._scored(X)._replace(decisions=decisions == 1)
+        note(f"{type(self).__name__} gives only 0/1 decisions, so ranking metrics rest on ties.")
+        return thresholded(decisions)
+
+    def _scored(self, X: Any) -> Prediction:
+        """The scores, with the decisions that apply unless `predict` is overridden."""
+        for call in ("predict_proba", "decision_function"):
+            if overrides(type(self), call) and hasattr(self, call):
+                return self._user_scores(X, call)
         return self._predict(self._rows(X))
+
+    def _user_scores(self, X: Any, call: str) -> Prediction:
+        scores = checked_output(self, call, X)
+        return thresholded(scores, None if call == "predict_proba" else self._midpoint() or 0.0)
+
+    def _has_scoring_hook(self) -> bool:
+        cls = type(self)
+        return cls._scores is not Classifier._scores or cls._predict is not Classifier._predict
 
     def _along_subsets(
         self,
