@@ -65,6 +65,29 @@ def find(spec: Spec) -> Any:
         raise ConfigError(f"{home} has no {name!r}.{suggest(name, names)}") from None
 
 
+class _ModuleName(str):
+    """The name of a user's module. Pickled, it carries the module's source.
+
+    pickle stores a class or function as the name of its module and its own name, and no other
+    process could import this module. Unpickling the name first recreates the module there.
+    """
+
+    origin: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore_module, self.origin
+
+
+def _restore_module(
+    name: str, use: str, version: str, source: str, path: str, helpers: dict[str, str]
+) -> str:
+    """Users' pickles call this: keep its name and its parameters."""
+    code = _UserCode(Spec(use, version=version, source=source, path=path, helpers=helpers))
+    with redirect_stdout(sys.stderr):
+        # pickle accepts only a plain str as a module's name.
+        return str((code.helper(name) if name else code.main()).__name__)
+
+
 class _UserCode:
     """Runs a user's file and its helpers from their text, apart from all other modules."""
 
@@ -74,12 +97,18 @@ class _UserCode:
     def main(self) -> ModuleType:
         return self._module("", self.spec.source or "", self.spec.path or self.spec.use)
 
+    def helper(self, name: str) -> ModuleType:
+        file = Path(self.spec.path).with_name(f"{name}.py")
+        return self._module(name, self.spec.helpers[name], str(file))
+
     def _module(self, name: str, source: str, file: str) -> ModuleType:
         unique = f"_mlexp_user_{_digest([self.spec.version, file])}_{name}"
         if unique in sys.modules:
             return sys.modules[unique]
+        spec, portable = self.spec, _ModuleName(unique)
+        portable.origin = name, spec.use, spec.version, spec.source, spec.path, dict(spec.helpers)
         # Dataclasses look their module up while it runs, and tracebacks look up its lines.
-        module = sys.modules[unique] = ModuleType(unique)
+        module = sys.modules[unique] = ModuleType(portable)
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         vars(module).update(
             __file__=file, __builtins__={**vars(builtins), "__import__": self._import}
@@ -94,8 +123,7 @@ class _UserCode:
     def _import(self, name: str, *arguments: Any, **keywords: Any) -> ModuleType:
         if name not in self.spec.helpers:
             return __import__(name, *arguments, **keywords)
-        file = Path(self.spec.path).with_name(f"{name}.py")
-        return self._module(name, self.spec.helpers[name], str(file))
+        return self.helper(name)
 
 
 def _read(path: Path) -> str:

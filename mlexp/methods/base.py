@@ -1,11 +1,13 @@
-"""The families of method. A family owns the public calls; a member fills in small hooks."""
+"""Base classes of all methods. They implement the public API; subclasses fill in hooks."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
+from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
@@ -14,7 +16,7 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Mat
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import ConfigError, DataError, note
-from mlexp.methods import inputs
+from mlexp.methods import inputs, nested_parameters, outputs
 from mlexp.methods.overrides import bypasses_override, checked_output, overrides
 from mlexp.methods.parameters import Parameter
 
@@ -45,11 +47,11 @@ class Method(BaseEstimator):
     """Raise it with any change to the results, so that stored ones are fitted again."""
     uses_labels: ClassVar[bool] = True
     data_concerns: ClassVar[frozenset[str]] = frozenset()
-    """`scale` if features on different scales bend it; `distance` if equal rows do."""
+    """`scale` if the method is sensitive to feature scale; `distance` if to duplicate rows."""
     path_parameter: ClassVar[str | None] = None
-    """The parameter of which one fit serves many values: through a transformer's `_fit_path`,
-    or a classifier's `path(X, values)` after a fit at the largest. That yields scores, or
-    predictions."""
+    """The parameter whose values can share one fit. A transformer implements `_fit_path`. A
+    classifier is fitted at the largest value, and `path(X, values)` yields scores or predictions.
+    """
     cheap: ClassVar[bool] = False
     """Whether it costs so little that methods which start with it need not share a job."""
 
@@ -64,13 +66,50 @@ class Method(BaseEstimator):
         fields = getattr(cls, "__dataclass_fields__", {}).values()
         return {field.name: field.metadata["parameter"] for field in fields if field.metadata}
 
-    def fit(self, X: Any, Y: Any = None, nominal: Any = None) -> Self:
-        """Learn from training rows.
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+        """Raise a `ConfigError` or `DataError` if these parameters cannot work on such data.
+
+        A run calls it before any fit. `n_features` is None if only a fit can tell.
+        """
+
+    def fit(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Self:
+        """Learn from training rows. `y`, also spelt `Y`, holds the 0/1 labels, rows by labels.
 
         `nominal` marks the nominal features: a mask, or each feature's number of declared values
         (0 if numeric). A DataFrame's categorical columns are nominal without it.
         """
-        self._fit(*self._begin_fit(X, Y, nominal))
+        with outputs.array_output():
+            self._fit(*self._begin_fit(X, inputs.either_spelling(y, Y), nominal))
+        return self
+
+    @property
+    def feature_names_in_(self) -> outputs.Names:
+        """The training columns' names. It exists only if they were all text."""
+        columns = getattr(self, "_columns", None)
+        if not columns or not all(isinstance(name, str) for name in columns):
+            raise AttributeError("feature_names_in_ needs a fit on a DataFrame with named columns.")
+        return np.array(columns, dtype=object)
+
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: Any) -> None:
+        # A subclass may set it, directly or through scikit-learn's `validate_data`.
+        self._columns: list[Any] | None = list(names)
+
+    @feature_names_in_.deleter
+    def feature_names_in_(self) -> None:
+        self._columns = None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        if deep:
+            for name, learner in nested_parameters.default_learners(self, {}).items():
+                params |= {f"{name}__{key}": value for key, value in learner.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        params = nested_parameters.with_default_learners(self, params)
+        super().set_params(**nested_parameters.through_wrapper(self, params))
         return self
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
@@ -109,7 +148,11 @@ class Method(BaseEstimator):
             raise DataError("X must have the columns that fit saw, in the same order.")
         X = inputs.as_matrix(X, self._categories)
         if X.shape[1] != self.n_features_in_:
-            raise DataError(f"X has {X.shape[1]} features, but fit saw {self.n_features_in_}.")
+            # scikit-learn's checks expect this wording.
+            raise DataError(
+                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
         return X
 
     def __sklearn_tags__(self) -> Any:
@@ -134,7 +177,7 @@ class Classifier(ClassifierMixin, Method):
         """Scores within 0 to 1, rows by labels."""
         if not self._has_scoring_hook() and overrides(type(self), "decision_function"):
             return self._user_scores(X, "decision_function").probabilities
-        return self._predict(self._rows(X)).probabilities
+        return self._own_prediction(X).probabilities
 
     def predict(self, X: Any) -> IndexArray:
         """0/1 decisions, rows by labels."""
@@ -143,7 +186,7 @@ class Classifier(ClassifierMixin, Method):
     @available_if(lambda self: self._midpoint() is not None)
     def decision_function(self, X: Any) -> FloatArray:
         """The unsquashed scores of a method whose scores are not probabilities."""
-        return self._predict(self._rows(X)).scores
+        return self._own_prediction(X).scores
 
     @property
     def classes_(self) -> IndexArray:
@@ -179,7 +222,11 @@ class Classifier(ClassifierMixin, Method):
         for call in ("predict_proba", "decision_function"):
             if overrides(type(self), call) and hasattr(self, call):
                 return self._user_scores(X, call)
-        return self._predict(self._rows(X))
+        return self._own_prediction(X)
+
+    def _own_prediction(self, X: Any) -> Prediction:
+        with outputs.array_output():
+            return self._predict(self._rows(X))
 
     def _user_scores(self, X: Any, call: str) -> Prediction:
         scores = checked_output(self, call, X)
@@ -207,6 +254,7 @@ class Classifier(ClassifierMixin, Method):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
+        tags.classifier_tags.multi_class = False
         return tags
 
 
@@ -215,13 +263,31 @@ class Transformer(Method):
 
     def transform(self, X: Any) -> Any:
         """The new features. A DataFrame stays one if that is needed to keep a feature nominal."""
-        result = self._transform(self._rows(X))
+        with outputs.array_output():
+            result = self._transform(self._rows(X))
+        # The global setting leaves sparse data sparse, as it could be too large for a DataFrame.
+        default = "default" if sparse.issparse(result) else get_config()["transform_output"]
+        if getattr(self, "_sklearn_output_config", {}).get("transform", default) == "pandas":
+            return outputs.as_frame(result, self.levels_out_, X, self.get_feature_names_out())
         if inputs.is_frame(X) and self.nominal_out_.any():
-            return _categorical_frame(inputs.to_dense(result), self.levels_out_, X.index)
+            return outputs.as_frame(result, self.levels_out_, X, None)
         return result
 
-    def fit_transform(self, X: Any, Y: Any = None, nominal: Any = None) -> Any:
-        return self.fit(X, Y, nominal).transform(X)
+    def fit_transform(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Any:
+        return self.fit(X, inputs.either_spelling(y, Y), nominal).transform(X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Make `transform` return a DataFrame with named columns ("pandas"), or not ("default")."""
+        if transform not in (None, "default", "pandas"):
+            raise ConfigError(f"transform must be 'default' or 'pandas', not {transform!r}.")
+        if transform:
+            # `clone` copies an attribute of this name.
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> outputs.Names:
+        self._check_fitted()
+        return self._names_out(outputs.input_names(self, input_features))
 
     @property
     def levels_out_(self) -> IndexArray:
@@ -235,6 +301,13 @@ class Transformer(Method):
     def _transform(self, X: Matrix) -> Matrix:
         raise NotImplementedError
 
+    def _names_out(self, names: outputs.Names) -> outputs.Names:
+        """Preprocessing keeps the input names. Other output is numbered: pca0, pca1 and so on."""
+        width = len(self.levels_out_)
+        if getattr(self, "role", "") == "preprocessing" and width == len(names):
+            return names
+        return outputs.numbered(type(self).__name__.lower(), width)
+
     def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
         """A fitted copy for each value of `path_parameter`, equal to a fresh fit at that value."""
         for value in values:
@@ -246,13 +319,3 @@ class Transformer(Method):
         tags = super().__sklearn_tags__()
         tags.transformer_tags = TransformerTags()
         return tags
-
-
-def _categorical_frame(values: FloatArray, levels: IndexArray, index: Any) -> Any:
-    import pandas as pd
-
-    frame = pd.DataFrame(values, index=index)
-    for j in np.flatnonzero(levels):
-        codes = np.nan_to_num(values[:, j], nan=-1).astype(np.int64)
-        frame[j] = pd.Categorical.from_codes(codes, range(max(levels[j], codes.max() + 1)))
-    return frame

@@ -1,4 +1,4 @@
-"""Whatever a caller passes as X, Y and `nominal`, in the one form that the methods work on."""
+"""Validates X, Y and `nominal`, and converts them to the form that the methods use."""
 
 from typing import Any
 
@@ -10,6 +10,10 @@ from mlexp.errors import DataError
 
 Categories = dict[int, Any]
 """The categories of a DataFrame's categorical columns, by column position."""
+
+
+class _WrongType(DataError, TypeError):
+    """X holds an object that is neither a number nor text. scikit-learn expects a TypeError."""
 
 
 def is_frame(X: Any) -> bool:
@@ -24,6 +28,11 @@ def categories_of(X: Any) -> Categories:
 
 def as_matrix(X: Any, categories: Categories | None = None) -> Matrix:
     """X as a `Matrix`, copied only if it is in another form."""
+    if not sparse.issparse(X) and not is_frame(X):
+        X = _as_array(X)
+    kinds = X.dtypes if is_frame(X) else [X.dtype]
+    if any(kind.kind == "c" for kind in kinds):
+        raise DataError("Complex data not supported: X must hold real numbers.")
     try:
         if sparse.issparse(X):
             X = _canonical(X)
@@ -32,27 +41,40 @@ def as_matrix(X: Any, categories: Categories | None = None) -> Matrix:
         else:
             X = np.ascontiguousarray(X, dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise DataError(
+        raise (_WrongType if isinstance(error, TypeError) else DataError)(
             f"X must hold numbers ({error}). Give text columns as pandas categoricals."
         ) from error
-    if X.ndim != 2 or 0 in X.shape:
-        raise DataError(f"X must be rows by features, at least one of each, not shape {X.shape}.")
+    # scikit-learn's checks expect parts of these messages word for word.
+    if X.ndim != 2:
+        raise DataError(f"X must be rows by features, not shape {X.shape}. Reshape your data.")
+    if 0 in X.shape:
+        empty = "feature(s)" if X.shape[0] else "row(s)"
+        raise DataError(f"X has 0 {empty} (shape={X.shape}) while a minimum of 1 is required.")
     if np.isinf(stored_values(X)).any():
         raise DataError("X holds an infinite value. Use NaN for a missing one.")
     return X
 
 
+def either_spelling(y: Any, Y: Any) -> Any:
+    if y is not None and Y is not None:
+        raise TypeError("Pass the labels as y or as Y, not both.")
+    return Y if y is None else y
+
+
 def as_labels(Y: Any, n_rows: int) -> LabelArray:
     """Y as 0/1, rows by labels. A flat array is one label."""
     if Y is None:
-        raise DataError("This method needs labels: call fit(X, Y).")
+        raise DataError("This method requires y to be passed, but the target y is None.")
     Y = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
     if Y.ndim == 1:
         Y = Y[:, None]
     if Y.ndim != 2 or len(Y) != n_rows or Y.shape[1] == 0:
         raise DataError(f"Y must be {n_rows} rows by labels, like X, not shape {Y.shape}.")
     if not ((Y == 0) | (Y == 1)).all():
-        raise DataError("Y must hold only 0 and 1. For -1/+1 labels, pass Y > 0.")
+        raise DataError(
+            "Y must hold only 0 and 1, not classes or continuous values. Only binary "
+            "classification is supported. Give each class a column; for -1/+1 labels, pass Y > 0."
+        )
     return np.ascontiguousarray(Y, dtype=np.int8)
 
 
@@ -99,6 +121,13 @@ def take_columns(X: Matrix, columns: IndexArray) -> Matrix:
 def to_dense(X: Matrix) -> FloatArray:
     values: FloatArray = X.toarray() if sparse.issparse(X) else X
     return values
+
+
+def _as_array(X: Any) -> Any:
+    try:
+        return np.asarray(X)
+    except ValueError as error:
+        raise DataError(f"X must hold numbers, in rows of equal length ({error}).") from error
 
 
 def _canonical(X: Any) -> Matrix:

@@ -136,6 +136,12 @@ class Learner(Check):
             raise ValueError(value)
         return value
 
+    def default(self) -> Any:
+        """A new instance of the learner that None stands for."""
+        from mlexp.methods.classifiers.c45 import C45
+
+        return C45()
+
     def __str__(self) -> str:
         return "a classifier"
 

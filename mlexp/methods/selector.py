@@ -10,6 +10,7 @@ from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.base import Transformer
 from mlexp.methods.inputs import take_columns
+from mlexp.methods.outputs import Names
 from mlexp.methods.parameters import Size, count_of, param
 
 
@@ -28,6 +29,7 @@ class Selector(Transformer):
 
     def get_support(self, indices: bool = False) -> BoolArray | IndexArray:
         """The kept columns, as a mask or as ascending indices."""
+        self._check_fitted()
         mask = np.isin(np.arange(self.n_features_in_), self.selected_)
         return np.flatnonzero(mask) if indices else mask
 
@@ -58,6 +60,9 @@ class Selector(Transformer):
 
     def _transform(self, X: Matrix) -> Matrix:
         return take_columns(X, np.sort(self.selected_))
+
+    def _names_out(self, names: Names) -> Names:
+        return names[np.sort(self.selected_)]
 
     def _count(self, size: float | str) -> int:
         count, available = count_of(size, self.n_features_in_), self.n_features_in_

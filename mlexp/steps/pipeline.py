@@ -4,26 +4,37 @@ from collections import Counter
 from typing import Any, Self
 
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metaestimators import available_if
 
 from mlexp.core.spec import Chain
 from mlexp.errors import note
 from mlexp.methods.base import Method
+from mlexp.methods.inputs import either_spelling
 from mlexp.steps.build import build_step
 
 
 class NominalPipeline(Pipeline):
     """A scikit-learn pipeline in which each step tells the next which features are nominal."""
 
-    def fit(self, X: Any, Y: Any = None, nominal: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Self:
         """Fit the steps in turn. `nominal` is a mask over the features, or their `levels`."""
-        *transformers, classifier = (step for _, step in self.steps)
+        Y = either_spelling(y, Y)
+        *transformers, last = (step for _, step in self.steps)
         for step in transformers:
             if isinstance(step, Method):
                 X, nominal = step.fit(X, Y, nominal).transform(X), step.levels_out_
             elif step not in (None, "passthrough"):
                 X, nominal = step.fit_transform(X, Y), None
-        classifier.fit(X, Y, **({"nominal": nominal} if isinstance(classifier, Method) else {}))
+        if isinstance(last, Method):
+            last.fit(X, Y, nominal=nominal)
+        elif last not in (None, "passthrough"):
+            last.fit(X, Y)
         return self
+
+    @available_if(lambda self: hasattr(self, "transform"))
+    def fit_transform(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Any:
+        """For a slice without the classifier, such as `pipeline[:-1]`."""
+        return self.fit(X, y, nominal, Y=Y).transform(X)
 
 
 def assemble(chain: Chain, seed: int, split_name: str) -> Any:

@@ -168,7 +168,7 @@ def test_misuse_is_refused(method):
     X, Y, _ = mixed(9, rows=30)
     with pytest.raises(NotFittedError):
         output(method, X)
-    with pytest.raises(MlexpError, match="9 features, but fit saw 10"):
+    with pytest.raises(MlexpError, match=r"9 features, but .* is expecting 10"):
         output(method.fit(X, Y), X[:, :9])
     with pytest.raises(MlexpError, match="infinite"):
         method.fit(X + np.inf, Y)

@@ -39,6 +39,18 @@ class FunctionSelector(OutsideSelector):
     params: dict[str, Any] | None = None
     random_state: int | None = None
 
+    def set_params(self, **params: Any) -> Self:
+        """Also takes the function's own parameters by name."""
+        own = {*self._get_param_names(), *SUPPLIED}
+        function = params.get("function", self.function)
+        optional = list(named_parameters(function))[2:] if callable(function) else []
+        known = {*(self.params or {}), *optional}
+        passed = {key: params.pop(key) for key in params.keys() & (known - own)}
+        super().set_params(**params)
+        if passed:
+            self.params = {**(self.params or {}), **passed}
+        return self
+
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         offered = dict(zip(SUPPLIED, (count, levels > 0, self.random_state), strict=True))
         supplied = {key: offered[key] for key in offered.keys() & named_parameters(self.function)}

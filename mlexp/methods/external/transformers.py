@@ -17,6 +17,7 @@ from mlexp.methods.external.calling import (
     wants_one_target,
 )
 from mlexp.methods.inputs import as_matrix, stored_values
+from mlexp.methods.outputs import Names, numbered
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first
 
@@ -77,6 +78,17 @@ class ForeignTransformer(Transformer):
         if made_nan or np.isinf(values).any():
             raise DataError(f"{title} returned {'NaN' if made_nan else 'an infinite value'}.")
         return as_matrix(result)
+
+    def _names_out(self, names: Names) -> Names:
+        if not hasattr(self.model_, "get_feature_names_out"):
+            return numbered(type(self.model_).__name__.lower(), self._width)
+        # The estimator saw a nominal feature as one column for each value.
+        encoded = [
+            name if width == 1 else f"{name}_{j}"
+            for name, width in zip(names, np.bincount(self._features.origin), strict=True)
+            for j in range(width)
+        ]
+        return np.asarray(self.model_.get_feature_names_out(encoded), dtype=object)
 
 
 class ForeignSelector(Selector, ForeignTransformer):
