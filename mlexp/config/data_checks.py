@@ -10,9 +10,8 @@ from mlexp.core.experiment import Experiment, MethodEntry
 from mlexp.core.spec import Chain
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
-from mlexp.errors import ConfigError, note
+from mlexp.errors import ConfigError, DataError, note
 from mlexp.methods.external.imported import IMPORTED, check
-from mlexp.methods.families.information import check_feature_limit
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import method_of
 
@@ -31,8 +30,7 @@ def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
         outer, inner = splits_of(experiment, dataset, faults, with_inner=bool(swept))
         for entry in experiment.methods:
             with faults.caught(entry.place):
-                _check_orders(entry, dataset)
-                _check_widths(entry, dataset)
+                _check_steps(entry, dataset)
                 _check_imports(entry, dataset, outer + inner if entry.heading in swept else outer)
     faults.raise_any()
     for dataset in datasets.values():
@@ -64,25 +62,17 @@ def splits_of(
     return outer, inner
 
 
-def _check_orders(entry: MethodEntry, dataset: Dataset) -> None:
-    n_labels = dataset.Y.shape[1]
-    for spec in {setting.chain[-1] for setting in entry.settings[dataset.name]}:
-        order = spec.params.get("order")
-        if not spec.role and isinstance(order, list) and len(order) != n_labels:
-            raise ConfigError(
-                f"{spec.use}: order lists {len(order)} labels, but {dataset.name} has {n_labels}. "
-                "List each label's index once, counted from 0."
-            )
-
-
-def _check_widths(entry: MethodEntry, dataset: Dataset) -> None:
+def _check_steps(entry: MethodEntry, dataset: Dataset) -> None:
     for chain in (setting.chain for setting in entry.settings[dataset.name]):
+        is_projected = False  # only a fit can tell how many features a projection passes on
         for index, spec in enumerate(chain):
-            method = method_of(spec)
-            if method and method.role == "projection":
-                break  # only a fit can tell how many features it passes on
-            if getattr(method, "pairs_features", False):
-                check_feature_limit(spec.use, width_after(chain[:index], dataset.X.shape[1]) or 0)
+            if method := method_of(spec):
+                width = None if is_projected else width_after(chain[:index], dataset.X.shape[1])
+                try:
+                    method.check_data(spec.params, width, dataset.Y.shape[1])
+                except (ConfigError, DataError) as error:
+                    raise ConfigError(f"on {dataset.name}, {error}") from None
+                is_projected |= method.role == "projection"
 
 
 def _check_imports(entry: MethodEntry, dataset: Dataset, splits: list[Split]) -> None:

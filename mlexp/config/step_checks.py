@@ -8,8 +8,8 @@ from mlexp.config.located_values import Faults, Node
 from mlexp.config.step_lookup import Position, Target
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
+from mlexp.methods.external.answers import SCORERS
 from mlexp.methods.external.calling import guarded, named_parameters, tags_of
-from mlexp.methods.external.foreign import SCORERS
 from mlexp.methods.external.imported import IMPORTED
 from mlexp.steps.build import build_step
 

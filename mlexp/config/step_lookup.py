@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.located_values import exists, locate, no_such_file, typing_advice
+from mlexp.config.wrapper_versions import with_wrapper_version
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, plain, suggest
 from mlexp.io import user_code
@@ -48,7 +49,11 @@ class Target:
 
 
 def find_target(use: str, position: Position, folder: Path) -> Target:
-    spec, found = _resolve(use, folder)
+    target = _target(*resolve_code(use, folder), use, position)
+    return replace(target, spec=with_wrapper_version(target.spec, target.code))
+
+
+def _target(spec: Spec, found: Any, use: str, position: Position) -> Target:
     if isinstance(found, type) and issubclass(found, Method):
         declared = found.parameters()
         defaults = {name: parameter.default for name, parameter in declared.items()}
@@ -85,7 +90,7 @@ def no_such_method(name: str) -> str:
     return f"there is no method {name!r}.{advice} See `mlexp methods`."
 
 
-def _resolve(use: str, folder: Path) -> tuple[Spec, Any]:
+def resolve_code(use: str, folder: Path) -> tuple[Spec, Any]:
     file, _, name = use.rpartition(":")
     if use.endswith(".py"):
         raise ConfigError(f"name the function or class in that file, as in '{use}:rank'.")
@@ -102,7 +107,7 @@ def _resolve(use: str, folder: Path) -> tuple[Spec, Any]:
     if not file:
         file, _, name = use.rpartition(".")
     if exists(folder / f"{file}.py"):
-        return _resolve(f"./{file}.py:{name}", folder)
+        return resolve_code(f"./{file}.py:{name}", folder)
     spec = user_code.spec_of_import(f"{file}:{name}")
     return spec, user_code.find(spec)
 

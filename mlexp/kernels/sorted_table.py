@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.kernels.jit import kernel
@@ -50,11 +51,34 @@ def sort_table(X: Matrix, levels: IndexArray) -> SortedTable:
         part = slice(starts[column], starts[column + 1])
         order = np.argsort(values[part])
         values[part], owners[part] = values[part][order], owners[part][order]
+    return _table(rows, levels, values, owners, starts)
 
+
+def take_rows(table: SortedTable, chosen: IndexArray) -> SortedTable:
+    """The table of some rows, which may repeat, by filtering instead of sorting again."""
+    data, n_rows = table.rows, len(table.xlogx) - 1
+    X = sparse.csr_matrix((data.values, data.columns, data.starts), (n_rows, data.width))
+    # The zeros' row stays one past the last.
+    sources = np.append(chosen, n_rows)
+    copies, by_source = np.bincount(sources), np.argsort(sources, kind="stable")
+    kept = np.flatnonzero((copies > 0)[table.sorted_rows])
+    old_rows = table.sorted_rows[kept]
+    repeats = copies[old_rows]
+    places = np.append(0, np.cumsum(repeats))
+    first_copies = (np.cumsum(copies) - copies)[old_rows]
+    owners = by_source[np.repeat(first_copies - places[:-1], repeats) + np.arange(places[-1])]
+    values = np.repeat(table.sorted_values[kept], repeats)
+    starts = places[np.searchsorted(kept, table.column_starts)]
+    return _table(as_rows(X[chosen]), table.levels, values, owners.astype(np.int32), starts)
+
+
+def _table(
+    rows: Rows, levels: IndexArray, values: FloatArray, owners: IndexArray, starts: IndexArray
+) -> SortedTable:
     first_slots = np.append(0, np.cumsum(levels))
     nominal = np.flatnonzero((levels > 0)[rows.columns])
     codes = np.nan_to_num(rows.values[nominal]).astype(np.int64)
-    counts = np.arange(n_rows + 1, dtype=np.float64)
+    counts = np.arange(len(rows.starts), dtype=np.float64)
     return SortedTable(
         rows,
         _occupied(rows),

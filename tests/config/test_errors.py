@@ -61,7 +61,7 @@ def test_all_errors_come_at_once_in_the_order_of_the_file(refusal):
         ("[{use: mfslm, fit_on: all}, mlknn]", "uses labels"),
         ("{use: mlknn, fit_on: all}", "uses labels"),
         ("[{use: pca, fit_on: test}, mlknn]", "one of train, all"),
-        ("{use: cc, order: [1, 0]}", "order lists 2 labels, but tiny has 3"),
+        ("{use: cc, order: [1, 0]}", "on tiny, cc: order lists 2 labels, but the data has 3"),
         ("{use: mlknn, k: []}", "sweep is empty"),
         ("{use: mlknn, k: {from: 1}}", "both ends"),
         ("{use: mlknn, k: {from: 1, to: 5, stp: 2}}", "Did you mean 'step'?"),

@@ -1,17 +1,22 @@
 """C4.5, as Weka's J48."""
 
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.kernels.rows import as_rows
-from mlexp.kernels.sorted_table import SortedTable, sort_table
+from mlexp.kernels.sorted_table import SortedTable, sort_table, take_rows
 from mlexp.kernels.tree.growing import grow
 from mlexp.kernels.tree.pruning import Pruning, prune_fractional, prune_whole
 from mlexp.kernels.tree.routing import SLACK, Tree, score
 from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel
+from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.overrides import bypasses_override
 from mlexp.methods.parameters import Number, Whole, param
 
 MANY_VALUES = 0.3
@@ -51,3 +56,37 @@ class C45(Classifier):
     def _scores(self, X: Matrix) -> FloatArray:
         rows, no_labels = as_rows(X), np.empty((X.shape[0], 0), dtype=np.int8)
         return np.column_stack([score(each, rows, no_labels) for each in self.trees_])
+
+    def _as_learner(self) -> BaseLearner:
+        return Cloning(self) if bypasses_override(type(self), "_as_learner") else SharedSort(self)
+
+
+@dataclass
+class SharedSort:
+    """C4.5 as a base learner: one sort serves every target, and every subset of the rows."""
+
+    settings: C45
+
+    def prepare(self, training: Training) -> SortedTable:
+        return training.table
+
+    def fit_target(
+        self,
+        prepared: SortedTable,
+        y: IndexArray,
+        columns: IndexArray,
+        rows: IndexArray | None = None,
+        n_classes: int | None = None,
+    ) -> TargetModel:
+        table, y = (prepared, y) if rows is None else (take_rows(prepared, rows), y[rows])
+        if n_classes is not None:
+            raise NotImplementedError("c45 takes only 0/1 targets.")
+        return LabelTree(self.settings._grow(table, y, columns))
+
+
+@dataclass
+class LabelTree:
+    tree: Tree
+
+    def predict(self, queries: Queries) -> Prediction:
+        return thresholded(score(self.tree, queries.rows, queries.decisions))

@@ -1,13 +1,18 @@
 """CC: each label on the labels before it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Grade
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.families.label_models import LabelModels, Training
+from mlexp.methods.families.label_models import LabelModels
+from mlexp.methods.families.training import Training
 from mlexp.methods.parameters import Either, OneOf, Permutation, param, seed_param
 
 
@@ -32,6 +37,15 @@ class CC(WithBase):
     )
     random_state: int | None = seed_param()
 
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+        order = params["order"]
+        if not isinstance(order, str) and len(order) != n_labels:
+            raise ConfigError(
+                f"{cls.name}: order lists {len(order)} labels, but the data has {n_labels}. "
+                "List each label's index once, counted from 0."
+            )
+
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self.order_, width = self._order(Y.shape[1]), X.shape[1]
         columns = {
@@ -40,8 +54,8 @@ class CC(WithBase):
         }
         self._models = LabelModels(self.base, Training(X, Y, levels, inputs=Y), columns)
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        return self._models.chained_scores(X, self.order_)
+    def _from_base(self, X: Matrix) -> Prediction:
+        return self._models.predict_chained(X, self.order_)
 
     def _order(self, n_labels: int) -> IndexArray:
         order = self._value("order")
@@ -49,6 +63,5 @@ class CC(WithBase):
             return np.arange(n_labels)
         if order == "random":
             return np.random.default_rng(self._value("random_state")).permutation(n_labels)
-        if len(order) != n_labels:
-            raise ConfigError(f"cc: order lists {len(order)} labels, but the data has {n_labels}.")
+        self.check_data({"order": order}, None, n_labels)
         return np.array(order)

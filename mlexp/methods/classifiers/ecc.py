@@ -3,9 +3,12 @@
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.cc import CC
+from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.numerics.score_scales import CERTAIN, on_one_scale
 from mlexp.methods.parameters import Whole, param, seed_param
 
 
@@ -13,6 +16,7 @@ class ECC(WithBase):
     """An ensemble of classifier chains.
 
     Each chain has a random order and a bootstrap sample of the rows. The score is their mean.
+    If the base has a `predict` of its own, the chains vote, and the score settles a tie.
     """
 
     name = "ecc"
@@ -31,9 +35,23 @@ class ECC(WithBase):
                 CC(base=self.base, order=order.tolist()).fit(X[rows], Y[rows], levels)
             )
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        total: FloatArray = np.zeros((X.shape[0], self._n_labels))
-        for chain in self.chains_:
-            total += chain.predict_proba(X)
-        # Equal means must be equal numbers, whatever the order of summing, or ties would move.
-        return np.round(total / len(self.chains_), 12)
+    def _from_base(self, X: Matrix) -> Prediction:
+        chains = on_one_scale([chain._prediction(X) for chain in self.chains_])
+        if (midpoint := chains[0].midpoint) is None:
+            total = sum(chain.scores for chain in chains)
+            # Equal means must be equal numbers, whatever the order of summing, or ties would move.
+            mean = thresholded(np.round(total / len(chains), 12))
+        else:
+            mean = thresholded(_raw_mean(np.array([chain.scores for chain in chains])), midpoint)
+        if not has_own_decisions(self.base):
+            return mean
+        lead = 2 * np.sum([chain.decisions for chain in chains], axis=0) - len(chains)
+        return mean._replace(decisions=np.where(lead == 0, mean.decisions, lead > 0))
+
+
+def _raw_mean(scores: FloatArray) -> FloatArray:
+    """The mean over chains. One whose sample held a single class of a label would outweigh all
+    the others, so it counts only if they are all like it."""
+    is_graded = np.abs(scores) < CERTAIN
+    mean: FloatArray = np.mean(scores, axis=0, where=is_graded | ~is_graded.any(axis=0))
+    return mean

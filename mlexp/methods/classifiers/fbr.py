@@ -6,7 +6,7 @@ from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.families.binary_relevance import Relevance
-from mlexp.methods.families.label_models import Training
+from mlexp.methods.families.training import Training
 from mlexp.methods.parameters import SHARE, Either, Nothing, Number, param, share_of
 from mlexp.methods.ties import TIE, best_first
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray
-from mlexp.core.prediction import DECISION_THRESHOLD
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.fbr import FBR
 from mlexp.methods.families.binary_relevance import Stacking
-from mlexp.methods.families.label_models import LabelModels, Training
+from mlexp.methods.families.label_models import LabelModels
+from mlexp.methods.families.training import Training
+from mlexp.methods.numerics.holdout import random_parts
 from mlexp.methods.parameters import SHARE_SLACK, Number, OneOf, Whole, param, seed_param
 from mlexp.methods.ties import TIE
 
@@ -55,10 +56,10 @@ class FLBR(FBR, Stacking):
         return partners
 
     def _error_prone(self, training: Training) -> IndexArray:
-        rows = self._shuffled(training)
-        cut = max(1, int((1 - self._value("check_share")) * len(rows) + SHARE_SLACK))
-        said = self._decisions(training, rows[:cut], rows[cut:])
-        right = said == training.Y[rows[cut:]]
+        cut = max(1, int((1 - self._value("check_share")) * len(training.Y) + SHARE_SLACK))
+        fit, check = self._parts(training, [cut])
+        said = self._decisions(training, fit, check)
+        right = said == training.Y[check]
         judged = said if self._value("measure") == "precision" else np.ones_like(said)
         n_right, n_judged = (right & judged).sum(axis=0), judged.sum(axis=0)
         return np.flatnonzero(
@@ -66,20 +67,21 @@ class FLBR(FBR, Stacking):
         )
 
     def _second_training(self, training: Training) -> Training:
-        rows = self._shuffled(training)
+        rows = np.arange(len(training.Y))
         if self._value("stack_on") == "truth" or len(rows) < 2:
             return training
         guessed = np.empty_like(training.Y)
-        for held_out in np.array_split(rows, min(self._value("folds"), len(rows))):
+        for held_out in self._parts(training, min(self._value("folds"), len(rows))):
             guessed[held_out] = self._decisions(training, np.setdiff1d(rows, held_out), held_out)
         return Training(training.X, training.Y, training.feature_levels, inputs=guessed)
 
-    def _shuffled(self, training: Training) -> IndexArray:
-        return np.random.default_rng(self._value("random_state")).permutation(len(training.Y))
+    def _parts(self, training: Training, parts: int | list[int]) -> list[IndexArray]:
+        rng = np.random.default_rng(self._value("random_state"))
+        return random_parts(len(training.Y), parts, rng)
 
     def _decisions(self, training: Training, fit: IndexArray, check: IndexArray) -> BoolArray:
         """What the first models say of the rows `check` when they see only the rows `fit`."""
         models = LabelModels(
             self.base, training.subset(np.sort(fit)), dict(enumerate(self.features_))
         )
-        return models.scores(training.X[check]) >= DECISION_THRESHOLD
+        return models.predict(training.X[check]).decisions

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction
 from mlexp.errors import note
 from mlexp.methods.base import Grade
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.families.label_models import LabelModels, Training
+from mlexp.methods.families.label_models import LabelModels
+from mlexp.methods.families.training import Training
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
+from mlexp.methods.numerics.score_scales import on_one_scale
 from mlexp.methods.parameters import OneOf, Whole, param, seed_param
 from mlexp.methods.ties import TIE, first_best
 
@@ -59,12 +62,15 @@ class GCC(WithBase):
             self.parents_.append(parents)
             self._models.append(LabelModels(self.base, everyone or training, columns))
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        groups, scores = self._groups(X), np.empty((X.shape[0], self._n_labels))
-        for group in np.unique(groups):
-            rows = np.flatnonzero(groups == group)
-            scores[rows] = self._models[group].chained_scores(X[rows], self.parents_[group])
-        return scores
+    def _from_base(self, X: Matrix) -> Prediction:
+        groups = self._groups(X)
+        parts = [
+            self._models[group].predict_chained(X[groups == group], self.parents_[group])
+            for group in np.unique(groups)
+        ]
+        scores, decisions, midpoints = zip(*on_one_scale(parts), strict=True)
+        places = np.argsort(np.argsort(groups, kind="stable"))
+        return Prediction(np.vstack(scores)[places], np.vstack(decisions)[places], midpoints[0])
 
     def _groups(self, X: Matrix) -> IndexArray:
         nearest: IndexArray = distances(self._space(X), self.centres_).argmin(axis=1)

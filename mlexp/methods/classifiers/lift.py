@@ -1,14 +1,18 @@
 """LIFT: each label on the distances to the cluster centres of its two classes."""
 
+from typing import Any
+
 import numpy as np
-from sklearn.base import clone
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.families.base_learner import LabelModel, TargetModel, as_learner
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.families.label_models import as_classifier
+from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
+from mlexp.methods.numerics.score_scales import side_by_side
 from mlexp.methods.parameters import SHARE, param, seed_param, share_of
 
 
@@ -32,22 +36,30 @@ class LIFT(WithBase):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        seed = self._value("random_state")
+        seed, learner = self._value("random_state"), as_learner(self.base)
         self._space, self._shares = Space(X, levels), Y.mean(axis=0)
         rows = self._space(X)
         self.centres_: dict[int, FloatArray] = {}
-        self._models: dict[int, Classifier] = {}
+        self._models: dict[int, TargetModel] = {}
         for label, y in enumerate(Y.T):
             classes = np.flatnonzero(y), np.flatnonzero(1 - y)
             if count := share_of(self.ratio, min(map(len, classes))):
                 centres = np.vstack([k_means(rows[members], count, seed) for members in classes])
                 self.centres_[label] = centres
-                self._models[label] = clone(as_classifier(self.base)).fit(
-                    distances(rows, centres), y
-                )
+                numeric = np.zeros(len(centres), dtype=np.int64)
+                prepared = learner.prepare(Training(distances(rows, centres), Y, numeric))
+                self._models[label] = learner.fit_target(prepared, y, np.arange(len(centres)))
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        rows, scores = self._space(X), np.tile(self._shares, (X.shape[0], 1))
+    def _from_base(self, X: Matrix) -> Prediction:
+        rows = self._space(X)
+        by_label = [thresholded(np.full(X.shape[0], share)) for share in self._shares]
         for label, model in self._models.items():
-            scores[:, label] = model.predict_proba(distances(rows, self.centres_[label]))[:, 0]
-        return scores
+            by_label[label] = model.predict(Queries(distances(rows, self.centres_[label]), 0))
+        return side_by_side(by_label)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickles of 0.1.0 hold bare classifiers."""
+        super().__setstate__(state)
+        for label, model in state.get("_models", {}).items():
+            if isinstance(model, Classifier):
+                self._models[label] = LabelModel(model, np.arange(len(self.centres_[label])))

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.prediction import DECISION_THRESHOLD
+from mlexp.core.prediction import thresholded
 from mlexp.errors import note
 from mlexp.kernels.pairs import count_misordered_pairs
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.mlnb import MLNB, Gaussians
+from mlexp.methods.numerics.holdout import random_parts
 from mlexp.methods.parameters import Number, Size, Whole, count_of, param, seed_param
 from mlexp.methods.projections.pca import PCA
 from mlexp.methods.ties import TIE, best_first
@@ -66,7 +67,7 @@ class MLNBGA(Classifier):
         self.mask_: BoolArray = np.ones(Z.shape[1], dtype=bool)
         self.losses_ = np.empty(0)
         if Z.shape[1] > 1:
-            folds = np.array_split(rng.permutation(len(Y)), min(n_folds, len(Y)))
+            folds = random_parts(len(Y), min(n_folds, len(Y)), rng)
             self._search(InnerLoss(Z, Y, folds, smoothing), rng)
         self._model = Gaussians(Z[:, self.mask_], Y, smoothing)
 
@@ -136,7 +137,7 @@ class InnerLoss:
         for block, evidence in self._evidence(fold):
             sums = (weights @ evidence).reshape(len(weights), -1, truth.shape[1])
             scores = expit(sums + self._models[fold].prior_log_odds)
-            wrong += ((scores >= DECISION_THRESHOLD) != truth[block]).sum(axis=(1, 2))
+            wrong += (thresholded(scores).decisions != truth[block]).sum(axis=(1, 2))
             misordered += count_misordered_pairs(scores, truth[block]) @ (
                 1 / np.maximum(pairs[block], 1)
             )

@@ -7,7 +7,7 @@ from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Filler
 from mlexp.methods.families.binary_relevance import Relevance
-from mlexp.methods.families.label_models import Training
+from mlexp.methods.families.training import Training
 from mlexp.methods.inputs import to_dense
 from mlexp.methods.parameters import SHARE, param, share_of
 from mlexp.methods.ties import best_first

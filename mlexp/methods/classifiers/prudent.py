@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.core.arrays import IndexArray
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import DECISION_THRESHOLD, Prediction
 from mlexp.methods.base import Grade
 from mlexp.methods.families.binary_relevance import Stacking, partners_where
-from mlexp.methods.families.label_models import Training
+from mlexp.methods.families.training import Training
+from mlexp.methods.numerics.score_scales import on_one_scale
 from mlexp.methods.parameters import Number, param
 from mlexp.methods.ties import TIE
 
@@ -15,7 +17,8 @@ class PruDent(Stacking):
     """Pruned and confident stacking.
 
     As `dbr`, with only the labels that tell enough about each other. For each row and label, the
-    level whose score is further from 0.5 answers; the first on a tie.
+    level whose score is further from 0.5 (from 0, for decision values) answers; the first on a
+    tie.
     """
 
     name = "prudent"
@@ -33,5 +36,14 @@ class PruDent(Stacking):
         gains = np.array([training.label_gains(label) for label in range(training.n_labels)])
         return partners_where(gains >= self._value("threshold") - TIE)
 
-    def _combine(self, first: FloatArray, second: FloatArray) -> FloatArray:
-        return np.where(np.abs(second - 0.5) > np.abs(first - 0.5) + TIE, second, first)
+    def _merge(self, first: Prediction, second: Prediction) -> Prediction:
+        if type(self)._combine is not Stacking._combine:
+            return super()._merge(first, second)
+        first, second = on_one_scale([first, second])
+        middle = DECISION_THRESHOLD if first.midpoint is None else first.midpoint
+        is_surer = np.abs(second.scores - middle) > np.abs(first.scores - middle) + TIE
+        return Prediction(
+            np.where(is_surer, second.scores, first.scores),
+            np.where(is_surer, second.decisions, first.decisions),
+            first.midpoint,
+        )

@@ -1,27 +1,40 @@
 """Any scikit-learn classifier, as a step or as a base learner."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 from sklearn.base import clone
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Classifier
+from mlexp.methods.external.answers import (
+    checked_scores,
+    is_regressor,
+    label_prediction,
+    midpoint_of,
+    note_decisions_only,
+    predicts_apart,
+    scorer_of,
+)
 from mlexp.methods.external.calling import Features, as_numbers, guarded, tags_of, wants_one_target
+from mlexp.methods.families.base_learner import BaseLearner, Cloning, best_class
+from mlexp.methods.numerics.score_scales import on_scale
 
-SCORERS = ("predict_proba", "decision_function", "predict")
-ROUNDING = 1e-6
+TRIAL_ROWS = 50
 
 
 class ForeignClassifier(Classifier):
-    """Gives scores, rows by labels, from whatever an estimator offers.
+    """Gives scores and decisions, rows by labels, from whatever an estimator offers.
 
-    A label with one class in training scores that class if the estimator cannot be given it.
+    A label with one class in training scores that class, unless the estimator takes it and gives
+    it a probability.
     """
 
     name = "foreign"
+    version = 2
 
     estimator: Any = None
     jointly: bool = False
@@ -46,9 +59,13 @@ class ForeignClassifier(Classifier):
             if len(labels) < 2:
                 break
             try:
-                return [self._fit_model(X, Y, labels)]
-            except ValueError as error:
-                if wants_one_target(error):
+                _, model = self._fit_model(X, Y, labels)
+                if predicts_apart(model) and not self._varies[labels].all():
+                    # scikit-learn's wrappers may fit a label with one class, and fail to score it.
+                    getattr(model, scorer_of(model))(X[:TRIAL_ROWS].copy())
+                return [(labels, model)]
+            except (ValueError, AttributeError) as error:
+                if isinstance(error, ValueError) and wants_one_target(error):
                     note(f"{self._title} takes one label at a time, so it is fitted once for each.")
                     break
                 if self._varies[labels].all():
@@ -61,42 +78,43 @@ class ForeignClassifier(Classifier):
         model.fit(X.copy(), Y[:, labels[0] if is_flat else labels].astype(np.int64))
         return labels, model
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        scores = np.tile(self._first_row, (X.shape[0], 1))
+    def _midpoint(self) -> float | None:
+        models = [model for _, model in getattr(self, "models_", ())] or [self.estimator]
+        return next((m for m in map(midpoint_of, models) if m is not None), None)
+
+    def _has_own_decisions(self) -> bool:
+        return predicts_apart(self.estimator)
+
+    def _as_learner(self) -> BaseLearner:
+        tags = tags_of(self.estimator).classifier_tags
+        is_binary = is_regressor(self.estimator) or (tags is not None and not tags.multi_class)
+        return Cloning(self) if is_binary else NativeClasses(self)
+
+    def _predict(self, X: Matrix) -> Prediction:
+        only_class = thresholded(np.tile(self._first_row, (X.shape[0], 1)))
+        scores, decisions, midpoint = on_scale(only_class, self._midpoint())
         X = self._features(X)
         with guarded(self._title, self.random_state):
             for labels, model in self.models_:
-                scores[:, labels] = self._model_scores(model, X.copy(), labels)
+                part = on_scale(self._model_prediction(model, X, labels), midpoint)
+                # For a label with one class, scikit-learn's wrappers pass off the class itself
+                # as a decision value, and 0 would then outrank every negative one.
+                kept = self._varies[labels] | (midpoint is None)
+                scores[:, labels[kept]] = part.scores[:, kept]
+                kept |= predicts_apart(model)
+                decisions[:, labels[kept]] = part.decisions[:, kept]
         # One rare label may well score 0 on every row, with a model that grades others.
         is_telling = scores.shape[1] > 1 or scores.min() < scores.max()
         if self.models_ and is_telling and np.isin(scores, (0, 1)).all():
             note_decisions_only(self._title)
-        return scores
+        return Prediction(scores, decisions, midpoint)
 
-    def _model_scores(self, model: Any, X: Matrix, labels: IndexArray) -> FloatArray:
-        scorer = next((name for name in SCORERS if hasattr(model, name)), "predict")
-        title = f"{self._title}: {scorer}"
-        values = self._by_label(getattr(model, scorer)(X), X.shape[0], labels, title)
-        if values.shape != (X.shape[0], len(labels)):
-            raise DataError(
-                f"{title} returned shape {values.shape}, "
-                f"not {X.shape[0]} rows by {len(labels)} labels."
-            )
-        if np.isnan(values).any():
-            raise DataError(f"{title} returned NaN.")
-        if scorer == "decision_function":
-            return expit(values)
-        if scorer == "predict" and tags_of(model).estimator_type == "regressor":
-            # Clipping would tie all that lie beyond 0 or 1. This keeps the order, and 0.5.
-            return expit(values - 0.5)
-        if scorer == "predict" and np.isin(values, (0, 1)).all():
-            note_decisions_only(self._title)
-        if values.min() < -ROUNDING or values.max() > 1 + ROUNDING:
-            raise DataError(
-                f"{title} returned values from {values.min():g} to {values.max():g}, "
-                "not between 0 and 1. Name the method decision_function if 0 is its threshold."
-            )
-        return np.clip(values, 0, 1)
+    def _model_prediction(self, model: Any, X: Matrix, labels: IndexArray) -> Prediction:
+        def read(result: Any, title: str) -> FloatArray:
+            values = self._by_label(result, X.shape[0], labels, title)
+            return _checked(values, X.shape[0], len(labels), "labels", title)
+
+        return label_prediction(model, X, self._title, read)
 
     def _by_label(self, result: Any, n_rows: int, labels: IndexArray, title: str) -> FloatArray:
         """One column for each label, from each of the shapes that scikit-learn returns."""
@@ -114,8 +132,57 @@ class ForeignClassifier(Classifier):
         return values
 
 
-def note_decisions_only(title: str) -> None:
-    note(
-        f"{title} gives only 0/1 decisions, not graded scores. Ranking metrics (one-error, "
-        "coverage, ranking loss, average precision, AUC) then rest on ties, and understate it."
-    )
+class NativeClasses(Cloning):
+    """An outside estimator as a base learner. It takes many classes as they are."""
+
+    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray) -> "ForeignClasses":
+        return ForeignClasses(self.classifier, X, y, levels)
+
+
+class ForeignClasses:
+    """An outside estimator, fitted to the classes 0, 1, 2 and so on."""
+
+    def __init__(self, wrapper: Any, X: Matrix, y: IndexArray, levels: IndexArray) -> None:
+        self._title = wrapper.title or type(wrapper.estimator).__name__
+        self._seed, self._classes = wrapper.random_state, np.arange(y.max() + 1)
+        self._features = Features(wrapper.estimator, self._title, X, levels)
+        self.model = clone(wrapper.estimator, safe=False)
+        with guarded(self._title, self._seed):
+            self.model.fit(self._features(X), y.astype(np.int64))
+
+    def _prediction(self, X: Matrix) -> Prediction:
+        X, scorer, midpoint = self._features(X), scorer_of(self.model), midpoint_of(self.model)
+        with guarded(self._title, self._seed):
+            if scorer == "predict":
+                note_decisions_only(self._title)
+                decisions = self._decisions(X)
+                return Prediction(decisions.astype(np.float64), decisions)
+            title = f"{self._title}: {scorer}"
+            values = as_numbers(getattr(self.model, scorer)(X.copy()), title)
+            values = _checked(values, X.shape[0], len(self._classes), "classes", title)
+            best = best_class(checked_scores(values, midpoint, title), midpoint)
+            if predicts_apart(self.model):
+                with suppress(NotImplementedError):
+                    return best._replace(decisions=self._decisions(X))
+            return best
+
+    def _decisions(self, X: Matrix) -> BoolArray:
+        title = f"{self._title}: predict"
+        said = as_numbers(self.model.predict(X), title).ravel()
+        if len(said) != X.shape[0] or not np.isin(said, self._classes).all():
+            raise DataError(
+                f"{title} must return one class from 0 to {self._classes[-1]} for each row, "
+                "as this method fits its base to more than two classes."
+            )
+        decisions: BoolArray = said[:, None] == self._classes
+        return decisions
+
+
+def _checked(values: FloatArray, n_rows: int, width: int, noun: str, title: str) -> FloatArray:
+    if values.shape != (n_rows, width):
+        raise DataError(
+            f"{title} returned shape {values.shape}, not {n_rows} rows by {width} {noun}."
+        )
+    if np.isnan(values).any():
+        raise DataError(f"{title} returned NaN.")
+    return values

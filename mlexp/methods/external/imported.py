@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.spec import Chain, Spec
 from mlexp.errors import DataError, plain
 from mlexp.methods.base import Classifier, Method
-from mlexp.methods.external.foreign import note_decisions_only
+from mlexp.methods.external.answers import note_decisions_only
 from mlexp.methods.external.function import OutsideSelector, checked_ranking
 from mlexp.methods.external.number_files import read_table
 from mlexp.methods.parameters import Check, OneOf, count_of, param
@@ -73,6 +72,7 @@ class Scores(Imported, Classifier):
     """Scores from another program: one file per fold, test rows by labels."""
 
     name = "scores"
+    version = 2
 
     kind: str = param(
         "probability",
@@ -85,8 +85,10 @@ class Scores(Imported, Classifier):
             note_decisions_only(self.file)
 
     def _scores(self, X: Matrix) -> FloatArray:
-        scores = np.array(self.values, dtype=np.float64)
-        return expit(scores) if self.kind == "decision" else scores
+        return np.array(self.values, dtype=np.float64)
+
+    def _midpoint(self) -> float | None:
+        return 0.0 if self.kind == "decision" else None
 
 
 IMPORTED: dict[str, type[Imported]] = {"rankings": Rankings, "scores": Scores}
@@ -116,7 +118,15 @@ def bind(chain: Chain, dataset: Dataset, split: Split) -> Chain:
         labels = tuple(dataset.label_names)
         text = _scores(path, stamp, len(split.test), labels, spec.params["kind"])
     params = {**spec.params, "folder": "."}
-    return (replace(spec, params=params, source=text, version=_digest(text)), *chain[1:])
+    version = _digest(text) + _wrapper_version(spec)
+    return (replace(spec, params=params, source=text, version=version), *chain[1:])
+
+
+def _wrapper_version(spec: Spec) -> str:
+    # Version 2 of `scores` changed only decision values.
+    same_as_first = 2 if spec.params.get("kind") == "probability" else 1
+    version = IMPORTED[spec.use].version
+    return f" wrapper {version}" if version > same_as_first else ""
 
 
 def check(spec: Spec, dataset: Dataset, split: Split) -> None:

@@ -5,16 +5,43 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.prediction import DECISION_THRESHOLD
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier
-from mlexp.methods.families.label_models import LabelModels, Queries, Training
+from mlexp.methods.families.base_learner import as_classifier, has_own_decisions
+from mlexp.methods.families.label_models import LabelModels
+from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.numerics.score_scales import column_of, on_scale, side_by_side
 from mlexp.methods.parameters import Learner, param
 
 
 class WithBase(Classifier):
-    """Built from single-label models."""
+    """Built from single-label models, whose scale of scores and whose decisions it keeps."""
 
     base: Any = param(None, Learner(), "the learner for one label")
+
+    def _from_base(self, X: Matrix) -> Prediction:
+        """What the base models make of the rows."""
+        raise NotImplementedError
+
+    def _scores(self, X: Matrix) -> FloatArray:
+        return self._from_base(X).probabilities
+
+    def _has_own_scores(self) -> bool:
+        """Whether a subclass gives probabilities of its own, in place of the base's scores."""
+        return type(self)._scores is not WithBase._scores
+
+    def _has_own_decisions(self) -> bool:
+        if type(self)._predict is not WithBase._predict:
+            return True
+        return not self._has_own_scores() and has_own_decisions(self.base)
+
+    def _midpoint(self) -> float | None:
+        return None if self._has_own_scores() else as_classifier(self.base)._midpoint()
+
+    def _predict(self, X: Matrix) -> Prediction:
+        if self._has_own_scores():
+            return super()._predict(X)
+        return on_scale(self._from_base(X), self._midpoint())
 
 
 class Relevance(WithBase):
@@ -31,8 +58,8 @@ class Relevance(WithBase):
         self.features_ = [self._features(training, label) for label in range(training.n_labels)]
         self._first = LabelModels(self.base, training, dict(enumerate(self.features_)))
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        return self._first.scores(X)
+    def _from_base(self, X: Matrix) -> Prediction:
+        return self._first.predict(X)
 
 
 class Stacking(Relevance):
@@ -49,7 +76,13 @@ class Stacking(Relevance):
         return training
 
     def _combine(self, first: FloatArray, second: FloatArray) -> FloatArray:
+        """Override it to mix the two levels' probabilities, or `_merge` to keep raw scores."""
         return second
+
+    def _merge(self, first: Prediction, second: Prediction) -> Prediction:
+        if type(self)._combine is Stacking._combine:
+            return second
+        return thresholded(self._combine(first.probabilities, second.probabilities))
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         training = Training(X, Y, levels, inputs=Y)
@@ -62,13 +95,13 @@ class Stacking(Relevance):
         }
         self._second = LabelModels(self.base, self._second_training(training), columns)
 
-    def _scores(self, X: Matrix) -> FloatArray:
-        first = self._first.scores(X)
-        queries, second = Queries(X, first.shape[1]), first.copy()
-        queries.decisions[:] = first >= DECISION_THRESHOLD
+    def _from_base(self, X: Matrix) -> Prediction:
+        first, queries = self._first.predict(X), Queries(X, self._n_labels)
+        queries.decisions[:] = first.decisions
+        second = [column_of(first, label) for label in range(self._n_labels)]
         for label in self._second.columns:
-            second[:, label] = self._second.score(label, queries)
-        return self._combine(first, second)
+            second[label] = self._second.predict_label(label, queries)
+        return self._merge(first, side_by_side(second))
 
 
 def partners_where(is_partner: Any) -> list[IndexArray]:

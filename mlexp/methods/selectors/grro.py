@@ -1,5 +1,8 @@
 """GRRO: relevance and redundancy, balanced over all features at once."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from scipy import linalg
 
@@ -23,7 +26,6 @@ class GRRO(CountingSelector):
 
     name = "grro"
     grade = Grade.DEFINED
-    pairs_features = True
     citation = Citation(
         ("Zhang, J.", "Lin, Y.", "Jiang, M.", "Li, S.", "Tang, Y.", "Tan, K. C."),
         2020,
@@ -33,6 +35,10 @@ class GRRO(CountingSelector):
 
     alpha: float = param(100, Number(least=0), "the weight of redundancy between features")
     beta: float = param(0.1, Number(least=0), "the weight of distance between labels")
+
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+        check_feature_limit(cls.name, n_features or 0)
 
     def _order(self, counts: Counts, count: int) -> IndexArray:
         check_feature_limit(self.name, counts.n_features)

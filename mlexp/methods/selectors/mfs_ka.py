@@ -1,5 +1,8 @@
 """MFS-KA: the mix of one kernel per feature that best aligns with a mix of one per label."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from scipy import linalg, optimize, sparse
 
@@ -41,12 +44,15 @@ class MFSKA(Selector):
         "least squares, 3 times: more rounds collapse onto one label (`rounds`).",
         "Features of weight 0 follow in the order of their own alignment.",
     )
-    pairs_features = True
 
     rounds: int = param(3, Whole(), "how often the feature and label weights are fitted in turn")
     scaling: str = param(
         "norm", OneOf("norm", "none"), "scale each feature's kernel to norm 1, or leave it"
     )
+
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+        check_feature_limit(cls.name, n_features or 0)
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         d = X.shape[1]

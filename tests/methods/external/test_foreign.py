@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from scipy.special import expit
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
@@ -31,12 +30,12 @@ def by_label(model, data, score=lambda model, X: model.predict_proba(X)[:, 1]):
     )
 
 
-def test_decision_values_pass_through_the_logistic_function(data, fit):
+def test_decision_values_are_the_scores(data, fit):
     svm = {"use": "sklearn.svm:LinearSVC", "C": 0.1}
     margins = by_label(LinearSVC(C=0.1), data, LinearSVC.decision_function)
     as_base, as_step = fit(data, {"use": "br", "base": svm}, svm)
-    assert_allclose(as_base.scores, expit(margins))
-    assert_allclose(as_step.scores, expit(margins))
+    assert_allclose(as_base.scores, margins)
+    assert_allclose(as_step.scores, margins)
     assert "one label at a time" in as_step.notes[0]
 
 
@@ -53,7 +52,7 @@ def test_two_columns_are_two_labels_only_when_there_are_two(data, fit, n_labels)
     data = replace(data, Y=data.Y[:, :n_labels])
     ridge, logistic = fit(data, "sklearn.linear_model:RidgeClassifier", LOGISTIC)
     margins = by_label(RidgeClassifier(), data, RidgeClassifier.decision_function)
-    assert_allclose(ridge.scores, expit(margins))
+    assert_allclose(ridge.scores, margins)
     assert_allclose(logistic.scores, by_label(LogisticRegression(), data))
 
 
@@ -71,7 +70,7 @@ def test_two_columns_are_two_labels_only_when_there_are_two(data, fit, n_labels)
 def test_a_constant_label_scores_its_constant(data, fit, method, constant):
     data.Y[:40, 1] = constant
     (outcome,) = fit(data, method)
-    assert_array_equal(outcome.scores[:, 1], constant)
+    assert_array_equal(outcome.scores[:, 1].clip(0, 1), constant)
     assert np.ptp(outcome.scores[:, [0, 2]], axis=0).min() > 0.3
 
 
@@ -95,8 +94,7 @@ def test_bare_decisions_never_pass_for_scores_in_silence(data, fit, method, warn
 def test_a_regressor_keeps_its_order_and_its_threshold(data, fit):
     values = Ridge().fit(data.X[:40], data.Y[:40]).predict(data.X[40:])
     (outcome,) = fit(data, "sklearn.linear_model:Ridge")
-    assert_array_equal(outcome.scores.argsort(axis=None), values.argsort(axis=None))
-    assert_array_equal(outcome.scores >= 0.5, values >= 0.5)
+    assert_array_equal(outcome.scores, values)
 
 
 def test_a_dense_only_estimator_gets_dense_filled_and_one_hot_features(data, fit):

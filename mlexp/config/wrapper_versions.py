@@ -1,0 +1,50 @@
+"""The version of the code that wraps a user's step, as a part of that step's key.
+
+It is left out while the results are those of version 1, so that their stored trials stay valid.
+"""
+
+import inspect
+from dataclasses import replace
+from typing import Any
+
+from mlexp.core.spec import Spec
+from mlexp.methods.base import Classifier, Method
+from mlexp.methods.external.foreign import ForeignClassifier
+from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+from mlexp.methods.overrides import overrides
+
+WRAPPERS: dict[str, type[Method]] = {
+    "classifier": ForeignClassifier,
+    "selector": ForeignSelector,
+    "transformer": ForeignTransformer,
+    "function": FunctionSelector,
+}
+
+
+def with_wrapper_version(spec: Spec, code: Any) -> Spec:
+    if spec.role in WRAPPERS:
+        version = WRAPPERS[spec.role].version
+        same_as_first = 2 if spec.role == "classifier" and _gives_only_probabilities(code) else 1
+        if version > same_as_first:
+            return replace(spec, version=f"{spec.version} wrapper {version}")
+    elif not spec.role and _overrides_answers(code):
+        return replace(spec, version=f"{spec.version} own decisions")
+    return spec
+
+
+def _gives_only_probabilities(cls: type) -> bool:
+    """Whether a class surely has neither raw scores nor decisions apart from its scores."""
+    if hasattr(cls, "__getattr__"):
+        return False
+    if hasattr(cls, "predict_proba"):
+        is_always_there = inspect.isfunction(inspect.getattr_static(cls, "predict_proba", None))
+        return is_always_there and not hasattr(cls, "predict")
+    signs_of_raw_scores = ("decision_function", "__sklearn_tags__", "_estimator_type")
+    return hasattr(cls, "predict") and not any(hasattr(cls, s) for s in signs_of_raw_scores)
+
+
+def _overrides_answers(cls: type) -> bool:
+    """Whether a subclass of `Classifier` has public methods that 0.1.0 did not call."""
+    has_raw_scores = overrides(cls, "decision_function") and not overrides(cls, "predict_proba")
+    return issubclass(cls, Classifier) and (overrides(cls, "predict") or has_raw_scores)

@@ -1,0 +1,199 @@
+"""The hook through which any base learner serves any family.
+
+A family gets a `BaseLearner` from `as_learner`, prepares its training rows once, and fits one
+target after another: a label, a pair of labels on some of the rows, or a set of classes. The
+default clones and fits the classifier. One that can do better defines `_as_learner()`.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from sklearn.base import clone
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.prediction import Prediction, thresholded
+from mlexp.methods.base import Classifier
+from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.inputs import take_columns
+from mlexp.methods.numerics.score_scales import CERTAIN, column_of
+from mlexp.methods.overrides import overrides
+
+
+class TargetModel(Protocol):
+    def predict(self, queries: Queries) -> Prediction:
+        """Flat for a 0/1 target. For classes, rows by classes, with one decided in each row.
+
+        Scales may differ between models: see `score_scales`. With many classes, pass
+        `queries.blocks` one at a time.
+        """
+
+
+class BaseLearner(Protocol):
+    def prepare(self, training: Training) -> Any:
+        """The work that all targets share, such as a sort."""
+
+    def fit_target(
+        self,
+        prepared: Any,
+        y: IndexArray,
+        columns: IndexArray,
+        rows: IndexArray | None = None,
+        n_classes: int | None = None,
+    ) -> TargetModel:
+        """A model of y on some ascending columns.
+
+        y has a value for every training row: 0 or 1, or with `n_classes` a class counted from 0.
+        Only `rows` are learnt from, if given. They may repeat, and there must be at least one.
+        """
+
+
+class Classes(Protocol):
+    """A fitted model of three or more classes, all of which it has seen."""
+
+    def _prediction(self, X: Matrix) -> Prediction: ...
+
+
+def as_classifier(base: Any) -> Classifier:
+    """What a `base` parameter stands for: C4.5 if None."""
+    if isinstance(base, Classifier):
+        return base
+    if base is None:
+        from mlexp.methods.classifiers.c45 import C45
+
+        return C45()
+    from mlexp.methods.external.foreign import ForeignClassifier
+
+    return ForeignClassifier(estimator=base)
+
+
+def as_learner(base: Any) -> BaseLearner:
+    classifier = as_classifier(base)
+    own = getattr(classifier, "_as_learner", None)
+    return own() if own else Cloning(classifier)
+
+
+def has_own_decisions(base: Any) -> bool:
+    """Whether a base may decide otherwise than by the usual threshold on its scores."""
+    classifier = as_classifier(base)
+    kind = type(classifier)
+    if overrides(kind, "predict"):
+        return True
+    own = getattr(classifier, "_has_own_decisions", None)
+    return bool(own()) if own else kind._predict is not Classifier._predict
+
+
+@dataclass
+class Cloning:
+    """Fits a clone of any classifier to each target, and to classes one against the rest."""
+
+    classifier: Classifier
+
+    def prepare(self, training: Training) -> Training:
+        return training
+
+    def fit_target(
+        self,
+        prepared: Training,
+        y: IndexArray,
+        columns: IndexArray,
+        rows: IndexArray | None = None,
+        n_classes: int | None = None,
+    ) -> TargetModel:
+        y = y if rows is None else y[rows]
+        if len(columns) == 0 or y.min() == y.max():
+            if n_classes is None:
+                return Prior(float(y.mean()))
+            return ClassPrior(np.bincount(y, minlength=n_classes) / len(y))
+        X = take_columns(prepared.matrix if rows is None else prepared.matrix[rows], columns)
+        levels = prepared.levels[columns]
+        if n_classes is None:
+            return LabelModel(clone(self.classifier).fit(X, y, levels), columns)
+        seen, y = np.unique(y, return_inverse=True)
+        if len(seen) == 2:
+            model: Classes = TwoClasses(clone(self.classifier).fit(X, y, levels))
+        else:
+            model = self._fit_classes(X, y, levels)
+        return ClassModel(model, columns, seen, n_classes)
+
+    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray) -> Classes:
+        Y = y[:, None] == np.arange(y.max() + 1)
+        return OneAgainstRest(clone(self.classifier).fit(X, Y, levels))
+
+
+@dataclass
+class Prior:
+    """The share of positives, where there is nothing to learn."""
+
+    share: float
+
+    def predict(self, queries: Queries) -> Prediction:
+        return thresholded(np.full(len(queries.decisions), self.share))
+
+
+@dataclass
+class ClassPrior:
+    shares: FloatArray
+
+    def predict(self, queries: Queries) -> Prediction:
+        return best_class(np.tile(self.shares, (len(queries.decisions), 1)))
+
+
+@dataclass
+class LabelModel:
+    classifier: Classifier
+    columns: IndexArray
+
+    def predict(self, queries: Queries) -> Prediction:
+        return column_of(self.classifier._prediction(queries.columns(self.columns)), 0)
+
+
+@dataclass
+class ClassModel:
+    """Gives the classes that training lacked the lowest score."""
+
+    model: Classes
+    columns: IndexArray
+    seen: IndexArray
+    n_classes: int
+
+    def predict(self, queries: Queries) -> Prediction:
+        known = self.model._prediction(queries.columns(self.columns))
+        shape = len(known.scores), self.n_classes
+        scores = np.full(shape, 0.0 if known.midpoint is None else -CERTAIN)
+        decisions = np.zeros(shape, dtype=bool)
+        scores[:, self.seen], decisions[:, self.seen] = known.scores, known.decisions
+        return Prediction(scores, decisions, known.midpoint)
+
+
+@dataclass
+class TwoClasses:
+    classifier: Classifier
+
+    def _prediction(self, X: Matrix) -> Prediction:
+        scores, decisions, midpoint = self.classifier._prediction(X)
+        mirrored = (1 if midpoint is None else 2 * midpoint) - scores
+        return Prediction(
+            np.hstack([mirrored, scores]), np.hstack([~decisions, decisions]), midpoint
+        )
+
+
+@dataclass
+class OneAgainstRest:
+    """A multi-label classifier with a label for each class. Probabilities are made to sum to 1."""
+
+    classifier: Classifier
+
+    def _prediction(self, X: Matrix) -> Prediction:
+        scores, _, midpoint = self.classifier._prediction(X)
+        if midpoint is None:
+            scores = np.where(scores.any(axis=1, keepdims=True), scores, 1.0)
+            scores /= scores.sum(axis=1, keepdims=True)
+        return best_class(scores, midpoint)
+
+
+def best_class(scores: FloatArray, midpoint: float | None = None) -> Prediction:
+    """Decide for each row's highest score: the first of equals."""
+    return Prediction(
+        scores, scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1]), midpoint
+    )
