@@ -1,0 +1,104 @@
+"""scikit-learn's own estimator checks, on every step."""
+
+from unittest import SkipTest
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import MaxAbsScaler
+from sklearn.utils import estimator_checks
+
+from mlexp.methods import inputs, registry
+from mlexp.methods.external.foreign import ForeignClassifier
+from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+ONE_COLUMN_PER_CLASS = (
+    "It expects a flat predict and a probability for each class, not a column for each label. "
+    "test_contract.py compares sparse with dense input."
+)
+CLASSIFIER_EXEMPTIONS = {
+    "check_classifiers_classes": "It expects class names, such as text, back from predict.",
+    "check_classifiers_one_label": "It expects a flat predict, not rows by labels.",
+    "check_classifiers_train": "It expects a flat predict, not rows by labels.",
+    "check_estimator_sparse_array": ONE_COLUMN_PER_CLASS,
+    "check_estimator_sparse_matrix": ONE_COLUMN_PER_CLASS,
+}
+EXEMPTIONS = {}
+"""Further exemptions, by method and check."""
+
+TARGET_CHECKS = {
+    "check_classifier_not_supporting_multiclass",
+    "check_classifiers_regression_target",
+    "check_requires_y_none",
+    "check_supervised_y_no_nan",
+}
+"""These test that a bad target is refused, so their targets are passed as they are."""
+
+OUTPUT_CHECKS = (
+    estimator_checks.check_get_feature_names_out_error,
+    estimator_checks.check_transformer_get_feature_names_out,
+    estimator_checks.check_transformer_get_feature_names_out_pandas,
+    estimator_checks.check_set_output_transform,
+    estimator_checks.check_set_output_transform_pandas,
+    estimator_checks.check_global_output_transform_pandas,
+)
+"""scikit-learn runs these on its own transformers, but check_estimator leaves them out."""
+
+QUICK = {"n_components": 2, "n_clusters": 3, "n_chains": 2, "n_groups": 2}
+
+
+def in_order(X, Y):
+    return np.arange(X.shape[1])
+
+
+STEPS = {
+    name: kind(**{key: value for key, value in QUICK.items() if key in kind.parameters()})
+    for name, kind in registry.builtins().items()
+} | {
+    "outside classifier": ForeignClassifier(estimator=GaussianNB()),
+    "outside transformer": ForeignTransformer(estimator=MaxAbsScaler()),
+    "outside selector": ForeignSelector(estimator=VarianceThreshold()),
+    "outside function": FunctionSelector(function=in_order),
+}
+
+
+def class_as_label(y, n_rows, as_labels=inputs.as_labels):
+    """Most checks fit on classes such as 1, 2, 3. The label is then "not the first class"."""
+    y = np.asarray(y)
+    return as_labels(y if np.isin(y, (0, 1)).all() else y != np.unique(y)[0], n_rows)
+
+
+def checks_of(step):
+    for _, check in estimator_checks.estimator_checks_generator(step):
+        yield check.func.__name__, check
+    if step.role != "classifier":
+        for check in OUTPUT_CHECKS:
+            yield check.__name__, lambda step, check=check: check(type(step).__name__, step)
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_scikit_learns_checks_pass(name, monkeypatch):
+    step, as_labels = STEPS[name], inputs.as_labels
+    exempt = (CLASSIFIER_EXEMPTIONS if step.role == "classifier" else {}) | EXEMPTIONS.get(name, {})
+    passed, failures = [], []
+    for title, check in checks_of(step):
+        if title in exempt:
+            continue
+        monkeypatch.setattr(
+            inputs, "as_labels", as_labels if title in TARGET_CHECKS else class_as_label
+        )
+        try:
+            check(clone(step))
+            passed.append(title)
+        except SkipTest:
+            # The check does not apply: there is no decision_function, or no array API.
+            continue
+        except Exception as error:
+            failures.append(f"{title}: {error!r}")
+    assert not failures, "\n".join(failures)
+    assert len(passed) > 35
