@@ -15,7 +15,7 @@ COMMANDS = ("run", "compare", "fetch", "info", "methods", "init", "export")
 
 
 class _Commands(click.Group):
-    """Finds the command NAME in the module of that name, and turns faults into exit statuses."""
+    """Loads each command from the module of its name, and turns errors into exit statuses."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -58,6 +58,6 @@ def main() -> None:
 
     Start with `mlexp init`, then `mlexp run quickstart.yaml`.
     """
-    # Tables hold arrows and users' names, which a pipe's default encoding may lack.
+    # A pipe's default encoding may lack the arrows and non-ASCII names in tables.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")

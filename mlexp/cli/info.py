@@ -22,7 +22,7 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
 def info(sources: tuple[str, ...], labels: str | None, as_json: bool) -> None:
-    """Describe datasets, and warn of what will bend results.
+    """Describe datasets, and warn of problems that affect results.
 
     Each DATA is a public dataset's name, a file, or a folder that holds a train/test pair.
     """

@@ -50,7 +50,7 @@ def _templates() -> dict[str, Path]:
 
 
 def _listing(templates: dict[str, Path]) -> str:
-    """Each template beside its opening comment."""
+    """One line for each template: its name and its opening comment."""
     width = max(map(len, templates), default=0)
     return "\n".join(
         f"{name:{width}}  {path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}"

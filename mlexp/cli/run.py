@@ -56,7 +56,7 @@ def run(
     """
     from mlexp.executors.worker_main import ONE_THREAD
 
-    # Before NumPy loads: its idle threads would spin, and no fit may use them.
+    # Limit threads before NumPy loads. Fits use one, and idle ones would waste CPU time.
     os.environ.update(ONE_THREAD)
 
     with _no_garbage_collection():
@@ -80,7 +80,7 @@ def run(
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """Spare the collector the libraries' objects, now and at exit: they live as long as we do."""
+    """Exclude imported libraries from garbage collection, to start and exit faster."""
     gc.disable()
     try:
         yield

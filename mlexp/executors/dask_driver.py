@@ -23,9 +23,9 @@ from mlexp.terminal import say
 from mlexp.version import __version__
 
 SECONDS_TO_CONNECT = 10
-SECONDS_BETWEEN_ROLL_CALLS = 2
+SECONDS_BETWEEN_WORKER_CHECKS = 2
 JOBS_PER_THREAD = 2
-"""In flight at once: one to run, and one to start with no wait for the driver."""
+"""One job runs and one is queued, so that a thread never waits for the driver."""
 SCORE_BYTES_PER_JOB = 64 << 20
 """A task returns its records at its end, so a job that keeps scores is cut to this size."""
 
@@ -57,14 +57,14 @@ class _Cluster:
         self._second_chances: set[str] = set()
 
     def step(self) -> list[Record]:
-        """Keep the workers supplied, and wait for one job or for a heartbeat."""
+        """Submit jobs to free workers, then wait for a finished job or a heartbeat."""
         try:
             if self._client.status != "running":
                 raise CancelledError
             room = JOBS_PER_THREAD * self._count_threads()
             while self._waiting and len(self.running) < room:
                 self._submit(self._waiting.take())
-            return self._settle(self._ended.get(timeout=HEARTBEAT_SECONDS))
+            return self._handle_result(self._ended.get(timeout=HEARTBEAT_SECONDS))
         except queue.Empty:
             return []
         except Exception as error:
@@ -76,7 +76,7 @@ class _Cluster:
             ) from None
 
     def _count_threads(self) -> int:
-        """Workers come and go. Each is checked when it is first seen."""
+        """Count the cluster's threads, and check the version of each new worker."""
         if time.monotonic() >= self._next_roll_call:
             threads = self._client.nthreads()
             if new := [worker for worker in threads if worker not in (self._threads or {})]:
@@ -84,15 +84,15 @@ class _Cluster:
             if not threads and self._threads != {}:
                 say(f"Waiting for a worker to join the Dask scheduler at {self._address}.")
             self._threads = threads
-            self._next_roll_call = time.monotonic() + SECONDS_BETWEEN_ROLL_CALLS
+            self._next_roll_call = time.monotonic() + SECONDS_BETWEEN_WORKER_CHECKS
         return sum((self._threads or {}).values())
 
     def _submit(self, job: Job) -> None:
         writer = _JobWriter(job)
-        dataset = self._once(
+        dataset = self._send_once(
             "data", job.dataset, partial(pickle.dumps, self._datasets[job.dataset])
         )
-        texts = [self._once("text", text, text.encode) for text in writer.texts]
+        texts = [self._send_once("text", text, text.encode) for text in writer.texts]
         future = self._client.submit(
             self._task,
             __version__,
@@ -105,10 +105,10 @@ class _Cluster:
         self.running[future] = job
         future.add_done_callback(self._ended.put)
 
-    def _once(self, kind: str, name: str, content: Callable[[], bytes]) -> Any:
+    def _send_once(self, kind: str, name: str, content: Callable[[], bytes]) -> Any:
         """A future for bytes that are sent one time only.
 
-        They go as a task, which the scheduler keeps. Scattered data is lost with its worker.
+        They are sent as a task, which the scheduler keeps. Scattered data dies with its worker.
         """
         if (kind, name) not in self._sent:
             with warnings.catch_warnings():
@@ -117,7 +117,7 @@ class _Cluster:
                 self._sent[kind, name] = self._client.submit(bytes, content(), key=key)
         return self._sent[kind, name]
 
-    def _settle(self, future: Any) -> list[Record]:
+    def _handle_result(self, future: Any) -> list[Record]:
         job = self.running.pop(future)
         records, fault, seconds = _report(future)
         done = {record.key for record in records}
@@ -171,7 +171,7 @@ def _bounded(job: Job, dataset: Dataset) -> list[Job]:
 
 
 def _task() -> Callable[..., bytes | str]:
-    """Nested, so that it travels by value: the scheduler and a wrong worker can both load it.
+    """The task is a nested function, so it is pickled by value and loads without mlexp.
 
     It returns a pickled report, or the worker's version of mlexp if that is not the driver's.
     """
@@ -203,7 +203,7 @@ def _check_versions(client: Any, workers: Sequence[str]) -> None:
         return {"mlexp": mlexp.__version__, **{name: metadata.version(name) for name in packages}}
 
     ours = versions(NUMERIC_PACKAGES)
-    # A worker that has just left gives an error, which is no reason to stop.
+    # Ignore the error from a worker that has just left.
     answers = client.run(versions, NUMERIC_PACKAGES, workers=workers, on_error="ignore")
     for worker, theirs in answers.items():
         if theirs["mlexp"] != __version__:
@@ -251,7 +251,7 @@ def _connected(address: str) -> Iterator[Any]:
 
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
-    """Dask logs a traceback for each broken connection. We say what matters ourselves."""
+    """Silence Dask's traceback for each broken connection; mlexp reports the failure itself."""
     loggers = map(logging.getLogger, ["distributed", "distributed.client"])
     levels = {logger: logger.level for logger in loggers}
     for logger in levels:

@@ -1,7 +1,7 @@
 """What runs on a Dask worker.
 
-The fits run in child processes, one for each of the worker's threads. So a crash or a hang never
-takes the Dask worker with it, and threads share neither a GIL nor a CPU clock.
+The fits run in child processes, one for each of the worker's threads. So a crash or a hang does not
+end the Dask worker, and threads share neither a GIL nor a CPU clock.
 """
 
 import io
@@ -29,7 +29,7 @@ class _Child(NamedTuple):
 
 
 class _JobReader(pickle.Unpickler):
-    """Puts back the texts of the user's files, which travel apart from the jobs."""
+    """Puts back the texts of the user's files, which are sent separately from the jobs."""
 
     def __init__(self, job: bytes, texts: Sequence[bytes]) -> None:
         super().__init__(io.BytesIO(job))
@@ -45,7 +45,7 @@ _idle_lock = threading.Lock()
 
 def run_job(run: str, pickled_job: bytes, dataset: bytes, texts: Sequence[bytes]) -> Report:
     job: Job = _JobReader(pickled_job, texts).load()
-    child, started = _hire(run), time.monotonic()
+    child, started = _acquire_child(run), time.monotonic()
     child.worker.send(job, None if child.worker.has(job.dataset) else pickle.loads(dataset))
     records, fault = [], None
     while True:
@@ -60,7 +60,7 @@ def run_job(run: str, pickled_job: bytes, dataset: bytes, texts: Sequence[bytes]
         if isinstance(answer, Record):
             records.append(answer)
         elif answer is None:
-            _rest(child)
+            _release_child(child)
             break
         else:
             fault = child.worker.fault(job, answer)
@@ -69,13 +69,13 @@ def run_job(run: str, pickled_job: bytes, dataset: bytes, texts: Sequence[bytes]
 
 
 def _is_cancelled() -> bool:
-    """Whether the driver has gone. Dask marks a running task so, but cannot stop it."""
+    """Whether the driver has disconnected. Dask marks the task, but cannot stop it."""
     worker = get_worker()
     task = worker.state.tasks.get(worker.get_current_task())
     return task is None or task.state == "cancelled"
 
 
-def _hire(run: str) -> _Child:
+def _acquire_child(run: str) -> _Child:
     with _idle_lock:
         for child in _idle:
             if child.run == run and child.answers.empty():
@@ -86,15 +86,15 @@ def _hire(run: str) -> _Child:
     return child
 
 
-def _rest(child: _Child) -> None:
-    timer = threading.Timer(SECONDS_IDLE, _dismiss, [child])
+def _release_child(child: _Child) -> None:
+    timer = threading.Timer(SECONDS_IDLE, _stop_idle_child, [child])
     timer.daemon = True
     with _idle_lock:
         _idle[child] = timer
     timer.start()
 
 
-def _dismiss(child: _Child) -> None:
+def _stop_idle_child(child: _Child) -> None:
     with _idle_lock:
         if _idle.pop(child, None):
             child.worker.stop()

@@ -1,4 +1,4 @@
-"""The time limit of a fit, kept by the worker that runs it."""
+"""The time limit of a fit, enforced by the worker that runs it."""
 
 import faulthandler
 import time
@@ -32,7 +32,7 @@ def deadline(seconds: float | None, descriptor: int) -> Iterator[None]:
 
 
 class _Timer(event.Listener):
-    """Stands still while numba compiles: ended midway, that would start afresh on every run."""
+    """Pauses while numba compiles, since an interrupted compilation restarts on every run."""
 
     def __init__(self, seconds: float, descriptor: int) -> None:
         self._left, self._descriptor = seconds, descriptor

@@ -1,4 +1,4 @@
-"""Runs jobs in this process. Nothing here survives a crash or ends a hang."""
+"""Runs jobs in this process. A crash ends the run, and there is no time limit."""
 
 from collections.abc import Mapping, Sequence
 

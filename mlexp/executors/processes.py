@@ -61,7 +61,7 @@ class _Pool:
                 new.append(self._start())
             assigned.append(idle.pop() if idle else new[-1])
             self.running[assigned[-1]] = _Running(self._waiting.take())
-        # Only now, so that no listening thread is forked, and all workers start side by side.
+        # Listen after all workers start, so that no thread is forked and they start in parallel.
         for worker in new:
             worker.listen(lambda *answer: self._answers.put(answer))
         for worker in assigned:

@@ -1,4 +1,4 @@
-"""A process that fits for us, so that a crash or a hang ends nothing but itself."""
+"""The driver's handle on a worker process, which isolates crashes and hangs."""
 
 import gc
 import os
@@ -19,10 +19,10 @@ from mlexp.executors.job_queue import Fault
 
 SECONDS_TO_EXIT = 2
 _OWN_FRAMES = re.compile(rf'\n  File "{re.escape(worker_main.__file__)}".*(\n  File .*)*')
-"""The end of a stack dump, which in a fork goes on through the driver's calls."""
+"""The frames to cut from a stack dump: the worker's own and, after a fork, the driver's."""
 
 Answer: TypeAlias = Record | bytes | None
-"""A record, the last words of a process that has died, or None at the end of a job."""
+"""A record, the final output of a dead process, or None at the end of a job."""
 
 
 def can_fork() -> bool:
@@ -101,7 +101,7 @@ class Worker:
     def send(self, job: Job, dataset: Dataset | None) -> None:
         request = job, None if self.has(job.dataset) else dataset
         self._has.add(job.dataset)
-        # If the process has died, its last words are on their way.
+        # If the process has died, the listener will deliver its final output.
         with suppress(OSError):
             pickle.dump(request, self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()

@@ -42,9 +42,9 @@ def serve(
 ) -> NoReturn:
     try:
         os.write(answers, MARK)
-        _leave_the_terminal()
-        _die_with_the_driver(lifeline)
-        _hide_from_own_forks(answers)
+        _detach_from_terminal()
+        _exit_with_driver(lifeline)
+        _close_in_forks(answers)
         faulthandler.enable(answers, all_threads=False)
         with os.fdopen(answers, "wb", closefd=False) as pipe:
             _answer(os.fdopen(requests, "rb"), pipe, dict(datasets))
@@ -67,7 +67,7 @@ def _answer(requests: IO[bytes], pipe: IO[bytes], datasets: dict[str, Any]) -> N
         job, dataset = request
         dataset = datasets.setdefault(job.dataset, dataset)
         if job.time_limit:
-            # Importing is no part of a fit's time.
+            # Import first, so that it does not count as fit time.
             import_steps(job)
         records = evaluate(job, dataset)
         while True:
@@ -92,7 +92,7 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
         inbox.put(error)
 
 
-def _leave_the_terminal() -> None:
+def _detach_from_terminal() -> None:
     """Ctrl-C is for the driver alone, and what a method prints must not mix with the results."""
     if sys.platform != "win32":
         os.setpgid(0, 0)
@@ -107,7 +107,7 @@ def _leave_the_terminal() -> None:
     )
 
 
-def _die_with_the_driver(lifeline: int | None) -> None:
+def _exit_with_driver(lifeline: int | None) -> None:
     """Have Linux kill this process group when the lifeline closes, whoever holds the GIL."""
     if sys.platform == "linux" and lifeline is not None:
         import fcntl
@@ -118,7 +118,7 @@ def _die_with_the_driver(lifeline: int | None) -> None:
             fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _hide_from_own_forks(answers: int) -> None:
+def _close_in_forks(answers: int) -> None:
     """A method's own child must not hold the pipe open, or a crash would go unnoticed."""
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=lambda: os.dup2(2, answers, inheritable=False))

@@ -89,7 +89,7 @@ def _restore_module(
 
 
 class _UserCode:
-    """Runs a user's file and its helpers from their text, apart from all other modules."""
+    """Runs a user's file and its helpers from their source, under private module names."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec

@@ -173,12 +173,12 @@ def seed_param() -> Any:
 
 
 def share_of(share: float | str, total: int) -> int:
-    """How many of `total` things a share stands for, rounded up."""
+    """A share of `total` as a count, rounded up."""
     return min(total, max(1, math.ceil(_number(share) * total - SHARE_SLACK)))
 
 
 def count_of(size: float | str, total: int) -> int:
-    """How many things a `Size` asks for. A count is not capped at `total`."""
+    """A `Size` as a count. A given count is not capped at `total`."""
     parsed = Size().parse(size)
     return share_of(parsed, total) if isinstance(parsed, str) else parsed
 

@@ -1,4 +1,4 @@
-"""The one rule for ties: gains within 1e-10 are equal, and the lowest index wins."""
+"""Tie-breaking for all methods: gains within 1e-10 are equal, and the lowest index wins."""
 
 import numpy as np
 

@@ -28,8 +28,14 @@ CLASSIFIER_EXEMPTIONS = {
     "check_estimator_sparse_array": ONE_COLUMN_PER_CLASS,
     "check_estimator_sparse_matrix": ONE_COLUMN_PER_CLASS,
 }
-EXEMPTIONS = {}
+EXEMPTIONS = {
+    "ecc": {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; mlexp rounds up."},
+}
 """Further exemptions, by method and check."""
+
+OPEN_INTERVAL = "check_classifiers_multilabel_output_format_predict_proba", "not strictly ordered"
+"""This check's last assertion forbids a probability of exactly 0 or 1, which a pure leaf gives.
+Only that one is exempt. test_contract.py checks the closed interval."""
 
 TARGET_CHECKS = {
     "check_classifier_not_supporting_multiclass",
@@ -49,7 +55,7 @@ OUTPUT_CHECKS = (
 )
 """scikit-learn runs these on its own transformers, but check_estimator leaves them out."""
 
-QUICK = {"n_components": 2, "n_clusters": 3, "n_chains": 2, "n_groups": 2}
+QUICK = {"n_components": 2, "n_clusters": 3, "n_chains": 2, "n_groups": 2, "generations": 2}
 
 
 def in_order(X, Y):
@@ -68,7 +74,10 @@ STEPS = {
 
 
 def class_as_label(y, n_rows, as_labels=inputs.as_labels):
-    """Most checks fit on classes such as 1, 2, 3. The label is then "not the first class"."""
+    """Many checks fit on classes such as 1, 2, 3, which every supervised step refuses on purpose.
+
+    So that those checks still run, the classes become one label: "not the first class".
+    """
     y = np.asarray(y)
     return as_labels(y if np.isin(y, (0, 1)).all() else y != np.unique(y)[0], n_rows)
 
@@ -96,9 +105,10 @@ def test_scikit_learns_checks_pass(name, monkeypatch):
             check(clone(step))
             passed.append(title)
         except SkipTest:
-            # The check does not apply: there is no decision_function, or no array API.
+            # The step has no decision_function, or SciPy's array API mode is off.
             continue
         except Exception as error:
-            failures.append(f"{title}: {error!r}")
+            if title != OPEN_INTERVAL[0] or OPEN_INTERVAL[1] not in str(error):
+                failures.append(f"{title}: {error!r}")
     assert not failures, "\n".join(failures)
     assert len(passed) > 35

@@ -41,15 +41,18 @@ class FunctionSelector(OutsideSelector):
 
     def set_params(self, **params: Any) -> Self:
         """Also takes the function's own parameters by name."""
-        own = {*self._get_param_names(), *SUPPLIED}
-        function = params.get("function", self.function)
-        optional = list(named_parameters(function))[2:] if callable(function) else []
-        known = {*(self.params or {}), *optional}
-        passed = {key: params.pop(key) for key in params.keys() & (known - own)}
+        passed = {key: params.pop(key) for key in self._function_parameters(params)}
         super().set_params(**params)
         if passed:
             self.params = {**(self.params or {}), **passed}
         return self
+
+    def _function_parameters(self, params: dict[str, Any]) -> set[str]:
+        others = params.keys() - {*self._get_param_names(), *SUPPLIED}
+        if not others:
+            return others
+        optional = list(named_parameters(params.get("function", self.function)))[2:]
+        return others & {*(self.params or {}), *optional}
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         offered = dict(zip(SUPPLIED, (count, levels > 0, self.random_state), strict=True))
@@ -73,7 +76,7 @@ class FunctionSelector(OutsideSelector):
 
     def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
         if "n_features" in named_parameters(self.function):
-            # Its subsets need not be nested, so the largest cannot stand for the rest.
+            # Its subsets need not be nested, so each size needs its own call.
             return Transformer._fit_path(self, X, Y, nominal, values)
         return super()._fit_path(X, Y, nominal, values)
 

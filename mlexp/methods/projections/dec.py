@@ -35,7 +35,7 @@ class DEC(Projection):
     With St the total and Sw the within-cluster scatter, it maximises tr(Q'(St - balance Sw)Q)
     over orthonormal directions Q and the clusters, in turn. It uses no labels. Balance 0 is PCA,
     1 the orthogonal centroid method and 2 the maximum margin criterion. From balance 1 on, at
-    most `n_clusters` - 1 directions are of use, so few clusters ruin it.
+    most `n_clusters` - 1 directions are of use, so it needs enough clusters.
 
     After `fit`: `n_clusters_`, `n_components_`, each training row's cluster in `labels_`, the
     number of rounds in `n_iter_` and the objective after each in `objectives_`.

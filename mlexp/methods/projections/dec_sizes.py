@@ -28,7 +28,7 @@ def auto_components(axes: Axes) -> int:
 
 
 def auto_clusters(n_components: int, n_rows: int) -> int:
-    """Several clusters for each direction, while they have rows enough to average noise out.
+    """Several clusters for each direction, as long as each has enough rows to average out noise.
 
     c centres span only c - 1 directions, and with few to spare the last of those are weak.
     """

@@ -194,3 +194,25 @@ def test_a_subclass_of_a_built_in_method_keeps_its_parameters(data, fit):
     step = mine("from mlexp import MLkNN\nclass Mine(MLkNN): pass", "Mine", k=3)
     own, built_in = fit(data, step, {"use": "mlknn", "k": 3})
     assert_array_equal(own.scores, built_in.scores)
+
+
+def test_a_subclass_is_obeyed_in_a_sweep_and_along_a_curve(data, fit):
+    source = """
+        from mlexp import MLkNN
+        class Mine(MLkNN):
+            def predict_proba(self, X): return 1 - super().predict_proba(X)
+            def predict(self, X): return self.predict_proba(X) > 0.7
+    """
+
+    def predictions(step):
+        chains = [
+            [{"use": "scls", "n_features": size}, {**step, "k": k}]
+            for size in (2, 4)
+            for k in (3, 5)
+        ]
+        return [outcome.prediction for outcome in fit(data, *chains)]
+
+    plain = predictions({"use": "mlknn"})
+    for found, expected in zip(predictions(mine(source, "Mine")), plain, strict=True):
+        assert_array_equal(found.scores, 1 - expected.scores)
+        assert_array_equal(found.decisions, 1 - expected.scores > 0.7)
