@@ -30,7 +30,7 @@ def with_default_learners(step: Any, changes: dict[str, Any]) -> dict[str, Any]:
 def through_wrapper(step: Any, changes: dict[str, Any]) -> dict[str, Any]:
     """Pass to a wrapped `estimator` the parameters that belong to it: `C` is `estimator__C`."""
     own = step._get_param_names()
-    inner = changes.get("estimator", getattr(step, "estimator", None))
+    inner: Any = changes.get("estimator", getattr(step, "estimator", None))
     if "estimator" not in own or not hasattr(inner, "get_params"):
         return changes
     routed = {

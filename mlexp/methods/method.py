@@ -1,0 +1,159 @@
+"""What every step shares: its parameters, `fit`, and the validation of its input."""
+
+import dataclasses
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, ClassVar, Self, dataclass_transform
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.errors import ConfigError, DataError
+from mlexp.methods import inputs, nested_parameters, outputs
+from mlexp.methods.overrides import bypasses_override
+from mlexp.methods.parameters import Parameter
+
+
+class Grade(StrEnum):
+    VERIFIED = "verified"
+    """Matches numbers from the original code or a published table."""
+    DEFINED = "defined"
+    """Follows a published definition, and is tested against a slow, literal version."""
+    RECONSTRUCTED = "reconstructed"
+    """Rebuilt from prose; `choices` lists what we had to decide."""
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Method(BaseEstimator):
+    """A step of an experiment. Subclasses are dataclasses: declare fields with `param`."""
+
+    name: ClassVar[str]
+    """As a config spells it, and the name of its file."""
+    aliases: ClassVar[tuple[str, ...]] = ()
+    role: ClassVar[str]
+    """classifier, selector, projection or preprocessing."""
+    grade: ClassVar[Grade]
+    citation: ClassVar[Citation | None] = None
+    choices: ClassVar[tuple[str, ...]] = ()
+    """What the source leaves open, and what we chose: a sentence each."""
+    version: ClassVar[int] = 1
+    """Raise it with any change to the results, so that stored ones are fitted again."""
+    uses_labels: ClassVar[bool] = True
+    data_concerns: ClassVar[frozenset[str]] = frozenset()
+    """`scale` if the method is sensitive to feature scale; `distance` if to duplicate rows."""
+    path_parameter: ClassVar[str | None] = None
+    """The parameter whose values can share one fit. A transformer implements `_fit_path`. A
+    classifier is fitted at the largest value, and `path(X, values)` yields scores or predictions.
+    """
+    cheap: ClassVar[bool] = False
+    """Whether it costs so little that methods which start with it need not share a job."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        dataclasses.dataclass(cls, eq=False, repr=False, kw_only=True)
+        if bypasses_override(cls, "path") or bypasses_override(cls, "_fit_path"):
+            cls.path_parameter = None
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        fields = getattr(cls, "__dataclass_fields__", {}).values()
+        return {field.name: field.metadata["parameter"] for field in fields if field.metadata}
+
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+        """Raise a `ConfigError` or `DataError` if these parameters cannot work on such data.
+
+        A run calls it before any fit. `n_features` is None if only a fit can tell.
+        """
+
+    def fit(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Self:
+        """Learn from training rows. `y`, also spelt `Y`, holds the 0/1 labels, rows by labels.
+
+        `nominal` marks the nominal features: a mask, or each feature's number of declared values
+        (0 if numeric). A DataFrame's categorical columns are nominal without it.
+        """
+        with outputs.array_output():
+            self._fit(*self._begin_fit(X, inputs.either_spelling(y, Y), nominal))
+        return self
+
+    @property
+    def feature_names_in_(self) -> outputs.Names:
+        """The training columns' names. It exists only if they were all text."""
+        columns = getattr(self, "_columns", None)
+        if not columns or not all(isinstance(name, str) for name in columns):
+            raise AttributeError("feature_names_in_ needs a fit on a DataFrame with named columns.")
+        return np.array(columns, dtype=object)
+
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: Any) -> None:
+        # A subclass may set it, directly or through scikit-learn's `validate_data`.
+        self._columns: list[Any] | None = list(names)
+
+    @feature_names_in_.deleter
+    def feature_names_in_(self) -> None:
+        self._columns = None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        if deep:
+            for name, learner in nested_parameters.default_learners(self, {}).items():
+                params |= {f"{name}__{key}": value for key, value in learner.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        params = nested_parameters.with_default_learners(self, params)
+        super().set_params(**nested_parameters.through_wrapper(self, params))
+        return self
+
+    def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
+        """Learn, without writing to the arguments. Y has no columns unless `uses_labels`."""
+        raise NotImplementedError
+
+    def _value(self, name: str) -> Any:
+        """A parameter in canonical form: 0.2 for `20%`."""
+        check, value = self.parameters()[name].check, getattr(self, name)
+        try:
+            return check.parse(value)
+        except ValueError:
+            raise ConfigError(f"{self.name}: {name} must be {check}, not {value!r}.") from None
+
+    def _begin_fit(self, X: Any, Y: Any, nominal: Any) -> tuple[Matrix, LabelArray, IndexArray]:
+        for name in self.parameters():
+            self._value(name)
+        self._categories = inputs.categories_of(X)
+        self._columns = list(X.columns) if inputs.is_frame(X) else None
+        X = inputs.as_matrix(X, self._categories)
+        n_rows = X.shape[0]
+        Y = inputs.as_labels(Y, n_rows) if self.uses_labels else np.empty((n_rows, 0), np.int8)
+        self._levels = inputs.as_levels(X, nominal, self._categories)
+        self._n_labels = Y.shape[1]
+        self.n_features_in_ = X.shape[1]
+        return X, Y, self._levels
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "n_features_in_"):
+            raise NotFittedError(f"Call fit before using this {type(self).__name__}.")
+
+    def _rows(self, X: Any) -> Matrix:
+        """New rows, checked against the training rows."""
+        self._check_fitted()
+        if self._columns and inputs.is_frame(X) and list(X.columns) != self._columns:
+            raise DataError("X must have the columns that fit saw, in the same order.")
+        X = inputs.as_matrix(X, self._categories)
+        if X.shape[1] != self.n_features_in_:
+            # scikit-learn's checks expect this wording.
+            raise DataError(
+                f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.target_tags.required = self.uses_labels
+        tags.target_tags.multi_output = True
+        return tags
