@@ -10,7 +10,9 @@ import numpy as np
 from tabulate import tabulate
 
 import mlexp
+from mlexp.core.prediction import thresholded
 from mlexp.metrics import measure
+from mlexp.metrics.evaluation import Evaluation
 
 SUBSPACES = ("all", 400, 200, 100)
 SEEDS = range(5)
@@ -31,7 +33,7 @@ def fit(dataset: mlexp.Dataset, subspace: int | str, seed: int) -> tuple[mlexp.D
 def average_precision(dataset: mlexp.Dataset, model: mlexp.DEC) -> float:
     Z, Y, split = model.transform(dataset.X), dataset.Y, dataset.split
     scores = mlexp.MLkNN().fit(Z[split.train], Y[split.train]).predict_proba(Z[split.test])
-    return measure(Y[split.test], scores)["zhang"]["average_precision"]
+    return measure(Evaluation(Y[split.test], thresholded(scores)), "average_precision", "zhang")
 
 
 def overlap(first: mlexp.DEC, second: mlexp.DEC) -> float:

@@ -75,14 +75,16 @@ def their_curve() -> Callable[[], Any]:
 
 def our_curve() -> Callable[[], Any]:
     from mlexp.config import parse_method
-    from mlexp.metrics import measure
+    from mlexp.metrics.evaluation import Evaluation
+    from mlexp.metrics.registry import routine_figures
     from mlexp.steps.shared_fits import fit_and_score
 
     data = mlexp.load("arts")
     chains = [parse_method([{"use": SELECTOR, "n_features": size}, "mlknn"]) for size in SIZES]
     truth = data.Y[data.split.test]
     return lambda: [
-        measure(truth, each.scores) for each in fit_and_score(chains, data, data.split, 0)
+        dict(routine_figures(Evaluation(truth, each.prediction)))
+        for each in fit_and_score(chains, data, data.split, 0)
     ]
 
 

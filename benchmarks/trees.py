@@ -47,12 +47,14 @@ def run_weka(method: str, name: str, classes: str) -> Usage:
 
 
 def weka_precision(name: str, printed: str) -> Callable[[], float]:
+    from mlexp.core.prediction import thresholded
     from mlexp.metrics import measure
+    from mlexp.metrics.evaluation import Evaluation
 
     Y, table = mlexp.load(name).Y, np.loadtxt(io.StringIO(printed), delimiter=",")
     folds = [table[table[:, 0] == fold] for fold in range(FOLDS)]
-    values = [measure(Y[rows[:, 1].astype(int)], rows[:, 2:])["mulan"] for rows in folds]
-    return lambda: float(np.mean([value["average_precision"] for value in values]))
+    cases = [Evaluation(Y[rows[:, 1].astype(int)], thresholded(rows[:, 2:])) for rows in folds]
+    return lambda: float(np.mean([measure(case, "average_precision", "mulan") for case in cases]))
 
 
 def beside_weka(method: str, classes: str) -> None:

@@ -26,7 +26,7 @@ from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning
 from mlexp.report import text_report, write_report
 from mlexp.results import read_results
-from mlexp.runner.dry_run import outlook
+from mlexp.runner.dry_run import describe_run
 from mlexp.runner.run import Runner
 
 SIZES = (10_000, 100_000)
@@ -83,7 +83,7 @@ def measure(n_trials: int) -> dict[str, float]:
         del study, results
         reseeded = Plan(*prepare(load_config({**config, "seed": 1})))
         with timed("Dry run with every trial out of date"):
-            outlook(Runner(reseeded, out))
+            describe_run(Runner(reseeded, out))
         stored = (path.stat().st_size for path in (out / ".store").rglob("*.json"))
         figures["Store (MB)"] = sum(stored) / 1e6
     unit = 1 if sys.platform == "darwin" else 1024

@@ -63,12 +63,12 @@ def dry_run(
     config: Config, *, out: str | PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> str:
     """What `run` would fit, and why. Nothing is written."""
-    from mlexp.runner.dry_run import outlook
+    from mlexp.runner.dry_run import describe_run
 
     experiment, folder = _located(config, overrides, out)
     with _fetching_elsewhere(experiment):
         plan = Plan(*prepare(experiment))
-    return outlook(Runner(plan, folder))
+    return describe_run(Runner(plan, folder))
 
 
 def build(method: Any, seed: int = 0, split: str = "given") -> Any:

@@ -1,4 +1,4 @@
-"""Whole runs against the figures of the original tools. Each row of the file names its source."""
+"""Whole runs against the figures of the original tools. Each reference row names its source."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,8 @@ import pytest
 
 import mlexp
 
-LINES = (Path(__file__).parent / "reference" / "metrics.jsonl").read_text().splitlines()
+FILES = sorted((Path(__file__).parent / "reference").glob("*.jsonl"))
+LINES = [line for file in FILES for line in file.read_text().splitlines()]
 
 
 def title(case):
@@ -17,13 +18,15 @@ def title(case):
 
 
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=title)
-def test_a_run_gives_the_reference_figures(case, public, tmp_path):
+def test_a_run_gives_the_reference_figures(case, public, tmp_path, monkeypatch):
+    monkeypatch.setattr("mlexp.api.write_report", lambda results: None)
     n_labels = public(case["dataset"]).Y.shape[1]
     config = {
         "datasets": [case["dataset"]],
         "protocol": case["protocol"],
         "methods": {"method": case["method"]},
         "convention": case["convention"],
+        "metrics": list(case["expect"]),
         "pick": "mean",
     }
     (found,) = mlexp.run(config, out=tmp_path, jobs=1).summary.to_dict("records")

@@ -1,5 +1,6 @@
 """A config's top-level keys."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from os import PathLike
@@ -9,31 +10,44 @@ from typing import Any
 from mlexp.config.datasets import read_sources, source_data
 from mlexp.config.located_values import FLAGS, Faults, Node, exists, from_data
 from mlexp.config.methods import read_methods
+from mlexp.config.metrics import metric_data, read_metric, read_metrics
 from mlexp.config.overrides import apply_override
 from mlexp.config.protocols import count_splits, read_protocol
 from mlexp.config.sweeps import Context
 from mlexp.config.yaml_parser import read_file
 from mlexp.core.claims import claim_errors
 from mlexp.core.experiment import PICKS, Experiment, Tune
-from mlexp.core.metrics import CONVENTIONS, METRICS
+from mlexp.core.metrics import CONVENTIONS, DEFAULT_METRICS
 from mlexp.core.spec import Chain
 from mlexp.datasets import catalogue
 from mlexp.errors import ConfigError, note
-from mlexp.methods.parameters import Number, Whole
+from mlexp.methods.parameters import Check, Number, Whole
+from mlexp.metrics import METRICS
 
-METRIC_SPELLINGS = {spelling: m.name for m in METRICS.values() for spelling in (m.name, m.title)}
+
+class DiskSize(Check):
+    def parse(self, value: Any) -> int:
+        found = re.fullmatch(r"(\d{1,15}\.?\d{0,9}) ?([kmgt]?)(i?)(b?)", str(value).lower().strip())
+        # A bare 500 is more likely meant as megabytes than as bytes.
+        if not found or (float(found[1]) and not found[2] + found[4]):
+            raise ValueError(value)
+        return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2] or " "))
+
+    def __str__(self) -> str:
+        return "a size with its unit, such as 500 MB or 2 GB, or 0"
+
+
 READERS: dict[str, Callable[[Node, Faults], Any]] = {
     "name": lambda node, _: node.name("name"),
     "protocol": read_protocol,
     "seed": lambda node, _: node.checked("seed", Whole(0)),
     "pick": lambda node, faults: _choices(node, "pick", PICKS, faults),
-    "tune": lambda node, faults: _tune(node, faults),
-    "metrics": lambda node, faults: _choices(node, "a metric", METRIC_SPELLINGS, faults),
     "convention": lambda node, _: node.choice("convention", CONVENTIONS),
     "predictions": lambda node, _: node.choice("predictions", FLAGS) == "true",
+    "score_budget": lambda node, _: node.checked("score_budget", DiskSize()),
     "time_limit": lambda node, _: node.checked("time_limit, in seconds,", Number(above=0)),
 }
-KEYS = ("datasets", "methods", *READERS, "claims")
+KEYS = ("datasets", "methods", "metrics", "tune", *READERS, "claims")
 EXAMPLES = {"datasets": "datasets: [yeast]", "methods": "methods: {ML-kNN: mlknn}"}
 
 
@@ -63,7 +77,7 @@ def load_config(
         with faults.caught():
             values["picks" if key == "pick" else key] = READERS[key](fields[key], faults)
     places = {key: node.key_place for key, node in fields.items()}
-    experiment = Experiment(**values, places=places)
+    experiment = _with_metrics(Experiment(**values, places=places), fields, folder, faults)
     if experiment.tune != Tune() and "inner-cv" not in experiment.picks and not faults.count:
         note(f"{places['tune']}: `tune` has no effect without `pick: inner-cv`.")
     experiment = _with_datasets_and_methods(experiment, fields, folder, faults)
@@ -134,16 +148,34 @@ def _choices(
     return tuple(dict.fromkeys(chosen))
 
 
-def _tune(node: Node, faults: Faults) -> Tune:
-    if not node.is_mapping:
-        return Tune(node.choice("tune's metric", METRIC_SPELLINGS))
-    fields, tune = faults.fields(node, "tune has no key", ("metric", "folds")), Tune()
+def _with_metrics(
+    experiment: Experiment, fields: dict[str, Node], folder: Path, faults: Faults
+) -> Experiment:
+    listed = {name: METRICS[name] for name in DEFAULT_METRICS}
+    if "metrics" in fields:
+        listed = read_metrics(fields["metrics"], folder, faults)
+    tune, given = experiment.tune, {}
+    if node := fields.get("tune"):
+        is_a_metric = not node.is_mapping or "use" in node.value
+        keys = ("metric", "folds")
+        given = {"metric": node} if is_a_metric else faults.fields(node, "tune has no key", keys)
+    tuned_by = listed.get(tune.metric, METRICS[tune.metric])
     with faults.caught():
-        if "metric" in fields:
-            tune = replace(tune, metric=fields["metric"].choice("tune's metric", METRIC_SPELLINGS))
-    if "folds" in fields:
-        tune = replace(tune, folds=fields["folds"].checked("tune's folds", Whole(2)))
-    return tune
+        if "metric" in given:
+            tuned_by = read_metric(given["metric"], listed, folder)
+            if listed.get(tuned_by.name, tuned_by).column("") != tuned_by.column(""):
+                raise given["metric"].error(
+                    f"`metrics` has another {tuned_by.name!r}. Give this one a `name`."
+                )
+    with faults.caught():
+        if "folds" in given:
+            tune = replace(tune, folds=given["folds"].checked("tune's folds", Whole(2)))
+    return replace(
+        experiment,
+        metrics=tuple(listed),
+        definitions={tuned_by.name: tuned_by, **listed},
+        tune=replace(tune, metric=tuned_by.name),
+    )
 
 
 def _check_claims(claims: list[Node], experiment: Experiment, faults: Faults) -> None:
@@ -164,9 +196,10 @@ def _resolved(experiment: Experiment, methods: Node) -> dict[str, Any]:
         "methods": {name: node.data for name, node in _headings(methods, Faults()).items()},
         "pick": list(experiment.picks),
         "tune": asdict(experiment.tune),
-        "metrics": list(experiment.metrics),
+        "metrics": [metric_data(experiment.definitions[name]) for name in experiment.metrics],
         "convention": experiment.convention,
         "predictions": experiment.predictions,
+        "score_budget": f"{experiment.score_budget} B",
         "time_limit": experiment.time_limit,
         "claims": list(experiment.claims),
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from mlexp.core.metrics import DEFAULT_METRICS
+from mlexp.core.metrics import DEFAULT_METRICS, Metric
 from mlexp.core.spec import Chain
 
 PICKS = ("each", "mean", "inner-cv", "best-on-test")
@@ -87,8 +87,12 @@ class Experiment:
     picks: tuple[str, ...] = ("each",)
     tune: Tune = Tune()
     metrics: tuple[str, ...] = DEFAULT_METRICS
+    definitions: Mapping[str, Metric] = field(default_factory=dict)
+    """By name, each of `metrics`, and the one that `tune` names."""
     convention: str = "mulan"
     predictions: bool = False
+    score_budget: int = 10**9
+    """How many bytes of test scores the store may hold."""
     time_limit: float | None = None
     """Seconds allowed to one fit."""
     claims: tuple[Mapping[str, Any], ...] = ()

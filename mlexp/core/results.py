@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+NAME_COLUMNS = ("dataset", "method", "setting")
+TEXT_COLUMNS = frozenset({*NAME_COLUMNS, "pick", "split", "status", "features"})
 TIME_COLUMNS = ("fit_seconds", "predict_seconds")
 NUMERIC_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
 """Those whose version could move a number."""

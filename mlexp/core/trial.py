@@ -1,15 +1,13 @@
 """The units of work, and what they leave behind."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Split
-from mlexp.core.metrics import CONVENTIONS, METRICS
+from mlexp.core.metrics import Figures, Metric
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain
-
-METRIC_COLUMNS = tuple((convention, metric) for convention in CONVENTIONS for metric in METRICS)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -22,7 +20,19 @@ class Trial:
     heading: str
     setting: str
     """With `heading`, the first row that asked for it. Neither is a part of the key."""
+    metrics: tuple[Metric, ...] = ()
+    """Those that the tables need of it."""
+    needs_scores: bool = False
+    """Whether its predictions are to be written out."""
     keeps_scores: bool = False
+    stored_scores: bytes | None = None
+    """A packed prediction to measure, in place of a fit."""
+
+    @property
+    def code(self) -> Chain:
+        """The steps and users' metrics that doing it will call."""
+        steps = self.chain if self.stored_scores is None else ()
+        return (*steps, *(metric.code for metric in self.metrics if metric.code))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +46,7 @@ class Job:
     group: str = ""
     """Equal for jobs that do the same work on other splits."""
     time_limit: float | None = None
+    convention: str = "mulan"
 
 
 @dataclass(frozen=True)
@@ -59,13 +70,27 @@ class Outcome:
         return None if self.prediction is None else self.prediction.scores
 
 
+class MetricFailure(NamedTuple):
+    column: str
+    error: str
+    traceback: str
+
+
+class ScoresPlace(NamedTuple):
+    """Where in the store a trial's prediction is."""
+
+    file: str
+    start: int = 0
+    size: int | None = None
+    """None for a whole file of bare float64 scores, as format 1 has them."""
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Record:
     """A finished trial. One that failed has an `error` and no figures, and is never stored."""
 
     key: str
-    figures: Sequence[float] = ()
-    """In the order of `METRIC_COLUMNS`."""
+    figures: Figures = field(default_factory=Figures)
     selected: str | None = None
     """Feature indices, best first, separated by spaces."""
     fit_seconds: float = 0.0
@@ -74,8 +99,21 @@ class Record:
     only_decisions: bool = False
     """Whether every score was 0 or 1."""
     scores: bytes | None = None
-    """Test rows by labels as little-endian float64, on their way to the store."""
-    scores_file: str | None = None
-    """Their name in the store, once there."""
+    """The packed prediction, on its way to the store."""
+    scores_at: ScoresPlace | None = None
+    metric_failures: tuple[MetricFailure, ...] = ()
+    """Never stored, so that the next run tries those metrics again."""
     error: str | None = None
     traceback: str | None = None
+
+    def merged(self, later: "Record") -> "Record":
+        """With what another record of the same trial adds: figures, and scores."""
+        figures = {**later.figures, **self.figures}
+        return replace(
+            self,
+            figures=Figures(figures, figures.values()),
+            notes=tuple(dict.fromkeys(self.notes + later.notes)),
+            scores=later.scores,
+            scores_at=later.scores_at or self.scores_at,
+            metric_failures=later.metric_failures,
+        )

@@ -1,21 +1,24 @@
 """From a job to its records."""
 
-from array import array
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.spec import every_step
-from mlexp.core.trial import METRIC_COLUMNS, Job, Record
+from mlexp.core.trial import Job, Record
+from mlexp.engine.measuring import measure_all
+from mlexp.engine.packing import pack, unpack
 from mlexp.errors import MlexpError
-from mlexp.metrics import measure
+from mlexp.metrics.evaluation import Evaluation
 from mlexp.steps.build import target_of
 from mlexp.steps.shared_fits import fit_and_score
 
 
 def import_steps(job: Job) -> None:
     """Load the code that a job names. What cannot be loaded is left for its fit to report."""
-    for spec in {s.use: s for trial in job.trials for s in every_step(trial.chain)}.values():
+    specs = {s.use: s for trial in job.trials for s in every_step(trial.code)}
+    for spec in specs.values():
         with suppress(MlexpError):
             target_of(spec)
 
@@ -23,24 +26,32 @@ def import_steps(job: Job) -> None:
 def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     """A record for each trial as soon as it is done, so that no scores pile up."""
     truth = dataset.Y[job.split.test]
-    chains = [trial.chain for trial in job.trials]
-    for outcome in fit_and_score(chains, dataset, job.split, job.seed):
-        trial, scores = job.trials[outcome.position], outcome.scores
-        if scores is None:
-            yield Record(
-                trial.key, notes=outcome.notes, error=outcome.error, traceback=outcome.traceback
+    for trial in job.trials:
+        if trial.stored_scores is not None:
+            case = Evaluation(truth, unpack(trial.stored_scores))
+            figures, failures, notes = measure_all(
+                case, trial.metrics, job.convention, routine=False
             )
+            yield Record(trial.key, figures, notes=notes, metric_failures=failures)
+    to_fit = [trial for trial in job.trials if trial.stored_scores is None]
+    if not to_fit:
+        return
+    for outcome in fit_and_score([t.chain for t in to_fit], dataset, job.split, job.seed):
+        trial, prediction = to_fit[outcome.position], outcome.prediction
+        record = Record(trial.key, notes=outcome.notes)
+        if prediction is None:
+            yield replace(record, error=outcome.error, traceback=outcome.traceback)
             continue
-        measured = measure(truth, scores)
+        case = Evaluation(truth, prediction)
+        figures, failures, notes = measure_all(case, trial.metrics, job.convention, routine=True)
         yield Record(
             trial.key,
-            figures=array(
-                "d", (measured[convention][metric] for convention, metric in METRIC_COLUMNS)
-            ),
+            figures,
             selected=None if outcome.selected is None else " ".join(map(str, outcome.selected)),
             fit_seconds=outcome.fit_seconds,
             predict_seconds=outcome.predict_seconds,
-            notes=outcome.notes,
-            only_decisions=bool(((scores == 0) | (scores == 1)).all()),
-            scores=scores.astype("<f8").tobytes() if trial.keeps_scores else None,
+            notes=outcome.notes + notes,
+            only_decisions=bool(((case.scores == 0) | (case.scores == 1)).all()),
+            scores=pack(prediction) if trial.keeps_scores else None,
+            metric_failures=failures,
         )

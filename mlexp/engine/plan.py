@@ -2,20 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from mlexp import metrics
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry, Setting
+from mlexp.core.metrics import Metric
 from mlexp.core.spec import Spec
-from mlexp.core.trial import Job, Trial
+from mlexp.core.trial import Job, Record, Trial
 from mlexp.methods.external.imported import bind
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import describe
-from mlexp.steps.shared_fits import family
+from mlexp.steps.shared_fits import job_group
 
 SIZE = "n_features"
 LONGEST_SHOWN_VALUE = 40
@@ -37,33 +37,55 @@ class Grid:
     baseline_keys: Sequence[Sequence[str]]
     """By split, then baseline."""
 
+    @property
+    def outer_trials(self) -> list[str]:
+        return [key for row in (*self.keys, *self.baseline_keys) for key in row]
+
+    @property
+    def inner_trials(self) -> list[str]:
+        return [key for folds in self.inner_keys for row in folds for key in row]
+
 
 class Plan:
     """Every trial that an experiment needs, each once."""
 
     def __init__(self, experiment: Experiment, datasets: Mapping[str, Dataset]) -> None:
         self.experiment, self.datasets = experiment, datasets
+        definitions = experiment.definitions
+        self.columns = {name: m.column(experiment.convention) for name, m in definitions.items()}
+        """Each metric's name in the store."""
+        self._shown = tuple(definitions[name] for name in experiment.metrics)
+        self._tuned_by = (definitions[experiment.tune.metric],)
         self.splits: dict[str, list[Split]] = {}
         self.grids: list[Grid] = []
         self.trials: dict[str, Trial] = {}
-        self._on_split: dict[tuple[str, Split], list[Trial]] = {}
+        self._place_of: dict[str, tuple[str, Split]] = {}
         for name, dataset in datasets.items():
             self.splits[name] = make_splits(dataset, experiment.protocol, experiment.seed)
             self.grids += self._grids(name)
 
-    def jobs(self, done: Container[str] = ()) -> list[Job]:
-        """The trials that are not done, grouped so that those that share work go together."""
+    def jobs(self, trials: Iterable[Trial]) -> list[Job]:
+        """The trials, grouped so that those that share work go together."""
+        groups: dict[tuple[str, Split, str], list[Trial]] = {}
+        for trial in trials:
+            groups.setdefault((*self._place_of[trial.key], job_group(trial.chain)), []).append(
+                trial
+            )
         seed, limit = self.experiment.seed, self.experiment.time_limit
-        jobs = []
-        for (dataset, split), trials in self._on_split.items():
-            families: dict[str, list[Trial]] = {}
-            for trial in trials:
-                if trial.key not in done:
-                    families.setdefault(family(trial.chain), []).append(trial)
-            jobs += [
-                Job(dataset, split, seed, tuple(kin), name, limit) for name, kin in families.items()
-            ]
-        return jobs
+        return [
+            Job(dataset, split, seed, tuple(members), group, limit, self.experiment.convention)
+            for (dataset, split, group), members in groups.items()
+        ]
+
+    def split_of(self, key: str) -> Split:
+        return self._place_of[key][1]
+
+    def n_labels_of(self, key: str) -> int:
+        return int(self.datasets[self._place_of[key][0]].Y.shape[1])
+
+    def lacking(self, trial: Trial, record: Record) -> tuple[Metric, ...]:
+        """The metrics that a trial needs, and that its record has no figure for."""
+        return tuple(m for m in trial.metrics if self.columns[m.name] not in record.figures)
 
     def job_origin(self, job: Job) -> dict[str, Any]:
         """What to store beside a job's records, to say later why they are out of date."""
@@ -75,7 +97,8 @@ class Plan:
             "the data": self.datasets[dataset].digest,
             "the split": f"{split.name} {split.digest}",
             "the seed": self.experiment.seed,
-            "the metrics' code": metrics.VERSION,
+            # Fixed, so that released keys hold. A metric's version is in its column's name.
+            "the metrics' code": 1,
         }
 
     def _grids(self, name: str) -> Iterator[Grid]:
@@ -88,20 +111,25 @@ class Plan:
         ]
         # The listed methods come first, so that a baseline equal to one is that method's trial.
         keys = {
-            heading: [self._add(name, s, heading, sweep, experiment.predictions) for s in splits]
+            heading: [
+                self._add(name, s, heading, sweep, self._shown, experiment.predictions)
+                for s in splits
+            ]
             for heading, sweep in sweeps.items()
         }
         for entry in experiment.methods:
             heading, sweep = entry.heading, sweeps[entry.heading]
             inner_keys = [
-                [self._add(name, fold, heading, sweep) for fold in folds[i]]
+                [self._add(name, fold, heading, sweep, self._tuned_by) for fold in folds[i]]
                 if heading in tuned
                 else []
                 for i in range(len(splits))
             ]
             baselines = _baselines(entry, sweep)
             named = [with_all_features(baseline) for baseline in baselines]
-            baseline_keys = [self._add(name, split, heading, named) for split in splits]
+            baseline_keys = [
+                self._add(name, split, heading, named, self._shown) for split in splits
+            ]
             yield Grid(
                 name, heading, splits, sweep, keys[heading], inner_keys, baselines, baseline_keys
             )
@@ -112,18 +140,19 @@ class Plan:
         split: Split,
         heading: str,
         settings: Sequence[Setting],
-        keeps_scores: bool = False,
+        metrics: tuple[Metric, ...],
+        needs_scores: bool = False,
     ) -> list[str]:
         shared = json.dumps(list(self._shared_parts(name, split).values()))
-        keys = []
+        keys, place = [], (name, split)
         for setting in settings:
             chain = bind(setting.chain, self.datasets[name], split)
             text = " ".join([shared, *(spec.digest for spec in chain)])
             key = hashlib.sha256(text.encode()).hexdigest()
             keys.append(key)
             if key not in self.trials:
-                self.trials[key] = Trial(key, chain, heading, setting.label, keeps_scores)
-                self._on_split.setdefault((name, split), []).append(self.trials[key])
+                self.trials[key] = Trial(key, chain, heading, setting.label, metrics, needs_scores)
+                self._place_of[key] = place
         return keys
 
 

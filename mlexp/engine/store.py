@@ -1,26 +1,32 @@
 """Finished trials on disk. A file is written once and named by its own SHA-256.
 
-So runs that share a folder need no lock, and damage is always noticed. Nothing is deleted.
+So runs that share a folder need no lock, and damage is always noticed. Figures are never deleted;
+scores are, but only to stay within the disk budget.
 """
 
 import dataclasses
 import hashlib
 import json
+import os
 import sys
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from mlexp.core.metrics import Figures
+from mlexp.core.prediction import thresholded
 from mlexp.core.results import FORMAT_VERSION
-from mlexp.core.trial import METRIC_COLUMNS, Record
+from mlexp.core.trial import Record, ScoresPlace
+from mlexp.engine.packing import pack
 from mlexp.errors import DataError, RunError, note
 from mlexp.io.atomic import write_whole, writing
 from mlexp.version import __version__
 
 STORE_NAME = ".store"
-_COLUMNS = [f"{convention} {metric}" for convention, metric in METRIC_COLUMNS]
+PACKED = ".scores"
 
 
 class Stored(NamedTuple):
@@ -43,6 +49,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.root = folder / STORE_NAME
         self.damaged: list[Path] = []
+        self._is_sound: dict[str, bool] = {}
         refuse_newer(self._version(), folder)
 
     def create(self) -> None:
@@ -56,32 +63,81 @@ class Store:
             if content is None:
                 continue
             page = json.loads(content)
-            if page["figures"] == _COLUMNS:
-                for row in page["trials"]:
-                    yield Stored(_record(row), page["job"], row["origin"])
+            columns = tuple(page["figures"])
+            for row in page["trials"]:
+                yield Stored(_record(row, columns), page["job"], row["origin"])
+
+    def recall(self, keys: Container[str]) -> dict[str, Record]:
+        """All that is stored of these trials."""
+        records: dict[str, Record] = {}
+        files = self._score_files()
+        for record, *_ in self.read():
+            if record.key not in keys:
+                continue
+            if record.scores_at and record.scores_at.file not in files:
+                record = dataclasses.replace(record, scores_at=None)
+            earlier = records.get(record.key)
+            records[record.key] = earlier.merged(record) if earlier else record
+        return records
 
     def save(
         self, job: Mapping[str, Any], records: Sequence[tuple[Record, Mapping[str, Any]]]
     ) -> None:
-        rows = [_row(record, origin) for record, origin in records]
-        page = {"job": job, "figures": _COLUMNS, "trials": rows}
+        columns = list(dict.fromkeys(c for record, _ in records for c in record.figures))
+        rows = [_row(record, columns, origin) for record, origin in records]
+        page = {"job": job, "figures": columns, "trials": rows}
         self._put("trials", json.dumps(page, separators=(",", ":")).encode(), ".json")
 
-    def put_scores(self, record: Record) -> Record:
-        """The record, with its scores moved to a file."""
-        if record.scores is None:
-            return record
-        name = self._put("scores", record.scores, ".f64")
-        return dataclasses.replace(record, scores=None, scores_file=name)
+    def put_scores(self, records: Sequence[Record]) -> list[Record]:
+        """The records, with their scores moved to one file."""
+        content = b"".join(record.scores or b"" for record in records)
+        name = self._put("scores", content, PACKED) if content else ""
+        self._is_sound[name] = True
+        moved, start = [], 0
+        for record in records:
+            if record.scores is not None:
+                place = ScoresPlace(name, start, len(record.scores))
+                start += len(record.scores)
+                record = dataclasses.replace(record, scores=None, scores_at=place)
+            moved.append(record)
+        return moved
 
     def has_scores(self, record: Record) -> bool:
-        return self._scores(record) is not None
+        if record.scores_at is None:
+            return False
+        name = record.scores_at.file
+        if name not in self._is_sound:
+            self._is_sound[name] = self._checked(self.root / "scores" / name) is not None
+        return self._is_sound[name]
 
-    def scores(self, record: Record) -> bytes:
-        content = self._scores(record)
-        if content is None:
-            raise RunError(f"{self.root} lost a file during the run. Run the same command again.")
-        return content
+    def scores(self, record: Record, n_labels: int) -> bytes:
+        """A trial's packed prediction."""
+        if record.scores_at and self.has_scores(record):
+            name, start, size = record.scores_at
+            with suppress(OSError), (self.root / "scores" / name).open("rb") as file:
+                file.seek(start)
+                content = file.read(size)
+                if size is None:
+                    return pack(thresholded(np.frombuffer(content, "<f8").reshape(-1, n_labels)))
+                return content
+        raise RunError(f"{self.root} lost a file during the run. Run the same command again.")
+
+    def score_bytes(self) -> int:
+        return sum(stat.st_size for stat in self._score_files().values())
+
+    def free_scores(self, most_bytes: int, in_use: Container[str]) -> int:
+        """Delete unused scores, oldest first, down to that size. Returns the size that is left.
+
+        Those of format 1 stay, since they were stored only on request.
+        """
+        files = self._score_files()
+        size = sum(stat.st_size for stat in files.values())
+        for name in sorted(files, key=lambda name: files[name].st_mtime):
+            if size > most_bytes and name not in in_use and name.endswith(PACKED):
+                with suppress(OSError):
+                    (self.root / "scores" / name).unlink()
+                    size -= files[name].st_size
+        return size
 
     def set_damaged_aside(self) -> None:
         for path in dict.fromkeys(self.damaged):
@@ -107,9 +163,13 @@ class Store:
         except (OSError, ValueError):
             return None
 
-    def _scores(self, record: Record) -> bytes | None:
-        name = record.scores_file
-        return self._checked(self.root / "scores" / name) if name else None
+    def _score_files(self) -> dict[str, os.stat_result]:
+        files = {}
+        for path in (self.root / "scores").glob("[!.]*"):
+            with suppress(OSError):  # another run may delete it meanwhile
+                if path.suffix != ".damaged":
+                    files[path.name] = path.stat()
+        return files
 
     def _put(self, kind: str, content: bytes, suffix: str) -> str:
         name = hashlib.sha256(content).hexdigest() + suffix
@@ -129,27 +189,31 @@ class Store:
         return None
 
 
-def _row(record: Record, origin: Mapping[str, Any]) -> dict[str, Any]:
+def _row(record: Record, columns: Sequence[str], origin: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "key": record.key,
         "origin": origin,
-        "figures": list(record.figures),
+        "figures": [record.figures.get(column) for column in columns],
         "selected": record.selected,
         "seconds": [record.fit_seconds, record.predict_seconds],
         "notes": record.notes,
         "only_decisions": record.only_decisions,
-        "scores": record.scores_file,
+        "scores": record.scores_at,
     }
 
 
-def _record(row: Mapping[str, Any]) -> Record:
+def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
+    values, place = row["figures"], row["scores"]
+    if None in values:
+        columns = [c for c, value in zip(columns, values, strict=True) if value is not None]
+        values = [value for value in values if value is not None]
     return Record(
         row["key"],
-        figures=array("d", row["figures"]),
+        figures=Figures(columns, values),
         selected=row["selected"],
         fit_seconds=row["seconds"][0],
         predict_seconds=row["seconds"][1],
         notes=tuple(row["notes"]),
         only_decisions=row["only_decisions"],
-        scores_file=row["scores"],
+        scores_at=place and (ScoresPlace(place) if isinstance(place, str) else ScoresPlace(*place)),
     )

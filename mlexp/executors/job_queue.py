@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.trial import Job, Record, Trial
+from mlexp.steps.shared_fits import shared_steps
 
 HEARTBEAT_SECONDS = 0.5
 PIECES_AFTER_A_FAULT = 4
@@ -94,7 +95,8 @@ class JobQueue:
             ]
         curves: dict[tuple[str, ...], list[Trial]] = {}
         for trial in left:
-            curves.setdefault(tuple(spec.digest for spec in trial.chain[1:]), []).append(trial)
+            later_steps = trial.chain[shared_steps(trial.chain) :]
+            curves.setdefault(tuple(spec.digest for spec in later_steps), []).append(trial)
         if done or not fault.timed_out or max(map(len, curves.values())) <= SHORT_CURVE:
             self._split(job, left)
         elif len(curves) > 1:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from mlexp.core.metrics import METRICS
 from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.inputs.source import Run
 from mlexp.report.table import Cell
@@ -79,8 +78,9 @@ def _picked(study: Study, comparisons: Sequence[Comparison]) -> list[str]:
             if not rows[0].pick:
                 continue
             contender = study.methods[name]
-            tune = next(r for r in contender.runs if contender.heading in r.swept).config["tune"]
-            metric = in_sentence(METRICS[tune["metric"]])
+            run = next(run for run in contender.runs if contender.heading in run.swept)
+            tune = run.config["tune"]
+            metric = in_sentence(run.metric(tune["metric"]))
             phrase = PICK_PHRASES[rows[0].pick].format(metric=metric, folds=tune["folds"])
             methods[phrase][name] = None
     everyone = len(study.methods)

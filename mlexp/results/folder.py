@@ -9,21 +9,19 @@ from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
-from mlexp.core.results import Results
+from mlexp.core.results import NAME_COLUMNS, TEXT_COLUMNS, Results
 from mlexp.engine.store import STORE_NAME, refuse_newer
 from mlexp.errors import DataError
 from mlexp.io.atomic import drafts, writing
 
 MANIFEST = "manifest.json"
-NAMES = ("dataset", "method", "setting")
 NEEDED_COLUMNS = {
-    "summary": (*NAMES, "pick", "splits", "status"),
-    "folds": (*NAMES, "split", "status"),
-    "picks": (*NAMES, "split", "inner_score"),
-    "baselines": (*NAMES, "split", "status"),
-    "selected": (*NAMES, "split", "features"),
+    "summary": (*NAME_COLUMNS, "pick", "splits", "status"),
+    "folds": (*NAME_COLUMNS, "split", "status"),
+    "picks": (*NAME_COLUMNS, "split", "inner_score"),
+    "baselines": (*NAME_COLUMNS, "split", "status"),
+    "selected": (*NAME_COLUMNS, "split", "features"),
 }
-TEXT_COLUMNS = frozenset({*NAMES, "pick", "split", "status", "features"})
 REMEDY = "Run `mlexp run` on its config again: the stored trials are not refitted."
 
 

@@ -9,12 +9,12 @@ from importlib import metadata
 from typing import Any
 
 from mlexp.core.experiment import DataSource
+from mlexp.core.metrics import Metric
 from mlexp.core.results import FORMAT_VERSION, NUMERIC_PACKAGES
 from mlexp.core.spec import Spec
 from mlexp.datasets import catalogue
 from mlexp.datasets.describe import statistics
 from mlexp.engine.plan import Grid, Plan
-from mlexp.results.predictions import prediction_files
 from mlexp.steps.build import describe
 from mlexp.version import __version__
 
@@ -33,14 +33,18 @@ def build_manifest(
         "config": dict(experiment.resolved),
         "datasets": {source.name: _dataset(plan, source) for source in experiment.datasets},
         "methods": {heading: _method(its_grids) for heading, its_grids in grids.items()},
-        "predictions": [
-            {"dataset": grid.dataset, "method": grid.heading, **prediction_files(grid)}
-            for grid in (plan.grids if experiment.predictions else ())
-        ],
+        "metrics": {
+            name: _metric(m, plan.columns[name]) for name, m in experiment.definitions.items()
+        },
         "notes": list(notes),
         "failures": list(failures),
         "packages": dict(_packages()),
     }
+
+
+def _metric(metric: Metric, column: str) -> dict[str, Any]:
+    better = "higher" if metric.higher_is_better else "lower"
+    return {"title": metric.title, "better": better, "of": metric.of, "column": column}
 
 
 def _dataset(plan: Plan, source: DataSource) -> dict[str, Any]:

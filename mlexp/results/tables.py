@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray
-from mlexp.core.experiment import Experiment, Setting
-from mlexp.core.metrics import METRICS
-from mlexp.core.results import TIME_COLUMNS
-from mlexp.core.trial import METRIC_COLUMNS, Record
+from mlexp.core.experiment import Setting
+from mlexp.core.metrics import Metric
+from mlexp.core.results import NAME_COLUMNS, TIME_COLUMNS
+from mlexp.core.trial import Record
 from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import note
 from mlexp.methods.ties import first_best
-from mlexp.results.folder import NAMES, CsvTable
+from mlexp.results.folder import CsvTable
 
 Row = list[Any]
 
@@ -27,6 +27,8 @@ class _Block(NamedTuple):
     seconds: FloatArray
     """With a last axis over `TIME_COLUMNS`."""
     ok: BoolArray
+    measured: BoolArray
+    """With a last axis over metrics; false where the fit or the metric failed."""
 
 
 class _Choice(NamedTuple):
@@ -39,39 +41,38 @@ class _Choice(NamedTuple):
 def derive_tables(plan: Plan, records: Mapping[str, Record]) -> dict[str, CsvTable]:
     """The tables by file name."""
     experiment = plan.experiment
-    tabulator = _Tabulator(experiment, plan.grids, records)
+    tabulator = _Tabulator(plan, records)
     for grid in plan.grids:
         tabulator.add(grid)
     metrics = experiment.metrics
     spreads = [column for metric in metrics for column in (metric, f"{metric}_std")]
     bests = [f"{metric}_setting" for metric in metrics if "best-on-test" in experiment.picks]
-    by_split = [*NAMES, "split", *metrics, *TIME_COLUMNS, "status"]
+    by_split = [*NAME_COLUMNS, "split", *metrics, *TIME_COLUMNS, "status"]
     return {
         "folds.csv": CsvTable(by_split, tabulator.folds),
         "baselines.csv": CsvTable(by_split, tabulator.baselines),
         "picks.csv": CsvTable(
             ["dataset", "method", "split", "setting", "inner_score"], tabulator.picks
         ),
-        "selected.csv": CsvTable([*NAMES, "split", "features"], tabulator.selected),
+        "selected.csv": CsvTable([*NAME_COLUMNS, "split", "features"], tabulator.selected),
         "summary.csv": CsvTable(
-            [*NAMES, "pick", "splits", *spreads, *TIME_COLUMNS, "status", *bests], tabulator.summary
+            [*NAME_COLUMNS, "pick", "splits", *spreads, *TIME_COLUMNS, "status", *bests],
+            tabulator.summary,
         ),
     }
 
 
 class _Tabulator:
-    def __init__(
-        self, experiment: Experiment, grids: Sequence[Grid], records: Mapping[str, Record]
-    ) -> None:
+    def __init__(self, plan: Plan, records: Mapping[str, Record]) -> None:
         self.summary: list[Row] = []
         self.folds: list[Row] = []
         self.picks: list[Row] = []
         self.baselines: list[Row] = []
         self.selected: list[Row] = []
-        self._experiment, self._records = experiment, records
+        self._experiment, self._records, self._columns = plan.experiment, records, plan.columns
         self._sharers = Counter(
             key
-            for grid in grids
+            for grid in plan.grids
             for rows in (grid.keys, *grid.inner_keys)
             for row in rows
             for key in row
@@ -116,7 +117,7 @@ class _Tabulator:
         metric = self._experiment.tune.metric
         inner = self._block(keys, [metric])
         seconds = inner.seconds.sum(axis=(0, 1))
-        if not inner.ok.all():
+        if not inner.measured.all():
             return _Choice(None, np.nan, seconds)
         # The labels alone can leave a metric undefined on a fold, and then for every setting.
         defined = inner.figures[~np.isnan(inner.figures).any(axis=(1, 2)), :, 0]
@@ -128,16 +129,17 @@ class _Tabulator:
         if not len(defined):
             return _Choice(0, np.nan, seconds)
         means = defined.mean(axis=0)
-        best = _best(means, metric)
+        best = _best(means, self._experiment.definitions[metric])
         return _Choice(best, float(means[best]), seconds)
 
     def _add_best_on_test(self, grid: Grid, outer: _Block) -> None:
         figures, labels = [], []
         for m, metric in enumerate(self._experiment.metrics):
             means = outer.figures[:, :, m].mean(axis=0)
-            best = _best(means, metric)
-            figures.append(outer.figures[:, best, m])
-            is_known = outer.ok.all() and not np.isnan(means[best])
+            best = _best(means, self._experiment.definitions[metric])
+            is_whole = outer.measured[:, :, m].all()
+            figures.append(np.where(is_whole, outer.figures[:, best, m], np.nan))
+            is_known = is_whole and not np.isnan(means[best])
             labels.append(grid.settings[best].label if is_known else "")
         seconds, ok = outer.seconds.sum(axis=1), outer.ok.all()
         self._summarise(grid, "best-on-test", np.column_stack(figures), seconds, ok, bests=labels)
@@ -167,17 +169,20 @@ class _Tabulator:
 
     def _block(self, keys: Sequence[Sequence[str]], metrics: Sequence[str]) -> _Block:
         shape = len(keys), len(keys[0])
-        figures = np.full((*shape, len(METRIC_COLUMNS)), np.nan)
+        figures = np.full((*shape, len(metrics)), np.nan)
+        measured = np.zeros(figures.shape, dtype=bool)
+        columns = [self._columns[metric] for metric in metrics]
         seconds = np.full((*shape, len(TIME_COLUMNS)), np.nan)
         ok = np.zeros(shape, dtype=bool)
         for i, row in enumerate(keys):
             for j, key in enumerate(row):
                 record, sharers = self._records[key], self._sharers[key] or 1
                 if record.error is None:
-                    ok[i, j], figures[i, j] = True, record.figures
+                    ok[i, j] = True
+                    figures[i, j] = [record.figures.get(column, np.nan) for column in columns]
+                    measured[i, j] = [column in record.figures for column in columns]
                     seconds[i, j] = record.fit_seconds / sharers, record.predict_seconds / sharers
-        wanted = [METRIC_COLUMNS.index((self._experiment.convention, metric)) for metric in metrics]
-        return _Block(figures[:, :, wanted], seconds, ok)
+        return _Block(figures, seconds, ok, measured)
 
     def _selected_rows(self, grid: Grid) -> Iterator[Row]:
         for j, setting in enumerate(grid.settings):
@@ -186,7 +191,7 @@ class _Tabulator:
                     yield [grid.dataset, grid.heading, setting.label, split.name, features]
 
     def _note_undefined(self, grid: Grid, outer: _Block) -> None:
-        undefined = np.isnan(outer.figures[outer.ok]).any(axis=0)
+        undefined = (np.isnan(outer.figures) & outer.measured).any(axis=(0, 1))
         for m in np.flatnonzero(undefined):
             note(
                 f"{grid.dataset}: {self._experiment.metrics[m]} is undefined on the test rows of "
@@ -202,9 +207,9 @@ def _split_rows(grid: Grid, settings: Sequence[Setting], block: _Block) -> Itera
             yield [*names, split.name, *numbers[i][j], _status(block.ok[i, j])]
 
 
-def _best(means: FloatArray, metric: str) -> int:
+def _best(means: FloatArray, metric: Metric) -> int:
     """The position of the best setting. A tie goes to the first."""
-    gains = means if METRICS[metric].higher_is_better else -means
+    gains = means if metric.higher_is_better else -means
     return first_best(np.where(np.isnan(gains), -np.inf, gains))
 
 

@@ -1,14 +1,15 @@
 """Chooses where the jobs run, and stores their records as they come."""
 
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from joblib import cpu_count
 
 from mlexp.core.spec import every_step
-from mlexp.core.trial import Job, Record
+from mlexp.core.trial import Job, Record, Trial
 from mlexp.engine.plan import Plan, trial_origin
 from mlexp.engine.store import Store
 from mlexp.errors import RunError
@@ -17,91 +18,114 @@ from mlexp.executors.job_queue import Deliver
 from mlexp.executors.worker_handle import can_fork
 from mlexp.runner.failures import FailureLog
 from mlexp.runner.precompile import warm_up
+from mlexp.runner.score_budget import ScoreBudget
 from mlexp.terminal import progress
 
 SECONDS_UNSAVED = 2
 """How long a record may wait for the rest of its job before it is stored without them."""
+BYTES_MEASURED_AT_ONCE = 256 << 20
 
 
-def fit(
-    plan: Plan,
-    done: Container[str],
-    store: Store,
-    failures: FailureLog,
-    workers: int | None,
-    scheduler: str | None,
-) -> dict[str, Record]:
-    """The records of the trials that are not done."""
-    jobs = plan.jobs(done)
-    # joblib counts the cores that a batch system or a container leaves to this process.
-    execute = _executor(plan, jobs, workers or cpu_count(), scheduler)
-    with progress("Fitting", sum(len(job.trials) for job in jobs)) as advance:
-        saver = _Saver(plan, jobs, store, failures, advance)
-        try:
-            execute(saver.deliver)
-        except BaseException:
-            with suppress(RunError):
-                saver.save_all()
-            raise
-    return saver.records
-
-
-def _executor(
-    plan: Plan, jobs: Sequence[Job], workers: int, scheduler: str | None
-) -> Callable[[Deliver], None]:
-    if scheduler is not None:
-        from mlexp.executors import dask_driver
-
-        return partial(dask_driver.execute, jobs, plan.datasets, address=scheduler)
-    chains = list({id(t.chain): t.chain for job in jobs for t in job.trials}.values())
-    fork = can_fork()
-    warm_up(chains)
-    is_foreign = any(":" in spec.use for chain in chains for spec in every_step(chain))
-    needs_guard = is_foreign or plan.experiment.time_limit is not None
-    # A fork costs next to nothing, but a fresh interpreter must import everything again.
-    if not fork and not needs_guard and min(workers, len(jobs)) == 1:
-        return partial(inline.execute, jobs, plan.datasets)
-    return partial(processes.execute, jobs, plan.datasets, workers=workers, fork=fork)
-
-
-class _Saver:
-    """Writes one file for each job, or more if the job is slow."""
+class Dispatcher:
+    """Completes `records`, which starts as what the store holds."""
 
     def __init__(
         self,
         plan: Plan,
-        jobs: Sequence[Job],
+        records: dict[str, Record],
         store: Store,
         failures: FailureLog,
-        advance: Callable[[int], None],
+        workers: int | None,
     ) -> None:
-        self.records: dict[str, Record] = {}
-        self._plan, self._store, self._failures, self._advance = plan, store, failures, advance
-        self._job_of = {trial.key: job for job in jobs for trial in job.trials}
-        self._awaited = {job: len(job.trials) for job in jobs}
+        self._plan, self._records, self._store, self._failures = plan, records, store, failures
+        # joblib counts the cores that a batch system or a container leaves to this process.
+        self._workers = workers or cpu_count()
+        self._job_of: dict[str, Job] = {}
+        self._awaited: dict[Job, int] = {}
         self._unsaved: dict[Job, tuple[float, list[Record]]] = {}
 
-    def deliver(self, records: Sequence[Record]) -> None:
+    def fit(self, keys: Sequence[str], scheduler: str | None) -> None:
+        budget = ScoreBudget(self._plan, set(keys), self._records, self._store)
+        trials = (replace(self._plan.trials[k], keeps_scores=k in budget.wanted) for k in keys)
+        with progress("Fitting", len(keys)) as advance:
+            self._run(self._plan.jobs(trials), scheduler, advance, budget.admit)
+
+    def measure(self, keys: Sequence[str]) -> None:
+        """Compute the metrics that these trials lack, from their stored scores."""
+        with progress("Measuring", len(keys)) as advance:
+            for trials in self._with_scores(keys):
+                self._run(self._plan.jobs(trials), None, advance, lambda record: record)
+
+    def _with_scores(self, keys: Sequence[str]) -> Iterator[list[Trial]]:
+        batch, size = [], 0
+        for key in keys:
+            trial, record = self._plan.trials[key], self._records[key]
+            scores = self._store.scores(record, self._plan.n_labels_of(key))
+            lacking = self._plan.lacking(trial, record)
+            batch.append(replace(trial, metrics=lacking, stored_scores=scores))
+            size += len(scores)
+            if size >= BYTES_MEASURED_AT_ONCE or key == keys[-1]:
+                yield batch
+                batch, size = [], 0
+
+    def _run(
+        self,
+        jobs: Sequence[Job],
+        scheduler: str | None,
+        advance: Callable[[int], None],
+        admit: Callable[[Record], Record],
+    ) -> None:
+        self._job_of = {trial.key: job for job in jobs for trial in job.trials}
+        self._awaited = {job: len(job.trials) for job in jobs}
+
+        def deliver(records: Sequence[Record]) -> None:
+            self._receive([admit(record) for record in records])
+            advance(len(records))
+
+        try:
+            self._executor(jobs, scheduler)(deliver)
+        except BaseException:
+            with suppress(RunError):
+                for job in list(self._unsaved):
+                    self._save(job)
+            raise
+
+    def _executor(self, jobs: Sequence[Job], scheduler: str | None) -> Callable[[Deliver], None]:
+        datasets = self._plan.datasets
+        if scheduler is not None:
+            from mlexp.executors import dask_driver
+
+            return partial(dask_driver.execute, jobs, datasets, address=scheduler)
+        specs = {spec for job in jobs for trial in job.trials for spec in trial.code}
+        fork = can_fork()
+        warm_up(specs)
+        is_foreign = any(":" in spec.use for spec in every_step(specs))
+        needs_guard = is_foreign or self._plan.experiment.time_limit is not None
+        # A fork costs next to nothing, but a fresh interpreter must import everything again.
+        if not fork and not needs_guard and min(self._workers, len(jobs)) == 1:
+            return partial(inline.execute, jobs, datasets)
+        return partial(processes.execute, jobs, datasets, workers=self._workers, fork=fork)
+
+    def _receive(self, records: Sequence[Record]) -> None:
+        """Write one file for each job, or more if the job is slow."""
         now = time.monotonic()
         for record in records:
             job = self._job_of[record.key]
-            self.records[record.key] = record = self._store.put_scores(record)
             self._awaited[job] -= 1
+            self._failures.add(job, self._plan.trials[record.key], record)
             if record.error is None:
+                earlier = self._records.get(record.key)
+                record = earlier.merged(record) if earlier else record
                 self._unsaved.setdefault(job, (now, []))[1].append(record)
             else:
-                self._failures.add(job, self._plan.trials[record.key], record)
+                self._records[record.key] = record
         for job, (since, _) in list(self._unsaved.items()):
             if not self._awaited[job] or now - since >= SECONDS_UNSAVED:
                 self._save(job)
-        self._advance(len(records))
-
-    def save_all(self) -> None:
-        for job in list(self._unsaved):
-            self._save(job)
 
     def _save(self, job: Job) -> None:
-        trials = self._plan.trials
-        records = [(record, trial_origin(trials[record.key])) for record in self._unsaved[job][1]]
-        self._store.save(self._plan.job_origin(job), records)
+        records = self._store.put_scores(self._unsaved[job][1])
+        origins = [trial_origin(self._plan.trials[record.key]) for record in records]
+        self._store.save(self._plan.job_origin(job), list(zip(records, origins, strict=True)))
+        self._records.update((record.key, record) for record in records)
         del self._unsaved[job]

@@ -7,23 +7,23 @@ from typing import Any
 from tabulate import tabulate
 
 from mlexp.core.trial import Trial
-from mlexp.engine.plan import Grid, trial_origin
+from mlexp.engine.plan import trial_origin
 from mlexp.runner.run import Runner
 
 STATES = ("stored", "new", "out of date")
 NO_SCORES = "its scores are not stored"
 
 
-def outlook(runner: Runner) -> str:
+def describe_run(runner: Runner) -> str:
     """A table with a row for each method on each dataset, and the totals."""
-    reasons = _reasons(runner)
+    reasons, to_fit = _reasons(runner), set(runner.to_fit)
 
     def state(key: str) -> str:
-        return "stored" if key in runner.records else "out of date" if key in reasons else "new"
+        return "stored" if key not in to_fit else "out of date" if key in reasons else "new"
 
     rows = []
     for grid in runner.plan.grids:
-        keys = _keys(grid)
+        keys = dict.fromkeys([*grid.outer_trials, *grid.inner_trials])
         counts = Counter(map(state, keys))
         why = dict.fromkeys(reasons[key] for key in keys if key in reasons)
         cells = [f"{counts[name]:,}" for name in STATES]
@@ -37,21 +37,20 @@ def outlook(runner: Runner) -> str:
     totals, n_trials = Counter(map(state, runner.plan.trials)), len(runner.plan.trials)
     counted = ", ".join(f"{totals[name]:,} {name}" for name in STATES)
     lines = [table, "", f"{n_trials:,} trial{'s' * (n_trials != 1)} in {runner.folder}: {counted}."]
+    if runner.to_measure:
+        lines.append(
+            f"{len(runner.to_measure):,} of the stored will be measured from their scores."
+        )
     for path in dict.fromkeys(runner.store.damaged):
         lines.append(f"{path} is damaged, so its trials do not count as stored.")
     return "\n".join(lines)
 
 
-def _keys(grid: Grid) -> list[str]:
-    blocks = (grid.keys, grid.baseline_keys, *grid.inner_keys)
-    return list(dict.fromkeys(key for rows in blocks for row in rows for key in row))
-
-
 def _reasons(runner: Runner) -> dict[str, str]:
-    """For each trial to fit that has a stored forerunner, what differs from the nearest one."""
+    """For each trial to fit with earlier versions in the store, what differs from the nearest."""
     plan = runner.plan
     wanted: dict[Hashable, list[tuple[Trial, dict[str, Any]]]] = {}
-    for job in plan.jobs(runner.records):
+    for job in plan.jobs(plan.trials[key] for key in runner.to_fit):
         job_origin = plan.job_origin(job)
         for trial in job.trials:
             origin = trial_origin(trial)
@@ -74,13 +73,13 @@ def _reasons(runner: Runner) -> dict[str, str]:
 
 
 def _identities(job: Mapping[str, Any], trial: Mapping[str, Any]) -> Iterator[Hashable]:
-    """A forerunner had the same names, or the same steps under another heading."""
+    """An earlier version had the same names, or the same steps under another heading."""
     yield job["dataset"], job["split"], trial["method"], trial["setting"]
     yield job["dataset"], job["split"], hash(tuple(trial["parts"].items()))
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    # Other steps bring other parameters, which are no news.
+    # If the steps differ, compare only their common parameters.
     same_steps = before["the steps"] == after["the steps"]
     names = {**before, **after} if same_steps else [name for name in after if name in before]
     return [name for name in names if before.get(name) != after.get(name)]

@@ -1,7 +1,7 @@
-"""Tells of the fits that failed, and keeps their tracebacks."""
+"""Reports the fits and the metrics that failed, and keeps their tracebacks."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mlexp.core.trial import Job, Record, Trial
@@ -18,39 +18,49 @@ class FailureLog:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._log_of: dict[str, str] = {}
+        self._failed: dict[str, list[dict[str, str]]] = {}
         self._written: dict[tuple[str, str], set[str]] = {}
 
     def add(self, job: Job, trial: Trial, record: Record) -> None:
-        text = f"{record.error}\n\n{record.traceback}\n".encode(errors="backslashreplace")
+        """Log whatever failed in this record."""
+        if record.error is not None:
+            self._add(job, trial, record.error, record.traceback)
+        for column, error, traceback in record.metric_failures:
+            for metric in trial.metrics:
+                if metric.column(job.convention) == column:
+                    self._add(job, trial, error, traceback, metric=metric.name)
+
+    def rows(self, plan: Plan) -> list[dict[str, str]]:
+        """The manifest's `failures`: one for each place that needed what failed."""
+        return [
+            {"dataset": grid.dataset, "method": grid.heading, "setting": setting, "split": split}
+            | failure
+            for grid in (plan.grids if self._failed else ())
+            for split, settings, keys in _places(grid)
+            for setting, key in zip(settings, keys, strict=True)
+            for failure in self._failed.get(key, ())
+        ]
+
+    def _add(self, job: Job, trial: Trial, error: str, traceback: str | None, **more: str) -> None:
+        text = f"{error}\n\n{traceback}\n".encode(errors="backslashreplace")
         stem = f"{slug(job.dataset)}.{slug(trial.heading)}.{hashlib.sha256(text).hexdigest()[:8]}"
-        log = self._log_of[trial.key] = f"logs/{stem}.log"
+        log = f"logs/{stem}.log"
+        failure, failures = (
+            {"error": error, "log": log, **more},
+            self._failed.setdefault(trial.key, []),
+        )
+        if failure not in failures:
+            failures.append(failure)
         written = self._written.setdefault((job.dataset, trial.heading), set())
         if log in written:
             return
         written.add(log)
         setting = f" ({trial.setting})" if trial.setting else ""
-        place = f"{trial.heading}{setting} failed on {job.dataset}, {job.split.name}"
+        verb = "could not be measured" if more else "failed"
+        place = f"{trial.heading}{setting} {verb} on {job.dataset}, {job.split.name}"
         write_whole(self._folder / log, f"{place}: ".encode() + text)
         if len(written) <= LOGS_SHOWN_PER_METHOD:
-            say(f"{place}: {record.error}\n  See {self._folder / log}")
-
-    def rows(self, plan: Plan, records: Mapping[str, Record]) -> list[dict[str, str]]:
-        """The manifest's `failures`: one for each place that needed a failed trial."""
-        return [
-            {
-                "dataset": grid.dataset,
-                "method": grid.heading,
-                "setting": setting,
-                "split": split,
-                "error": str(records[key].error),
-                "log": self._log_of[key],
-            }
-            for grid in (plan.grids if self._log_of else ())
-            for split, settings, keys in _places(grid)
-            for setting, key in zip(settings, keys, strict=True)
-            if key in self._log_of
-        ]
+            say(f"{place}: {error}\n  See {self._folder / log}")
 
 
 def _places(grid: Grid) -> Iterator[tuple[str, Sequence[str], Sequence[str]]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from mlexp.core.metrics import METRICS
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
@@ -14,7 +13,7 @@ from mlexp.results.folder import check_destination, write_results
 from mlexp.results.manifest import build_manifest
 from mlexp.results.predictions import prediction_tables
 from mlexp.results.tables import derive_tables
-from mlexp.runner.dispatch import fit
+from mlexp.runner.dispatch import Dispatcher
 from mlexp.runner.failures import FailureLog
 from mlexp.terminal import say
 
@@ -27,60 +26,79 @@ class Runner:
     def __init__(self, plan: Plan, folder: Path) -> None:
         check_destination(folder)
         self.plan, self.folder, self.store = plan, folder, Store(folder)
-        self.records: dict[str, Record] = {}
+        self.records = self.store.recall(plan.trials)
+        self.to_fit: list[str] = []
+        self.to_measure: list[str] = []
+        """Stored trials that lack a metric, but have the scores to compute it from."""
+        for key, trial in plan.trials.items():
+            record = self.records.get(key)
+            is_lacking = record is None or bool(plan.lacking(trial, record))
+            if not is_lacking and not trial.needs_scores:
+                continue
+            if record is None or not self.store.has_scores(record):
+                self.to_fit.append(key)
+            elif is_lacking:
+                self.to_measure.append(key)
         self._failures = FailureLog(folder)
-        self._recall()
 
     def complete(self, workers: int | None = None, scheduler: str | None = None) -> None:
-        """Fit the trials that are not stored."""
+        """Fit the trials that are not stored, and compute the metrics that are not."""
         self.store.create()
         self.store.set_damaged_aside()
-        n_trials, n_stored = len(self.plan.trials), len(self.records)
-        if n_stored < n_trials:
-            fitted = fit(self.plan, self.records, self.store, self._failures, workers, scheduler)
-            self.records.update(fitted)
-        n_failed = sum(record.error is not None for record in self.records.values())
-        counts = f"{n_stored:,} stored, {n_trials - n_stored - n_failed:,} fitted"
-        failed = f", {n_failed:,} failed" if n_failed else ""
-        say(f"{n_trials:,} trial{'s' * (n_trials != 1)}: {counts}{failed}.")
+        self._explain_refits()
+        dispatcher = Dispatcher(self.plan, self.records, self.store, self._failures, workers)
+        if self.to_measure:
+            dispatcher.measure(self.to_measure)
+        if self.to_fit:
+            dispatcher.fit(self.to_fit, scheduler)
+        n_trials = len(self.plan.trials)
+        failed = {key for key, record in self.records.items() if record.error is not None}
+        n_fitted, n_measured = (len(set(keys) - failed) for keys in (self.to_fit, self.to_measure))
+        counts = f"{n_trials - n_fitted - len(failed):,} stored, {n_fitted:,} fitted"
+        counts += f", {len(failed):,} failed" if failed else ""
+        measured = f" Measured {n_measured:,} from stored scores." if n_measured else ""
+        say(f"{_trials(n_trials)}: {counts}.{measured}")
+
+    def _explain_refits(self) -> None:
+        again = [self.plan.trials[key] for key in self.to_fit if key in self.records]
+        needs = {m.name: None for t in again for m in self.plan.lacking(t, self.records[t.key])}
+        if again:
+            say(
+                f"Refitting {_trials(len(again))} for {', '.join(needs) or 'the predictions'}: "
+                "the store has no scores for them. `score_budget` sets how many it keeps."
+            )
 
     def write(self, earlier_notes: Sequence[str] = ()) -> None:
         """Write the tables and the manifest, once the study is complete."""
         with gathered_notes() as notes:
             self._repeat_notes()
             tables = derive_tables(self.plan, self.records)
+        listing: list[dict[str, str]] = []
         if self.plan.experiment.predictions:
-            tables.update(prediction_tables(self.plan, self.records, self.store))
+            predictions, listing = prediction_tables(self.plan, self.records, self.store)
+            tables.update(predictions)
         elif (self.folder / "predictions").exists():
             note(f"{self.folder / 'predictions'} is from an earlier run, and is left as it was.")
-        failures = self._failures.rows(self.plan, self.records)
+        failures = self._failures.rows(self.plan)
         manifest = build_manifest(self.plan, [*dict.fromkeys([*earlier_notes, *notes])], failures)
+        manifest["predictions"] = listing
+        manifest["scores"] = {
+            "bytes": self.store.score_bytes(),
+            "budget": self.plan.experiment.score_budget,
+            "kept": sum(record.scores_at is not None for record in self.records.values()),
+            "trials": len(self.records),
+        }
         write_results(self.folder, tables, manifest)
 
-    def _recall(self) -> None:
-        for record, *_ in self.store.read():
-            trial = self.plan.trials.get(record.key)
-            if trial is None or record.key in self.records:
-                continue
-            if not trial.keeps_scores or self.store.has_scores(record):
-                self.records[record.key] = record
-
     def _repeat_notes(self) -> None:
-        """Say what the fits had to say, whether they ran today or earlier."""
+        """Repeat the warnings of the fits, stored ones too."""
         experiment = self.plan.experiment
         used = {*experiment.metrics, *[experiment.tune.metric] * ("inner-cv" in experiment.picks)}
-        ranks = any(METRICS[metric].uses_scores for metric in used)
+        ranks = any(experiment.definitions[metric].uses_scores for metric in used)
         for grid in self.plan.grids:
             place = f"{grid.heading} on {grid.dataset}"
-            texts = list(
-                dict.fromkeys(
-                    text
-                    for rows in (grid.keys, grid.baseline_keys, *grid.inner_keys)
-                    for row in rows
-                    for key in row
-                    for text in self.records[key].notes
-                )
-            )
+            keys = (*grid.outer_trials, *grid.inner_trials)
+            texts = list(dict.fromkeys(text for key in keys for text in self.records[key].notes))
             for text in texts[:NOTES_PER_METHOD]:
                 note(f"{place}: {text}")
             if len(texts) > NOTES_PER_METHOD:
@@ -106,6 +124,10 @@ def gathered_notes() -> Iterator[list[str]]:
             if issubclass(warning.category, MlexpWarning):
                 notes.append(text)
             warnings.warn_explicit(text, warning.category, warning.filename, warning.lineno)
+
+
+def _trials(count: int) -> str:
+    return f"{count:,} trial{'s' * (count != 1)}"
 
 
 def _gives_only_decisions(keys: Sequence[Sequence[str]], records: Mapping[str, Record]) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +23,9 @@ from mlexp.core.spec import Chain, Spec
 from mlexp.core.trial import Outcome
 from mlexp.errors import MlexpError, MlexpWarning
 from mlexp.methods.inputs import as_matrix
+from mlexp.methods.outputs import array_output
 from mlexp.methods.selector import Selector
-from mlexp.steps.build import build_step, path_parameter
+from mlexp.steps.build import build_step, method_of, path_parameter
 
 SUBSETS_AT_ONCE = 64
 """Bounds the memory that a classifier needs for a curve."""
@@ -40,7 +42,7 @@ class _Pending(NamedTuple):
 
 @dataclass(frozen=True)
 class _Stage:
-    """The data as the steps so far have left it, and what each chain has paid for them."""
+    """The transformed data, and each chain's CPU time so far."""
 
     train: Matrix
     test: Matrix
@@ -54,7 +56,7 @@ class _Stage:
     predict_seconds: float = 0.0
     notes: tuple[str, ...] = ()
 
-    def charged(self, meter: "_Meter", sharers: int, *, to_fit: bool) -> "_Stage":
+    def add_time(self, meter: "_Meter", sharers: int, *, to_fit: bool) -> "_Stage":
         share = meter.seconds / sharers
         return replace(
             self,
@@ -80,9 +82,16 @@ class _Meter:
     traceback: str | None = None
 
 
-def family(chain: Chain) -> str:
-    """Equal for chains that share work."""
-    return _pathless(chain[0])
+def shared_steps(chain: Chain) -> int:
+    """How many leading steps decide a chain's job: the cheap ones, and the first costly one."""
+    is_cheap = (getattr(method_of(spec), "cheap", False) for spec in chain[:-1])
+    return 1 + sum(1 for _ in takewhile(bool, is_cheap))
+
+
+def job_group(chain: Chain) -> str:
+    """Equal for chains that share costly work."""
+    *cheap, costly = chain[: shared_steps(chain)]
+    return " ".join([*(spec.digest for spec in cheap), _pathless(costly)])
 
 
 def fit_and_score(
@@ -107,9 +116,9 @@ class _Fitter:
         self.Y, self.split, self.seed = dataset.Y[split.train], split, seed
 
     def descend(self, pending: Sequence[_Pending], stage: _Stage) -> Iterator[Outcome]:
-        for kin in _grouped(pending, lambda p: (_pathless(p.steps[0]), len(p.steps) == 1)):
-            settings = _grouped(kin, lambda p: p.steps[0].digest)
-            if len(kin[0].steps) == 1:
+        for group in _grouped(pending, lambda p: (_pathless(p.steps[0]), len(p.steps) == 1)):
+            settings = _grouped(group, lambda p: p.steps[0].digest)
+            if len(group[0].steps) == 1:
                 yield from self._classify(settings, stage)
             else:
                 yield from self._transform(settings, stage)
@@ -126,7 +135,7 @@ class _Fitter:
         if meter.error:
             yield from _one_by_one(settings, meter, lambda alone: self._transform(alone, stage))
             return
-        stage = stage.charged(meter, sum(map(len, settings)), to_fit=True)
+        stage = stage.add_time(meter, sum(map(len, settings)), to_fit=True)
         branches = [
             (step, [p.advanced() for p in chains])
             for step, chains in zip(fitted, settings, strict=True)
@@ -159,8 +168,8 @@ class _Fitter:
             everything=everything,
             levels=step.levels_out_,
         )
-        stage = stage.charged(fitting, len(rest), to_fit=True)
-        yield from self.descend(rest, stage.charged(predicting, len(rest), to_fit=False))
+        stage = stage.add_time(fitting, len(rest), to_fit=True)
+        yield from self.descend(rest, stage.add_time(predicting, len(rest), to_fit=False))
 
     def _classify(self, settings: list[list[_Pending]], stage: _Stage) -> Iterator[Outcome]:
         specs = [chains[0].steps[0] for chains in settings]
@@ -168,7 +177,7 @@ class _Fitter:
         with _metered(specs[0]) as meter:
             step = self._build(_widest(specs)).fit(stage.train, self.Y, stage.levels)
         if not meter.error:
-            fitted = stage.charged(meter, sharers, to_fit=True)
+            fitted = stage.add_time(meter, sharers, to_fit=True)
             with _metered(specs[0]) as meter:
                 if len(specs) == 1:
                     path = iter([step._prediction(stage.test)])
@@ -177,7 +186,7 @@ class _Fitter:
         if meter.error:
             yield from _one_by_one(settings, meter, lambda alone: self._classify(alone, stage))
             return
-        fitted = fitted.charged(meter, sharers, to_fit=False)
+        fitted = fitted.add_time(meter, sharers, to_fit=False)
         for chains in settings:
             yield from self._finish(chains, step, lambda _: next(path), fitted)
 
@@ -187,8 +196,8 @@ class _Fitter:
         """Outcomes for the chains whose classifier shares work between a selector's subsets."""
         selector_of = {p.position: step for step, chains in branches for p in chains}
         last = [p for _, chains in branches for p in chains if len(p.steps) == 1]
-        for kin in _grouped(last, lambda p: _pathless(p.steps[0])):
-            points = _grouped(kin, lambda p: id(selector_of[p.position]))
+        for group in _grouped(last, lambda p: _pathless(p.steps[0])):
+            points = _grouped(group, lambda p: id(selector_of[p.position]))
             points.sort(key=lambda chains: len(selector_of[chains[0].position].selected_))
             for first in range(0, len(points), SUBSETS_AT_ONCE):
                 batch = points[first : first + SUBSETS_AT_ONCE]
@@ -202,7 +211,7 @@ class _Fitter:
                     )
                 if meter.error or scorers is None:
                     continue
-                shared = stage.charged(meter, len(specs), to_fit=True)
+                shared = stage.add_time(meter, len(specs), to_fit=True)
                 for selector, scorer, chains in zip(selectors, scorers, batch, strict=True):
                     for equal in _grouped(chains, lambda p: p.steps[0].digest):
                         yield from self._finish(equal, step, scorer, shared.narrowed(selector))
@@ -225,7 +234,7 @@ class _Fitter:
         if meter.error:
             yield from _failures(equal, meter)
             return
-        stage = stage.charged(meter, len(equal), to_fit=False)
+        stage = stage.add_time(meter, len(equal), to_fit=False)
         for p in equal:
             yield Outcome(
                 p.position,
@@ -244,7 +253,7 @@ class _Fitter:
 def _metered(spec: Spec) -> Iterator[_Meter]:
     """Record the CPU time, the warnings and the exception of a step's work."""
     meter, started = _Meter(), time.process_time()
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, array_output():
         warnings.simplefilter("always", MlexpWarning)
         try:
             yield meter

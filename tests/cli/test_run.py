@@ -16,7 +16,7 @@ from mlexp.core.trial import Job, Trial
 from mlexp.executors.job_queue import JobQueue
 from mlexp.io.filenames import slug
 from mlexp.results import read_results
-from mlexp.results.folder import NEEDED_COLUMNS, Table, write_results
+from mlexp.results.folder import NEEDED_COLUMNS, CsvTable, write_results
 
 NAMES = ["NA", "1e3", "null", "50%_a&b", "=1+1", "../x", "/x", 'a,"b"', "艺术", "na"]
 NEVER = [{"method": "kNN", "dataset": "toy", "metric": "coverage", "equals": 9, "within": 0.1}]
@@ -78,8 +78,8 @@ def test_a_mapping_runs_into_the_folder_of_its_name(lab, name, folder):
 
 def test_any_name_and_every_digit_are_read_back(tmp_path):
     names, number = [*NAMES, "a\rb", " c\n", "#"], 0.1 + 0.2
-    tables = {f"{name}.csv": Table(columns, []) for name, columns in NEEDED_COLUMNS.items()}
-    tables["picks.csv"] = Table(NEEDED_COLUMNS["picks"], [[*[n] * 4, number] for n in names])
+    tables = {f"{name}.csv": CsvTable(columns, []) for name, columns in NEEDED_COLUMNS.items()}
+    tables["picks.csv"] = CsvTable(NEEDED_COLUMNS["picks"], [[*[n] * 4, number] for n in names])
     write_results(tmp_path, tables, {"format": 1, "config": {}, "datasets": {}, "methods": {}})
     picks = read_results(tmp_path).picks
     assert (list(picks.method), set(picks.inner_score)) == (names, {number})
@@ -137,7 +137,7 @@ def test_reading_results_loads_nothing_that_fits():
     [
         ("manifest.json", lambda text: text[:50], "manifest.json cannot be read"),
         ("manifest.json", lambda text: "[]", "no format version"),
-        ("manifest.json", lambda text: text.replace('"format": 1', '"format": 2'), "newer mlexp"),
+        ("manifest.json", lambda text: text.replace('"format": 2', '"format": 99'), "newer mlexp"),
         ("summary.csv", lambda text: text[:-20], "cut short"),
         ("summary.csv", lambda text: "", "summary.csv cannot be read"),
         ("folds.csv", lambda text: text.replace("split", "fold"), "no column 'split'"),

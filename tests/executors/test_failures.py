@@ -93,7 +93,7 @@ def test_compiling_does_not_count_against_the_time_limit(monkeypatch):
 def work_through(sizes, classifiers, bad, *, timed_out):
     """Each trial's outcomes, and the number of faults, if any job with a bad trial dies at once."""
     trials = tuple(
-        Trial(f"{size} {k}", (Spec("s", {"n_features": size}), Spec("c", {"k": k})), "", "")
+        Trial(f"{size} {k}", (Spec("scls", {"n_features": size}), Spec("c", {"k": k})), "", "")
         for size in range(sizes)
         for k in range(classifiers)
     )

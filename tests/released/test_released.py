@@ -13,6 +13,8 @@ import mlexp
 from mlexp.config import load_config, prepare
 from mlexp.engine.plan import Plan
 from mlexp.methods.inputs import to_dense
+from mlexp.results import read_results
+from tests.fixtures.lab import assert_same_numbers
 
 RELEASE = Path(__file__).with_name("0.1.0")
 KEYS = json.loads((RELEASE / "keys.json").read_text())
@@ -31,6 +33,13 @@ def study(tmp_path, monkeypatch):
 def test_trial_keys_are_those_of_the_release(study):
     plan = Plan(*prepare(load_config(study)))
     assert {grid.heading: grid.keys[0] for grid in plan.grids} == KEYS
+
+
+def test_a_released_folder_gives_the_same_tables_without_a_fit(study, capfd, monkeypatch):
+    monkeypatch.setattr("mlexp.api.write_report", lambda results: None)
+    stored = read_results("out")
+    assert_same_numbers(stored, mlexp.run(study, out="out"))
+    assert "61 stored, 0 fitted" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("name", OBJECTS["estimators"])

@@ -7,7 +7,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from mlexp.cli import main
-from mlexp.core.metrics import METRICS
+from mlexp.metrics import METRICS
 from mlexp.results import read_results
 
 HOSTILE = ["50%_a&b", "<b>", "=1+1", "a|b", "$x$", "../x", "艺术"]

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 from PIL import Image
 
-from mlexp.core.metrics import METRICS
 from mlexp.errors import MlexpWarning
+from mlexp.metrics import METRICS
 from mlexp.report import write_report
 from mlexp.report.formats.latex import escaped
 from mlexp.report.inputs.quoted.reader import read_quoted

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlexp.core.metrics import METRICS
 from mlexp.errors import DataError, MlexpWarning
+from mlexp.metrics import METRICS
 from mlexp.report.inputs.quoted.fields import measure_of, score_of
 from mlexp.report.inputs.quoted.reader import read_quoted
 from tests.report.made import AP, HL, RL

@@ -4,11 +4,14 @@ import errno
 import json
 import shutil
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import mlexp
+from mlexp.methods.parameters import Whole, param
+from mlexp.metrics import METRICS, registry
 from mlexp.results import read_results
 from tests.fixtures.lab import assert_same_numbers, is_running, planted, snapshot, wait_until
 
@@ -76,7 +79,8 @@ CHANGES = {
         3,
         "n_features of ./mine.py:rank changed",
     ),
-    "predictions": (lambda lab: {"predictions": True}, 0, 9, "its scores are not stored"),
+    "predictions": (lambda lab: {"predictions": True}, 0, 0, ""),
+    "a metric": (lambda lab: {"metrics": ["micro_auc"]}, 0, 0, "9 of the stored will be measured"),
 }
 
 
@@ -98,14 +102,30 @@ def test_a_change_refits_what_it_touches_as_the_dry_run_says(lab, change, new, o
     assert_same_numbers(resumed, lab.run(out="fresh", **keys))
 
 
-@pytest.mark.parametrize(
-    ("version", "refits"), [("mlexp.metrics.VERSION", 6), ("mlexp.MLNB.version", 3)]
-)
-def test_a_new_version_of_our_code_refits_what_it_computed(lab, monkeypatch, version, refits):
+def test_a_new_version_of_a_method_refits_it_alone(lab, monkeypatch):
     lab.run({"NB": "mlnb", "kNN": "mlknn"})
-    monkeypatch.setattr(version, 1000)
+    monkeypatch.setattr("mlexp.MLNB.version", 1000)
     lab.run({"NB": "mlnb", "kNN": "mlknn"})
-    assert lab.fitted == refits
+    assert lab.fitted == 3
+
+
+def test_a_new_version_of_a_metric_is_measured_without_a_fit(lab, monkeypatch):
+    lab.run({"kNN": "mlknn"})
+    monkeypatch.setitem(METRICS, "coverage", replace(METRICS["coverage"], version=2))
+    monkeypatch.setitem(registry._FORMULAS, "coverage", lambda case, convention: 7.0)
+    assert lab.run({"kNN": "mlknn"}).summary.coverage[0] == 7
+    assert lab.fitted == 0
+
+
+def test_a_parameter_added_to_a_method_voids_no_trial(lab, monkeypatch):
+    lab.run({"kNN": "mlknn"})
+
+    class Extended(mlexp.MLkNN):
+        extra: int = param(1, Whole(), "new", omit_default=True)
+
+    monkeypatch.setattr("mlexp.methods.registry.find", lambda name: Extended)
+    lab.run({"kNN": {"use": "mlknn", "extra": [1, 2]}})
+    assert (lab.stored, lab.fitted) == (3, 3)
 
 
 def test_a_dry_run_writes_nothing_even_for_a_dataset_that_it_must_fetch(lab, monkeypatch):
@@ -226,13 +246,16 @@ def test_a_stored_folder_of_format_1_is_read_and_resumed(lab, capfd):
     rerun = mlexp.run(sample / "study.yaml", out=sample / "out")
     assert "2 stored, 0 fitted" in capfd.readouterr().err
     assert_same_numbers(stored, rerun)
+    added = mlexp.run(sample / "study.yaml", out=sample / "out", overrides=["metrics=micro_auc"])
+    assert "2 stored, 0 fitted. Measured 2" in capfd.readouterr().err
+    assert_same_numbers(added, mlexp.run(sample / "study.yaml", overrides=["metrics=micro_auc"]))
 
 
 @pytest.mark.parametrize("flags", [[], ["--dry-run"]])
 @pytest.mark.parametrize("marker", ["manifest.json", ".store/format"])
 def test_a_newer_format_is_refused_and_left_alone(lab, marker, flags):
     shutil.copytree(SAMPLE / "out", lab.out)
-    (lab.out / marker).write_text(json.dumps({"format": 2} if marker.endswith("json") else 2))
+    (lab.out / marker).write_text(json.dumps({"format": 99} if marker.endswith("json") else 99))
     before = snapshot(lab.out)
     said = lab.command({"kNN": "mlknn"}, *flags)
     assert said.exit_code == 2

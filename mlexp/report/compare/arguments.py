@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mlexp.core.metrics import METRICS, Metric
+from mlexp.core.metrics import Metric
 from mlexp.core.report_options import Options
 from mlexp.errors import ConfigError, DataError, note, plain, suggest
+from mlexp.metrics import METRICS, find_metric
 from mlexp.report.analysis.study import Study
-from mlexp.report.inputs.quoted.fields import measure_of
+from mlexp.report.inputs.quoted.fields import measure_of, own_metric
 from mlexp.report.inputs.quoted.reader import UnnamedMetricError, read_quoted
 from mlexp.report.inputs.source import Run, Source
 from mlexp.results import read_results
@@ -38,15 +39,14 @@ def latest_run() -> Path:
 
 def read_sources(paths: Sequence[Path], metrics: Sequence[str] = ()) -> list[Source]:
     """Results folders and CSV files, each under a name that no other has."""
-    asked = [measure for word in metrics if (measure := _measure(word))]
     distinct = {path.resolve(): path for path in map(_folder_or_file, paths)}.values()
+    runs = {path: Run(read_results(path)) for path in distinct if path.is_dir()}
+    own = _own_metrics(runs.values())
+    asked = [measure for word in metrics if (measure := _measure(word, own))]
     try:
-        sources = [
-            Run(read_results(path)) if path.is_dir() else read_quoted(path, asked)
-            for path in distinct
-        ]
+        sources = [runs.get(path) or read_quoted(path, asked, own) for path in distinct]
     except UnnamedMetricError:
-        if unknown := [word for word in metrics if not _measure(word)]:
+        if unknown := [word for word in metrics if not _measure(word, own)]:
             raise _unknown_metric(unknown[0]) from None
         raise
     uses = Counter(source.name for source in sources)
@@ -60,9 +60,9 @@ def metric_names(words: Sequence[str], sources: Sequence[Source]) -> list[str]:
     present = {plain(name): name for source in sources for name in source.measures}
     names = []
     for word in words:
-        measure = _measure(word)
+        measure = _measure(word, _own_metrics(sources))
         if measure is None and plain(word) not in present:
-            raise _unknown_metric(word)
+            raise _unknown_metric(word, present.values())
         names.append(measure.name if measure else present[plain(word)])
     return names
 
@@ -87,15 +87,21 @@ def make_study(sources: Sequence[Source], options: Options) -> Study:
     return study
 
 
-def _measure(word: str) -> Metric | None:
+def _own_metrics(sources: Iterable[Source]) -> list[Metric]:
+    metrics = (m for source in sources if isinstance(source, Run) for m in source.measures.values())
+    return [metric for metric in metrics if metric != find_metric(metric.name)]
+
+
+def _measure(word: str, own: Sequence[Metric]) -> Metric | None:
     try:
-        return measure_of(word)
+        return own_metric(word, own) or measure_of(word)
     except ValueError as error:
         raise ConfigError(f"--metric: {error}") from None
 
 
-def _unknown_metric(word: str) -> ConfigError:
-    hint = suggest(word, METRICS) or f" The metrics are {', '.join(METRICS)}."
+def _unknown_metric(word: str, present: Iterable[str] = ()) -> ConfigError:
+    known = dict.fromkeys([*present, *METRICS])
+    hint = suggest(word, known) or f" The metrics are {', '.join(known)}."
     return ConfigError(
         f"--metric: there is no metric {word!r}.{hint} For one of your own, say which way is "
         f"better: '{word}↑' or '{word}↓'."

@@ -20,7 +20,12 @@ def mismatches(runs: Sequence[Run]) -> list[str]:
         "pick": no_pick_in_common and _differing(sweeping, lambda run: " and ".join(run.picks)),
     }
     found = [f"The inputs differ in {what}: {how}." for what, how in differences.items() if how]
-    return [*found, *_of_datasets(runs, same_protocol=not protocols), *_of_methods(runs)]
+    return [
+        *found,
+        *_of_datasets(runs, same_protocol=not protocols),
+        *_of_methods(runs),
+        *_of_metrics(runs),
+    ]
 
 
 def _differing(runs: Sequence[Run], describe: Callable[[Run], str]) -> str:
@@ -64,6 +69,21 @@ def _of_methods(runs: Sequence[Run]) -> Iterator[str]:
         }
         if how := _differing(list(own), own.__getitem__):
             yield f"The inputs define the method {heading!r} differently: {how}."
+
+
+def _of_metrics(runs: Sequence[Run]) -> Iterator[str]:
+    for name in dict.fromkeys(name for run in runs for name in run.measures):
+        said = {run: _definition(run, name) for run in runs if name in run.measures}
+        if how := _differing(list(said), said.__getitem__):
+            yield f"The inputs define the metric {name!r} differently: {how}."
+
+
+def _definition(run: Run, name: str) -> str:
+    facts = run.manifest.get("metrics", {}).get(name, {})
+    column = facts.get("column", "")
+    if column.startswith("own "):
+        return f"its own code {column[-8:]} (of {facts['of']}, {facts['better']} is better)"
+    return f"the built-in, version {column.partition('@')[2] or 1}"
 
 
 def _facts(run: Run, heading: str) -> list[str]:

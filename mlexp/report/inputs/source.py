@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mlexp.core.metrics import METRICS, Metric
+from mlexp.core.metrics import Metric
 from mlexp.core.results import TIME_COLUMNS, Results
+from mlexp.metrics import find_metric
 
 PERCENT = re.compile(r"\d*\.?\d+%")
 NOISE_DIGITS = 12
@@ -67,8 +68,16 @@ class Run(Source):
         counts = results.folds.groupby(["method", "dataset"], sort=False)["setting"].nunique()
         self.swept = {method for method, _ in counts[counts > 1].index}
         self._sweeps: dict[bool, dict[tuple[str, str], Any]] = {}
-        measures = {metric: METRICS[metric] for metric in self.config["metrics"]}
+        names = (m if isinstance(m, str) else m["name"] for m in self.config["metrics"])
+        measures = {name: self.metric(name) for name in names}
         super().__init__(name or self.manifest["name"], measures, self._summary_rows(measures))
+
+    def metric(self, name: str) -> Metric:
+        """As the manifest describes it. Format 1 had only built-in metrics, and describes none."""
+        facts = self.manifest.get("metrics", {}).get(name)
+        if (known := find_metric(name)) and not (facts and facts["column"].startswith("own ")):
+            return known
+        return Metric(name, facts["title"], facts["better"] == "higher", facts["of"])
 
     def steps(self, method: str) -> Iterator[Mapping[str, Any]]:
         """A method's steps, each followed by its base learners."""
@@ -117,15 +126,29 @@ class Run(Source):
         by_method = means.groupby(level=["dataset", "method"], sort=False)
         return {key: frame.droplevel(["dataset", "method"]) for key, frame in by_method}
 
+    def _failed(self, metric: str) -> Any:
+        """Which rows of the summary lack this metric because a fit or the metric failed."""
+        summary = self.results.summary
+        failed = summary["status"] != "ok"
+        failures = self.manifest.get("failures", ())
+        for dataset, method in {
+            (f["dataset"], f["method"]) for f in failures if f.get("metric") == metric
+        }:
+            failed |= (
+                (summary["dataset"] == dataset)
+                & (summary["method"] == method)
+                & summary[metric].isna()
+            )
+        return failed
+
     def _summary_rows(self, measures: Mapping[str, Metric]) -> list[Row]:
         summary = self.results.summary
-        failed = (summary["status"] != "ok").tolist()
         columns = [
             map(
                 Score,
                 summary[metric].mask(summary["status"] != "ok").astype(float).tolist(),
                 summary[f"{metric}_std"].astype(float).tolist(),
-                failed,
+                self._failed(metric).tolist(),
                 list(summary.get(f"{metric}_setting", [""] * len(summary))),
             )
             for metric in measures
@@ -170,7 +193,7 @@ def best_of(rows: list[Row], measures: Mapping[str, Metric]) -> Row:
     scores = {}
     for name, measure in measures.items():
         known = [row for row in rows if name in row.scores and row.scores[name].known]
-        if any(score.failed for row in rows for score in row.scores.values()):
+        if any(row.scores.get(name, Score()).failed for row in rows):
             scores[name] = Score(failed=True)
         elif known:
             best = max(known, key=lambda row: merit(row.scores[name].mean, measure))

@@ -20,7 +20,8 @@ def page(contents: Contents) -> str:
     plots, left_out = contents.figures
     references = bibliography.bibtex(study)
     sections = {
-        "Set-up": _paragraphs([bibliography.setup_paragraph(study)]) + _items(study.warnings),
+        "Set-up": _paragraphs([bibliography.setup_paragraph(study), *_disk_use(study)])
+        + _items(study.warnings),
         "Failures": _items(_failures(study)),
         **tables,
         "Tests": tables.get("Tests", "") + _paragraphs(contents.remarks),
@@ -41,6 +42,16 @@ def _failures(study: Study) -> list[str]:
         + f": {failure['error']}"
         for run in study.runs
         for failure in run.manifest.get("failures", ())
+    ]
+
+
+def _disk_use(study: Study) -> list[str]:
+    return [
+        f"The test scores of {kept['kept']:,} of {kept['trials']:,} trials are kept, so that a new "
+        f"metric refits none of those. They take {kept['bytes'] / 1e6:,.1f} MB on disk, within a "
+        f"score_budget of {kept['budget'] / 1e6:,g} MB."
+        for run in study.runs
+        if (kept := run.manifest.get("scores"))
     ]
 
 

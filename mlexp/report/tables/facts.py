@@ -43,7 +43,7 @@ def times_table(study: Study, comparison: Comparison) -> Table:
 
     def seconds(dataset: str, method: str) -> float:
         rows = comparison.cells.get((dataset, method))
-        failed = not rows or any(score.failed for row in rows for score in row.scores.values())
+        failed = not rows or any(all(s.failed for s in row.scores.values()) for row in rows)
         return math.nan if failed else sum(row.seconds for row in rows or ())
 
     times = {

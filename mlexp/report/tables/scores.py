@@ -232,7 +232,7 @@ def _rank_rows(ranking: Ranking) -> tuple[list[list[Cell]], list[str]]:
 
     scores = [Score(ranks.get(method, np.nan)) for method in comparison.methods]
     rows = [
-        [Cell("Average rank"), *marked(scores, Metric("rank", "Rank", False, False), 2)],
+        [Cell("Average rank"), *marked(scores, Metric("rank", "Rank", False), 2)],
         [Cell("Win/tie/loss"), *map(tally, comparison.methods)],
     ]
     meaning = f"Win/tie/loss counts the datasets for {reference} against each other method."
@@ -266,7 +266,7 @@ def _lead(body: Sequence[Sequence[Cell]]) -> str:
 def _gap_notes(body: Sequence[Sequence[Cell]]) -> list[str]:
     texts = {cell.text for row in body for cell in row[1:]}
     meanings = {
-        "failed": "failed: a fit behind this cell failed; manifest.json names the error.",
+        "failed": "failed: a fit or a metric failed here; manifest.json names the error.",
         "–": "–: no figure.",
     }
     return [meaning for text, meaning in meanings.items() if text in texts]

@@ -4,9 +4,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 from mlexp import DEC, PCA, MlexpError, MlexpWarning, MLkNN
+from mlexp.core.prediction import thresholded
 from mlexp.methods.numerics import principal_axes
 from mlexp.methods.projections.dec_clusters import least_error, nearest
 from mlexp.metrics import measure
+from mlexp.metrics.evaluation import Evaluation
 from tests.methods.projections.cases import (
     SHAPES,
     assert_same_directions,
@@ -65,7 +67,7 @@ def test_the_defaults_give_the_average_precision_of_an_independent_version(publi
     (X, Y), test = training_part(dataset), dataset.split.test
     model = DEC().fit(X)
     scores = MLkNN().fit(model.transform(X), Y).predict_proba(model.transform(dataset.X[test]))
-    found = measure(dataset.Y[test], scores)["zhang"]["average_precision"]
+    found = measure(Evaluation(dataset.Y[test], thresholded(scores)), "average_precision", "zhang")
     assert found == pytest.approx(expected, abs=0.001)
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 
-from mlexp.core.metrics import METRICS, Metric
+from mlexp.core.metrics import Metric
 from mlexp.errors import plain
+from mlexp.metrics import METRICS, find_metric
 from mlexp.report.inputs.source import Score
 
 ALIASES = {
@@ -22,12 +23,16 @@ ALIASES = {
     "micro_f1": "f1micro microf microaveragedf1",
     "macro_f1": "f1macro macrof macroaveragedf1",
     "macro_auc": "aucmacro macroaveragedauc",
+    "micro_auc": "aucmicro microaveragedauc",
+    "example_accuracy": "examplebasedaccuracy",
+    "example_precision": "examplebasedprecision",
+    "example_recall": "examplebasedrecall",
+    "micro_precision": "microaveragedprecision",
+    "micro_recall": "microaveragedrecall",
+    "macro_precision": "macroaveragedprecision",
+    "macro_recall": "macroaveragedrecall",
 }
-SPELLINGS = {
-    spelling: measure
-    for name, measure in METRICS.items()
-    for spelling in (plain(name), plain(measure.title), *ALIASES.get(name, "").split())
-}
+SPELLINGS = {word: METRICS[name] for name, words in ALIASES.items() for word in words.split()}
 ARROW = re.compile(r"[↑⬆]|[↓⬇]|\$?\\(up|down)arrow\$?")
 MISSING = {"", "na", "nan", "none", "null", "nil", "dnf", "oom", "timeout", "missing", "x"}
 LATEX_COMMAND = re.compile(r"\\(text\w+|math\w+|underline|emph|bf|bm|bullet|circ|dagger)\b")
@@ -59,14 +64,21 @@ def measure_of(text: str) -> Metric | None:
     upward = arrow and (arrow[0] in "↑⬆" or arrow[1] == "up")
     title = re.sub(r"\(\s*(mean.*?)?\)|\bmean$", "", ARROW.sub("", text).replace("%", "")).strip()
     spelling = plain(unicodedata.normalize("NFKC", title))
-    if known := SPELLINGS.get(spelling) or SPELLINGS.get(spelling.removesuffix("mean")):
+    forms = title, spelling, spelling.removesuffix("mean")
+    if known := next(filter(None, (SPELLINGS.get(f) or find_metric(f) for f in forms)), None):
         if arrow and upward != known.higher_is_better:
             better = "higher" if known.higher_is_better else "lower"
             raise ValueError(f"{text!r} has the wrong arrow: {better} is better for {known.name}.")
         return known
     if arrow and spelling:
-        return Metric(re.sub(r"\W+", "_", title.casefold()).strip("_"), title, bool(upward), False)
+        return Metric(re.sub(r"\W+", "_", title.casefold()).strip("_"), title, bool(upward))
     return None
+
+
+def own_metric(text: str, own: Iterable[Metric]) -> Metric | None:
+    """The user's metric that a heading names, with or without its arrow."""
+    spelling = plain(ARROW.sub("", text))
+    return next((m for m in own if spelling and spelling in (plain(m.name), plain(m.title))), None)
 
 
 def has_figure(fields: Iterable[str]) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlexp.core.metrics import METRICS, Metric
+from mlexp.core.metrics import Metric
 from mlexp.errors import DataError, note, plain, suggest
+from mlexp.metrics import METRICS
 from mlexp.report.inputs.quoted.blocks import LAYOUTS, Block, Line, roles_of
-from mlexp.report.inputs.quoted.fields import has_figure, measure_of, score_of
+from mlexp.report.inputs.quoted.fields import has_figure, measure_of, own_metric, score_of
 from mlexp.report.wording import listed
 
 VALUE = re.compile(r"value|score|mean|result")
@@ -21,8 +22,10 @@ SPREAD = re.compile(r"(?:(.+?)[\s_.(-]+)?(std|sd|stdev|std\.? ?dev|±)\)?", re.I
 class Layout:
     """Each of dataset, method and metric has a column, runs across the header, or is constant."""
 
-    def __init__(self, path: Path, block: Block, asked: Sequence[Metric]) -> None:
-        self.path, self.asked = path, asked
+    def __init__(
+        self, path: Path, block: Block, asked: Sequence[Metric], own: Sequence[Metric]
+    ) -> None:
+        self.path, self.asked, self.own = path, asked, own
         self._header, self._headings = block.header, block.header.fields
         self._body = [line for line in block.body if not line.is_lone]
         self.stubs = self._stubs()
@@ -37,6 +40,8 @@ class Layout:
         return DataError(f"{self.path}:{line.number}: {message}")
 
     def measure(self, line: Line, text: str) -> Metric | None:
+        if own := own_metric(text, self.own):
+            return own
         try:
             measure = measure_of(text)
         except ValueError as error:

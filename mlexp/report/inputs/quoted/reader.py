@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlexp.core.metrics import METRICS, Metric
+from mlexp.core.metrics import Metric
 from mlexp.errors import DataError, note, plain, suggest
+from mlexp.metrics import METRICS
 from mlexp.report.inputs.quoted.blocks import LAYOUTS, Block, Line, read_blocks
 from mlexp.report.inputs.quoted.fields import has_figure, score_of
 from mlexp.report.inputs.quoted.layout import SUMMARY, Layout
@@ -21,11 +22,11 @@ class UnnamedMetricError(DataError):
     """Neither a table of one metric nor the command line says which it is."""
 
 
-def read_quoted(path: Path, asked: Sequence[Metric] = ()) -> Source:
-    """`asked` are the metrics named on the command line."""
+def read_quoted(path: Path, asked: Sequence[Metric] = (), own: Sequence[Metric] = ()) -> Source:
+    """`asked` are the metrics named on the command line, and `own` the runs' own metrics."""
     reader = _Reader()
     for block in read_blocks(path):
-        reader.read(block, Layout(path, block, asked))
+        reader.read(block, Layout(path, block, asked, own))
     if not any(score.known for scores in reader.scores.values() for score in scores.values()):
         raise DataError(f"{path} holds no figures. {LAYOUTS}")
     rows = [Row(dataset, method, scores) for (dataset, method), scores in reader.scores.items()]
@@ -83,8 +84,7 @@ class _Reader:
                 f"cannot read {mean if score is None else std!r} as {place}. "
                 "Write it as 0.512, 0.512±0.013 or 0.512 (0.013), or as - if it is missing.",
             )
-        is_a_share = measure.name in METRICS and measure.name != "coverage"
-        if is_a_share and (score.mean < 0 or score.mean > 1):
+        if measure.is_share and (score.mean < 0 or score.mean > 1):
             note(
                 f"{layout.path}: some figures for {measure.name} lie outside 0 to 1. "
                 "If they are percentages, put (%) after the metric's name."

@@ -1,0 +1,110 @@
+"""The `metrics` of a config, built in or the user's own, and the one that `tune` names."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mlexp.config.located_values import Faults, Node, key_form
+from mlexp.config.step_lookup import resolve_code
+from mlexp.config.sweeps import literal
+from mlexp.core.metrics import INPUTS, Metric
+from mlexp.core.results import TEXT_COLUMNS, TIME_COLUMNS
+from mlexp.errors import ConfigError, plain, suggest
+from mlexp.methods.external.calling import named_parameters
+from mlexp.metrics import find_metric, names
+
+OWN_KEYS = ("use", "name", "title", "of", "better")
+RESERVED = frozenset({*TEXT_COLUMNS, *TIME_COLUMNS, "splits", "inner_score"})
+EXAMPLE = '{use: "./mine.py:cost", better: lower}'
+
+
+def read_metrics(node: Node, folder: Path, faults: Faults) -> dict[str, Metric]:
+    """By name, in the order written."""
+    metrics: dict[str, Metric] = {}
+    for item in node.listed or [node]:
+        with faults.caught():
+            metric = read_metric(item, {}, folder)
+            twin = next((m for m in metrics.values() if plain(m.name) == plain(metric.name)), None)
+            if twin and twin.column("") != metric.column(""):
+                raise item.error(f"two metrics are called {metric.name!r}. Give one a `name`.")
+            metrics.setdefault((twin or metric).name, metric)
+    return metrics
+
+
+def read_metric(node: Node, listed: Mapping[str, Metric], folder: Path) -> Metric:
+    """One of the listed metrics by its name, a built-in one, or a user's function."""
+    if node.is_mapping:
+        return _own_metric(node, folder)
+    for name, metric in listed.items():
+        if plain(name) == plain(node.text):
+            return metric
+    if found := find_metric(node.text):
+        return found
+    if ":" in node.text:
+        raise node.error(
+            f'say which way is better: {{use: "{node.text}", better: higher}}, or `lower`.'
+        )
+    known = [*listed, *names()]
+    advice = suggest(node.text, known) or f" Your own is written {EXAMPLE}."
+    raise node.must_be("a metric", f"one of {', '.join(known)}", advice)
+
+
+def metric_data(metric: Metric) -> str | dict[str, Any]:
+    """As a config would write it."""
+    if metric.code is None:
+        return metric.name
+    better = "higher" if metric.higher_is_better else "lower"
+    own = {"use": metric.code.use, "name": metric.name, "title": metric.title}
+    return {**own, "of": metric.of, "better": better, **metric.code.params}
+
+
+def _own_metric(node: Node, folder: Path) -> Metric:
+    given = dict(node.value)
+    own = {key_form(key): given.pop(key) for key in list(given) if key_form(key) in OWN_KEYS}
+    if "use" not in own:
+        raise node.error(f"a metric of your own needs `use`, as in {EXAMPLE}.")
+    use = own["use"].name("a metric's `use`")
+    if builtin := find_metric(use):
+        if len(node.value) > 1:
+            raise node.error(
+                f"{builtin.name} is built in, and takes no keys. Write its name alone."
+            )
+        return builtin
+    if not re.search("[.:]", use):
+        return read_metric(own["use"], {}, folder)
+    if "better" not in own:
+        raise node.error(f"{use} needs `better: higher` or `better: lower`.")
+    try:
+        spec, function = resolve_code(use, folder)
+    except ConfigError as error:
+        raise own["use"].error(str(error)) from None
+    arguments = {name: literal(value).data for name, value in given.items()}
+    _check_call(node, use, function, arguments)
+    name = own["name"].name("name") if "name" in own else re.split("[:.]", spec.use)[-1]
+    if name in RESERVED or name.endswith(("_std", "_setting")):
+        raise node.error(f"{name!r} would clash with a column of the results. Give another `name`.")
+    return Metric(
+        name,
+        own["title"].name("title") if "title" in own else name,
+        own["better"].choice("better", ("higher", "lower")) == "higher",
+        own["of"].choice("of", INPUTS) if "of" in own else "scores",
+        code=replace(spec, params=arguments, role="metric"),
+    )
+
+
+def _check_call(node: Node, use: str, function: Any, arguments: Mapping[str, Any]) -> None:
+    if not callable(function) or isinstance(function, type):
+        raise node.error(f"{use} is not a function. A metric is called as cost(Y, scores).")
+    try:
+        inspect.signature(function).bind("Y", "scores", **arguments)
+    except TypeError as error:
+        known = [*list(named_parameters(function))[2:], *OWN_KEYS]
+        advice = "".join(suggest(name, known) for name in arguments if name not in known)
+        raise node.error(
+            f"{use} cannot be called with the labels, the scores and these keys: {error}.{advice}"
+        ) from None
+    except ValueError:  # compiled code may declare no signature
+        return

@@ -1,0 +1,83 @@
+"""From a prediction to a trial's figures, with users' own metrics among them."""
+
+import math
+import traceback
+import warnings
+from collections.abc import Iterable
+from copy import deepcopy
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlexp.core.metrics import Figures, Metric
+from mlexp.core.trial import MetricFailure
+from mlexp.errors import MlexpError
+from mlexp.methods.external.calling import guarded
+from mlexp.metrics import measure
+from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.registry import routine_figures
+from mlexp.steps.build import target_of
+
+SEED = 0
+"""For a metric that draws from the global generators: every method then gets the same draws."""
+
+
+class Measured(NamedTuple):
+    figures: Figures
+    failures: tuple[MetricFailure, ...]
+    notes: tuple[str, ...]
+
+
+def measure_all(
+    case: Evaluation, metrics: Iterable[Metric], convention: str, *, routine: bool
+) -> Measured:
+    """A user's metric that fails has no figure, and leaves the others as they are."""
+    values = dict(routine_figures(case)) if routine else {}
+    failures, notes = [], []
+    for metric in metrics:
+        column = metric.column(convention)
+        if column in values:
+            continue
+        if metric.code is None:
+            values[column] = measure(case, metric.name, convention)
+            continue
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            try:
+                values[column] = _call(metric, case)
+            except Exception as error:
+                kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
+                text = _about(metric, f"{kind}{error}")
+                failures.append(MetricFailure(column, text, traceback.format_exc()))
+        notes += [_about(metric, str(warning.message)) for warning in caught]
+    return Measured(Figures(values, values.values()), tuple(failures), tuple(dict.fromkeys(notes)))
+
+
+def _call(metric: Metric, case: Evaluation) -> float:
+    assert metric.code is not None
+    given = getattr(case.prediction, metric.of)
+    # Copies, as the function may write to them; int64, as a product of int8 overflows.
+    given = given.astype(np.int64 if metric.of == "decisions" else np.float64)
+    function = target_of(metric.code)
+    with guarded("it", SEED):
+        value = function(case.truth.astype(np.int64), given, **deepcopy(metric.code.params))
+    return _as_number(value)
+
+
+def _as_number(value: Any) -> float:
+    if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+        value = value.item()
+    if isinstance(value, Real) and not math.isinf(value):
+        return float(value)
+    if isinstance(value, np.ndarray):
+        what = f"an array of shape {value.shape}"
+    else:
+        what = (
+            repr(value) if value is None or isinstance(value, Real) else f"a {type(value).__name__}"
+        )
+    raise MlexpError(f"it returned {what}, not one finite number.")
+
+
+def _about(metric: Metric, message: str) -> str:
+    first_line = message.strip().partition("\n")[0]
+    return f"the metric {metric.name}: {first_line}"

@@ -1,0 +1,114 @@
+"""Metrics of the order of the labels within each row."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mlexp.core.arrays import BoolArray, FloatArray
+from mlexp.metrics.evaluation import Evaluation, mean, ratio
+from mlexp.metrics.registry import metric
+
+loss = partial(metric, higher_is_better=False, of="scores", routine=True)
+gain = partial(metric, higher_is_better=True, of="scores")
+
+
+class Ranks(NamedTuple):
+    """Per row, under three rules for tied scores, as `kernels.ranking` defines them."""
+
+    hit_index: FloatArray
+    hit_worst: FloatArray
+    hit_best: FloatArray
+    depth_index: FloatArray
+    depth_worst: FloatArray
+    swaps_index: FloatArray
+    swaps_worst: FloatArray
+    precision_index: FloatArray
+    precision_worst: FloatArray
+    relevant: FloatArray
+    pairs: FloatArray
+    """How many (relevant, irrelevant) pairs the row has."""
+
+    @property
+    def mixed(self) -> BoolArray:
+        return self.pairs > 0
+
+
+@loss("one_error", "One-error", follows={})
+def one_error(case: Evaluation, convention: str) -> float:
+    if convention == "meka":
+        return mean(1.0 - case.truth[np.arange(len(case.truth)), case.scores.argmax(axis=1)])
+    ranks = case.shared(_ranks)
+    if convention == "zhang":
+        return mean(1 - ranks.hit_best[ranks.mixed])
+    return mean(1 - (ranks.hit_worst if convention == "sklearn" else ranks.hit_index))
+
+
+@loss("coverage", "Coverage", follows={"meka": "mulan"}, is_share=False)
+def coverage(case: Evaluation, convention: str) -> float:
+    ranks = case.shared(_ranks)
+    if convention == "sklearn":
+        return mean(ranks.depth_worst)
+    steps = ranks.depth_index - 1
+    return mean(steps if convention == "zhang" else np.maximum(steps, 0))
+
+
+@loss("coverage_normalised", "Normalised coverage", follows={"meka": "mulan"})
+def coverage_normalised(case: Evaluation, convention: str) -> float:
+    return coverage(case, convention) / case.truth.shape[1]
+
+
+@loss("ranking_loss", "Ranking loss", follows={"meka": "mulan"})
+def ranking_loss(case: Evaluation, convention: str) -> float:
+    ranks = case.shared(_ranks)
+    swaps = ranks.swaps_index if convention == "mulan" else ranks.swaps_worst
+    shares = ratio(swaps, ranks.pairs, 0)
+    return mean(shares[ranks.mixed] if convention == "zhang" else shares)
+
+
+@gain("average_precision", "Average precision", follows={"meka": "sklearn"}, routine=True)
+def average_precision(case: Evaluation, convention: str) -> float:
+    ranks = case.shared(_ranks)
+    if convention == "sklearn":
+        return mean(ratio(ranks.precision_worst, ranks.relevant, 1))
+    counted = ranks.mixed if convention == "zhang" else ranks.relevant > 0
+    return mean(ratio(ranks.precision_index, ranks.relevant, 1)[counted])
+
+
+@gain("precision_at_K", "Precision@K", follows={"zhang": "mulan"})
+def precision_at(case: Evaluation, convention: str, k: int) -> float:
+    return mean(case.shared(_truth_by_rank, convention)[:, :k].mean(axis=1))
+
+
+@gain("ndcg_at_K", "nDCG@K", follows={"zhang": "mulan"})
+def ndcg_at(case: Evaluation, convention: str, k: int) -> float:
+    gains = case.shared(_truth_by_rank, convention)
+    if convention == "sklearn":
+        gains = _averaged_over_ties(gains, np.sort(case.scores, axis=1)[:, ::-1])
+    gains = gains[:, :k]
+    discounts = 1 / np.log2(np.arange(gains.shape[1]) + 2)
+    most_hits = np.minimum(case.truth.sum(axis=1), gains.shape[1])
+    return mean(ratio(gains @ discounts, np.append(0, discounts.cumsum())[most_hits], 0))
+
+
+def _ranks(case: Evaluation) -> Ranks:
+    from mlexp.kernels.ranking import rank_sums
+
+    sums = rank_sums(case.truth, case.scores)
+    return Ranks._make([*sums, sums[-1] * (case.truth.shape[1] - sums[-1])])
+
+
+def _truth_by_rank(case: Evaluation, convention: str) -> FloatArray:
+    """Each row's truth, best score first. Ties fall as in the convention's one-error."""
+    index = np.broadcast_to(np.arange(case.truth.shape[1]), case.truth.shape)
+    on_a_tie = case.truth if convention == "sklearn" else -index if convention == "mulan" else index
+    order = np.lexsort((on_a_tie, -case.scores))
+    return np.take_along_axis(case.truth, order, axis=1).astype(np.float64)
+
+
+def _averaged_over_ties(gains: FloatArray, falling_scores: FloatArray) -> FloatArray:
+    starts = np.ones(gains.shape, dtype=bool)
+    starts[:, 1:] = falling_scores[:, 1:] != falling_scores[:, :-1]
+    tie = starts.ravel().cumsum() - 1
+    means: FloatArray = np.bincount(tie, gains.ravel()) / np.bincount(tie)
+    return means[tie].reshape(gains.shape)
