@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,8 +22,6 @@ class Selector(Transformer):
 
     role = "selector"
     path_parameter = "n_features"
-    pairs_features: ClassVar[bool] = False
-    """Whether it holds a features by features matrix, and so refuses wide data."""
 
     n_features: int | float | str = param("20%", Size(), "how many features to keep")
 
