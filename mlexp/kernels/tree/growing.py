@@ -73,7 +73,7 @@ def _order_all(table: SortedTable, columns: IndexArray, y: LabelArray) -> Ordere
 
 
 @helper
-def _narrow(parent: Ordered, rows: IndexArray, is_inside: IndexArray, min_leaf: int) -> Ordered:
+def narrow(parent: Ordered, rows: IndexArray, is_inside: IndexArray, min_leaf: int) -> Ordered:
     """The entries of `rows`, without the columns that have too few left for a cut.
 
     `is_inside` marks only the zeros' row, before and after.
@@ -111,6 +111,31 @@ def _with_room(tree: Tree, size: int) -> Tree:
     for node in range(len(tree)):
         larger[node] = tree[node]
     return larger
+
+
+@helper
+def add_children(
+    table: SortedTable,
+    tree: Tree,
+    node: int,
+    n_nodes: int,
+    column: int,
+    midpoint: float,
+    sample: Sample,
+    spread: FloatArray,
+) -> tuple[Tree, list[Sample], int]:
+    """Split a node: the tree with room for its children, their rows, and the one with most."""
+    is_numeric = table.levels[column] == 0
+    threshold = threshold_near(table, column, midpoint) if is_numeric else np.nan
+    n_children = 2 if is_numeric else table.levels[column]
+    parts = divide(sample, branches_of(table, column, threshold, sample.rows, spread), n_children)
+    tree = _with_room(tree, n_nodes + n_children)
+    tree[node]["column"], tree[node]["threshold"] = column, threshold
+    tree[node]["first_child"], tree[node]["n_children"] = n_nodes, n_children
+    largest = 0
+    for child in range(n_children):
+        largest = child if len(parts[child].rows) > len(parts[largest].rows) else largest
+    return tree, parts, largest
 
 
 @inlined
@@ -175,22 +200,14 @@ def grow(
         if chosen < 0:
             continue
 
-        column = columns[chosen]
-        is_numeric = table.levels[column] == 0
-        threshold = threshold_near(table, column, tests[chosen, 2]) if is_numeric else np.nan
-        n_children = 2 if is_numeric else table.levels[column]
-        parts = divide(
-            sample, branches_of(table, column, threshold, sample.rows, spread), n_children
+        tree, parts, largest = add_children(
+            table, tree, node, n_nodes, columns[chosen], tests[chosen, 2], sample, spread
         )
-        tree = _with_room(tree, n_nodes + n_children)
-        tree[node]["column"], tree[node]["threshold"] = column, threshold
-        tree[node]["first_child"], tree[node]["n_children"] = n_nodes, n_children
-        largest = 0
+        n_children = len(parts)
         for child in range(n_children):
             tree[n_nodes + child]["weight"], tree[n_nodes + child]["positive"] = totals(
                 parts[child], y
             )
-            largest = child if len(parts[child].rows) > len(parts[largest].rows) else largest
         # The largest child inherits the counts, less its siblings'. It is grown last, which
         # keeps the stack short.
         for turn in range(n_children):
@@ -202,7 +219,7 @@ def grow(
             if _can_split(
                 tree[n_nodes + child]["weight"], tree[n_nodes + child]["positive"], min_leaf
             ):
-                narrowed = _narrow(ordered, parts[child].rows, is_inside, min_leaf)
+                narrowed = narrow(ordered, parts[child].rows, is_inside, min_leaf)
                 stack.append((n_nodes + child, parts[child], narrowed, own))
         n_nodes += n_children
     return tree[:n_nodes]

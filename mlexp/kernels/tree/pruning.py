@@ -41,9 +41,13 @@ def _upper_bound(weight: float, errors: float, pruning: Pruning) -> float:
 
 @helper
 def _leaf_estimate(weight: float, positive: float, pruning: Pruning) -> float:
+    return error_estimate(weight, min(positive, weight - positive), pruning)
+
+
+@helper
+def error_estimate(weight: float, errors: float, pruning: Pruning) -> float:
     if weight < SLACK:
         return 0.0
-    errors = min(positive, weight - positive)
     if errors >= 1:
         return errors + _upper_bound(weight, errors, pruning)
     if_none = weight * (1 - pruning.confidence ** (1 / weight))
@@ -51,11 +55,12 @@ def _leaf_estimate(weight: float, positive: float, pruning: Pruning) -> float:
 
 
 @helper
-def _collapse(tree: Tree) -> None:
+def collapse(tree: Tree, is_binary: bool) -> None:
     errors = np.zeros(len(tree))
     for node in range(len(tree) - 1, -1, -1):
         at = tree[node]
-        as_leaf = min(at["positive"], at["weight"] - at["positive"])
+        as_leaf = at["weight"] - at["positive"]
+        as_leaf = min(at["positive"], as_leaf) if is_binary else as_leaf
         errors[node] = 0.0 if at["n_children"] else as_leaf
         for child in range(at["first_child"], at["first_child"] + at["n_children"]):
             errors[node] += errors[child]
@@ -64,7 +69,7 @@ def _collapse(tree: Tree) -> None:
 
 
 @helper
-def _reachable(tree: Tree) -> Tree:
+def reachable(tree: Tree) -> Tree:
     kept, size = np.empty(len(tree), dtype=NODE), 1
     kept[0] = tree[0]
     node = 0
@@ -78,7 +83,7 @@ def _reachable(tree: Tree) -> Tree:
 
 
 @helper
-def _weigh_children(tree: Tree, estimates: FloatArray, node: int) -> tuple[float, int]:
+def weigh_children(tree: Tree, estimates: FloatArray, node: int) -> tuple[float, int]:
     """The children's summed estimates, and the heaviest child: the last of equals."""
     first = tree[node]["first_child"]
     total, heaviest = 0.0, first
@@ -90,7 +95,7 @@ def _weigh_children(tree: Tree, estimates: FloatArray, node: int) -> tuple[float
 
 
 @helper
-def _verdict(as_leaf: float, as_it_stands: float, if_raised: float) -> int:
+def verdict_on(as_leaf: float, as_it_stands: float, if_raised: float) -> int:
     if as_leaf - min(as_it_stands, if_raised) < 0.1 + SLACK:
         return CUT
     return RAISE if if_raised - as_it_stands < 0.1 + SLACK else KEEP
@@ -103,7 +108,7 @@ def prune_fractional(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pru
     The parts into which a missing value splits a row depend on all the rows, so all are sent
     down again for each subtree that might be raised.
     """
-    _collapse(tree)
+    collapse(tree, True)
     estimates, spread = np.zeros(len(tree)), np.zeros(len(y) + 1)
     stack = [(0, everyone(len(y)), False)]
     while stack:
@@ -114,19 +119,19 @@ def prune_fractional(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pru
             estimates[node] = _leaf_estimate(at["weight"], at["positive"], pruning)
             if at["n_children"]:
                 stack.append((node, sample, True))
-                for child, part in _descend(table, tree, node, sample, spread):
+                for child, part in descend(table, tree, node, sample, spread):
                     stack.append((child, part, False))
             continue
-        as_it_stands, heaviest = _weigh_children(tree, estimates, node)
+        as_it_stands, heaviest = weigh_children(tree, estimates, node)
         if_raised, trial = 0.0, [(heaviest, sample)]
         while trial:
             below, part = trial.pop()
             if tree[below]["n_children"]:
-                trial.extend(_descend(table, tree, below, part, spread))
+                trial.extend(descend(table, tree, below, part, spread))
             else:
                 weight, positive = totals(part, y)
                 if_raised += _leaf_estimate(weight, positive, pruning)
-        verdict = _verdict(estimates[node], as_it_stands, if_raised)
+        verdict = verdict_on(estimates[node], as_it_stands, if_raised)
         if verdict == CUT:
             at["n_children"] = 0
         elif verdict == RAISE:
@@ -134,11 +139,11 @@ def prune_fractional(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pru
             stack.append((node, sample, False))
         else:
             estimates[node] = as_it_stands
-    return _reachable(tree)
+    return reachable(tree)
 
 
 @helper
-def _descend(
+def descend(
     table: SortedTable, tree: Tree, node: int, sample: Sample, spread: FloatArray
 ) -> list[tuple[int, Sample]]:
     at = tree[node]
@@ -154,7 +159,7 @@ def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning)
     A subtree's own rows stay where they are when it is raised. So each leaf keeps a linked list
     of its rows, only the other rows move, and only the nodes that they pass are pruned again.
     """
-    _collapse(tree)
+    collapse(tree, True)
     n_nodes = len(tree)
     estimates, is_stale = np.zeros(n_nodes), np.zeros(n_nodes, dtype=np.int64)
     heads, links = np.full(n_nodes, -1), np.full(len(y), -1)
@@ -164,7 +169,7 @@ def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning)
     for node in range(n_nodes):
         tree[node]["weight"] = tree[node]["positive"] = 0
     for row in range(len(y)):
-        _add_row(table, tree, stack[0], row, y[row], is_stale, heads, links)
+        add_row(table, tree, stack[0], row, y[row], is_stale, heads, links)
 
     depth = 1
     while depth:
@@ -178,10 +183,10 @@ def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning)
             continue
         estimates[node] = _leaf_estimate(at["weight"], at["positive"], pruning)
         if at["n_children"]:
-            as_it_stands, heaviest = _weigh_children(tree, estimates, node)
-            n_moved = _gather_rows(tree, node, heaviest, heads, links, pending, moved)
+            as_it_stands, heaviest = weigh_children(tree, estimates, node)
+            n_moved = gather_rows(tree, node, heaviest, heads, links, pending, moved)
             for i in range(n_moved):
-                leaves[i] = leaf = _leaf_of(table, tree, heaviest, moved[i])
+                leaves[i] = leaf = leaf_of(table, tree, heaviest, moved[i])
                 extra[leaf] += 1
                 extra_positive[leaf] += y[moved[i]]
             if_raised = estimates[heaviest]
@@ -191,14 +196,14 @@ def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning)
                     positive = tree[leaf]["positive"] + extra_positive[leaf]
                     if_raised += _leaf_estimate(weight, positive, pruning) - estimates[leaf]
                     extra[leaf] = extra_positive[leaf] = 0
-            verdict = _verdict(estimates[node], as_it_stands, if_raised)
+            verdict = verdict_on(estimates[node], as_it_stands, if_raised)
             if verdict == RAISE:
                 tree[node], heads[node] = tree[heaviest], heads[heaviest]
                 for row in moved[:n_moved]:
-                    _add_row(table, tree, node, row, y[row], is_stale, heads, links)
+                    add_row(table, tree, node, row, y[row], is_stale, heads, links)
                 continue
             if verdict == CUT:
-                n_moved = _gather_rows(tree, node, n_nodes, heads, links, pending, moved)
+                n_moved = gather_rows(tree, node, n_nodes, heads, links, pending, moved)
                 at["n_children"], heads[node] = 0, -1
                 for row in moved[:n_moved]:
                     links[row], heads[node] = heads[node], row
@@ -206,7 +211,7 @@ def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning)
                 estimates[node] = as_it_stands
         is_stale[node] = False
         depth -= 1
-    return _reachable(tree)
+    return reachable(tree)
 
 
 @inlined
@@ -219,14 +224,14 @@ def _child_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
 
 
 @inlined
-def _leaf_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
+def leaf_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
     while tree[node]["n_children"]:
         node = _child_of(table, tree, node, row)
     return node
 
 
 @inlined
-def _add_row(
+def add_row(
     table: SortedTable,
     tree: Tree,
     node: int,
@@ -247,7 +252,7 @@ def _add_row(
 
 
 @helper
-def _gather_rows(
+def gather_rows(
     tree: Tree,
     top: int,
     skipped: int,

@@ -18,7 +18,7 @@ NODE = np.dtype(
         ("first_child", np.int64),
         ("n_children", np.int64),  # 0 in a leaf
         ("weight", np.float64),
-        ("positive", np.float64),
+        ("positive", np.float64),  # of many classes, the weight of the heaviest
     ]
 )
 SLACK = 1e-6

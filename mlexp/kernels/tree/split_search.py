@@ -13,7 +13,7 @@ ROW_BITS = 0xFFFFFFFF
 
 
 @inlined
-def _xlogx(x: float, whole: FloatArray) -> float:
+def xlogx(x: float, whole: FloatArray) -> float:
     if x < SLACK:
         return 0.0
     return whole[int(x)] if x == int(x) else x * np.log2(x)
@@ -21,18 +21,18 @@ def _xlogx(x: float, whole: FloatArray) -> float:
 
 @inlined
 def _info(weight: float, positive: float, whole: FloatArray) -> float:
-    return _xlogx(weight, whole) - _xlogx(positive, whole) - _xlogx(weight - positive, whole)
+    return xlogx(weight, whole) - xlogx(positive, whole) - xlogx(weight - positive, whole)
 
 
 @inlined
-def _ratio(gain: float, weight: float, branch_terms: float, whole: FloatArray) -> float:
-    split_info = _xlogx(weight, whole) - branch_terms
+def gain_ratio(gain: float, weight: float, branch_terms: float, whole: FloatArray) -> float:
+    split_info = xlogx(weight, whole) - branch_terms
     return gain / (split_info / weight) if split_info >= SLACK else 0.0
 
 
 @inlined
-def _least_side(known: float, min_leaf: int) -> float:
-    least = 0.05 * known
+def least_side(least: float, min_leaf: int) -> float:
+    """The weight that each side of a cut needs, from a tenth of the known weight per class."""
     if least - min_leaf < SLACK:
         return float(min_leaf)
     return 25.0 if least - 25 > SLACK else least
@@ -58,38 +58,38 @@ def nominal_test(
         return np.nan, np.nan
     rest_positive = positive - counts[first, 1]
     saved = _info(known, rest_positive, whole)
-    branch_terms = _xlogx(rest, whole) + _xlogx(counts[first, 0], whole)
+    branch_terms = xlogx(rest, whole) + xlogx(counts[first, 0], whole)
     for slot in range(first + 1, last):
         rest_positive -= counts[slot, 1]
         saved -= _info(counts[slot, 0], counts[slot, 1], whole)
-        branch_terms += _xlogx(counts[slot, 0], whole)
+        branch_terms += xlogx(counts[slot, 0], whole)
     saved -= _info(rest, rest_positive, whole)
     gain = saved / weight if abs(saved) >= SLACK else 0.0
-    return gain, _ratio(gain, weight, branch_terms, whole)
+    return gain, gain_ratio(gain, weight, branch_terms, whole)
 
 
 @inlined
-def _numeric_test(
+def numeric_test(
     saved: float, n_cuts: int, left: float, known: float, weight: float, whole: FloatArray
 ) -> tuple[float, float]:
     """The gain and the ratio of the best of `n_cuts` cuts; NaN if that is no candidate."""
     gain = (saved - np.log2(n_cuts)) / weight if n_cuts else 0.0
     if gain < SLACK:
         return np.nan, np.nan
-    terms = _xlogx(left, whole) + _xlogx(known - left, whole) + _xlogx(weight - known, whole)
-    return gain, _ratio(gain, weight, terms, whole)
+    terms = xlogx(left, whole) + xlogx(known - left, whole) + xlogx(weight - known, whole)
+    return gain, gain_ratio(gain, weight, terms, whole)
 
 
 @inlined
-def _value_of(data: Rows, column: int, entry: int) -> float:
+def value_of(data: Rows, column: int, entry: int) -> float:
     row = (entry & ROW_BITS) >> 1
     return value_at(data, row, column) if row < len(data.starts) - 1 else 0.0
 
 
 @inlined
-def _is_cut(data: Rows, column: int, below: int, above: int) -> bool:
+def is_cut(data: Rows, column: int, below: int, above: int) -> bool:
     if ((below >> 32) == (above >> 32)) & ((above >> 32) & 1):
-        return _value_of(data, column, below) + LEAST_GAP < _value_of(data, column, above)
+        return value_of(data, column, below) + LEAST_GAP < value_of(data, column, above)
     return (below >> 32) != (above >> 32)
 
 
@@ -140,7 +140,7 @@ def cut_whole(
         zeros_positive -= entry & 1
         zero_at += i * ((entry & ROW_BITS) >> 1 == zero_row)
         n_runs += entry >> 32 != entries[np.uint64(i - 1)] >> 32
-    least = int(np.ceil(_least_side(float(size), min_leaf) - SLACK))
+    least = int(np.ceil(least_side(0.05 * size, min_leaf) - SLACK))
     best = before = _split_info(0, 0, size, positive, whole)
     # A cut that saves less than the charge for the number of cuts is no candidate.
     fewest_cuts = max(1, n_runs - 2 * least - 1)
@@ -163,7 +163,7 @@ def cut_whole(
             for i in range(np.uint64(at), np.uint64(end)):
                 after = _split_info(here, here_positive, size, positive, whole)
                 is_better = after < best - SLACK * size and least <= here <= size - least
-                if is_better and _is_cut(data, column, previous, entries[i]):
+                if is_better and is_cut(data, column, previous, entries[i]):
                     best, best_left, below, above = after, here, previous, entries[i]
                 here, here_positive, previous = (
                     here + 1,
@@ -178,12 +178,12 @@ def cut_whole(
     for i in range(len(entries)):
         count, entry = zeros if i == zero_at else 1, entries[np.uint64(i)]
         if count:
-            n_cuts += least <= left <= size - least and _is_cut(data, column, previous, entry)
+            n_cuts += least <= left <= size - least and is_cut(data, column, previous, entry)
             left, previous = left + count, entry
-    gain, ratio = _numeric_test(
+    gain, ratio = numeric_test(
         before - best, n_cuts, float(best_left), float(size), float(size), whole
     )
-    return gain, ratio, (_value_of(data, column, below) + _value_of(data, column, above)) / 2
+    return gain, ratio, (value_of(data, column, below) + value_of(data, column, above)) / 2
 
 
 @helper
@@ -209,7 +209,7 @@ def cut_weighted(
             known -= share
             known_positive -= share * (entry & 1)
             n_known -= 1
-    least = _least_side(known, min_leaf)
+    least = least_side(0.05 * known, min_leaf)
     if 2 * least - n_known > SLACK:
         return np.nan, np.nan, np.nan
     best = before = _info(known, known_positive, whole)
@@ -219,7 +219,7 @@ def cut_weighted(
         row = (entry & ROW_BITS) >> 1
         if row == zero_row and len(entries) > size:
             continue
-        if min(left, known - left) > least - SLACK and _is_cut(data, column, previous, entry):
+        if min(left, known - left) > least - SLACK and is_cut(data, column, previous, entry):
             n_cuts += 1
             after = _info(left, left_positive, whole)
             after += _info(known - left, known_positive - left_positive, whole)
@@ -228,8 +228,8 @@ def cut_weighted(
         left += zeros if row == zero_row else row_weights[row]
         left_positive += zeros_positive if row == zero_row else row_weights[row] * (entry & 1)
         previous = entry
-    gain, ratio = _numeric_test(before - best, n_cuts, best_left, known, weight, whole)
-    return gain, ratio, (_value_of(data, column, below) + _value_of(data, column, above)) / 2
+    gain, ratio = numeric_test(before - best, n_cuts, best_left, known, weight, whole)
+    return gain, ratio, (value_of(data, column, below) + value_of(data, column, above)) / 2
 
 
 @helper

@@ -5,16 +5,19 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.kernels.rows import as_rows
 from mlexp.kernels.sorted_table import SortedTable, sort_table, take_rows
+from mlexp.kernels.tree.class_growing import grow_classes
+from mlexp.kernels.tree.class_pruning import prune_classes_fractional, prune_classes_whole
+from mlexp.kernels.tree.class_scores import Leaves, count_leaves, score_classes
 from mlexp.kernels.tree.growing import grow
 from mlexp.kernels.tree.pruning import Pruning, prune_fractional, prune_whole
 from mlexp.kernels.tree.routing import SLACK, Tree, score
 from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel
+from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel, best_class
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.overrides import bypasses_override
 from mlexp.methods.parameters import Number, Whole, param
@@ -42,16 +45,28 @@ class C45(Classifier):
         table, columns = sort_table(X, levels), np.arange(len(levels))
         self.trees_ = [self._grow(table, y, columns) for y in Y.T]
 
-    def _grow(self, table: SortedTable, y: LabelArray, columns: IndexArray) -> Tree:
+    def _grow(self, table: SortedTable, y: IndexArray, columns: IndexArray) -> Tree:
         """The pruned tree for one label, on some columns of a table that all labels share."""
         y, columns = np.array(y, dtype=np.int8), np.array(columns, dtype=np.int64)
-        averaged = MANY_VALUES * len(y) - table.levels[columns] > SLACK
-        averaged |= not averaged.any()
-        confidence = self._value("confidence")
-        pruning = Pruning(confidence, NormalDist().inv_cdf(1 - confidence))
-        grown = grow(table, y, columns, averaged, self._value("min_leaf"))
+        grown = grow(table, y, columns, _averaged(table, columns), self._value("min_leaf"))
         prune = prune_fractional if table.has_missing else prune_whole
-        return prune(table, y, grown, pruning).copy()
+        return prune(table, y, grown, self._pruning()).copy()
+
+    def _grow_classes(
+        self, table: SortedTable, y: IndexArray, columns: IndexArray, n_classes: int
+    ) -> "ClassTree":
+        y, columns = np.array(y, dtype=np.int64), np.array(columns, dtype=np.int64)
+        if y.min() < 0 or y.max() >= n_classes:  # the kernels check no bounds
+            raise ValueError(f"Classes must be counted from 0 to {n_classes - 1}.")
+        averaged = _averaged(table, columns)
+        grown = grow_classes(table, y, n_classes, columns, averaged, self._value("min_leaf"))
+        prune = prune_classes_fractional if table.has_missing else prune_classes_whole
+        tree = prune(table, y, n_classes, grown, self._pruning()).copy()
+        return ClassTree(tree, count_leaves(table, y, n_classes, tree), n_classes)
+
+    def _pruning(self) -> Pruning:
+        confidence = self._value("confidence")
+        return Pruning(confidence, NormalDist().inv_cdf(1 - confidence))
 
     def _scores(self, X: Matrix) -> FloatArray:
         rows, no_labels = as_rows(X), np.empty((X.shape[0], 0), dtype=np.int8)
@@ -80,7 +95,7 @@ class SharedSort:
     ) -> TargetModel:
         table, y = (prepared, y) if rows is None else (take_rows(prepared, rows), y[rows])
         if n_classes is not None:
-            raise NotImplementedError("c45 takes only 0/1 targets.")
+            return self.settings._grow_classes(table, y, columns, n_classes)
         return LabelTree(self.settings._grow(table, y, columns))
 
 
@@ -90,3 +105,20 @@ class LabelTree:
 
     def predict(self, queries: Queries) -> Prediction:
         return thresholded(score(self.tree, queries.rows, queries.decisions))
+
+
+@dataclass
+class ClassTree:
+    tree: Tree
+    leaves: Leaves
+    n_classes: int
+
+    def predict(self, queries: Queries) -> Prediction:
+        return best_class(
+            score_classes(self.tree, self.leaves, self.n_classes, queries.rows, queries.decisions)
+        )
+
+
+def _averaged(table: SortedTable, columns: IndexArray) -> BoolArray:
+    averaged: BoolArray = MANY_VALUES * (len(table.xlogx) - 1) - table.levels[columns] > SLACK
+    return averaged | (not averaged.any())

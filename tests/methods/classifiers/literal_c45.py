@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
 from scipy.stats import norm
 
 SLACK = 1e-6
@@ -23,6 +24,10 @@ def info(counts):
     return xlogx(sum(counts)) - sum(map(xlogx, counts))
 
 
+def errors(counts):
+    return sum(counts) - max(counts)
+
+
 @dataclass
 class Node:
     rows: dict
@@ -31,16 +36,19 @@ class Node:
 
 
 class LiteralC45:
-    def __init__(self, X, y, levels, confidence=0.25, min_leaf=2):
+    def __init__(self, X, y, levels, confidence=0.25, min_leaf=2, n_classes=2):
         self.X, self.y, self.levels = X.tolist(), y.tolist(), levels.tolist()
         self.confidence, self.z, self.min_leaf = confidence, norm.ppf(1 - confidence), min_leaf
-        self.raisings = 0
+        self.n_classes, self.raisings = n_classes, 0
         self.root = self.grow(dict.fromkeys(range(len(y)), 1.0))
         self.collapse(self.root)
         self.prune(self.root)
 
     def classes(self, rows):
-        return [sum(w for i, w in rows.items() if self.y[i] == c) for c in (0, 1)]
+        counts = [0] * self.n_classes
+        for i, weight in rows.items():
+            counts[self.y[i]] += weight
+        return counts
 
     def branch(self, value, test):
         return int(value) if test[1] is None else int(not at_least(test[1], value))
@@ -72,7 +80,7 @@ class LiteralC45:
                 return None
             gain = gain_of(best)
         else:
-            least = 0.05 * sum(known.values())
+            least = 0.1 * sum(known.values()) / self.n_classes
             least = min(least, 25) if above(least, self.min_leaf) else self.min_leaf
             if not at_least(len(known), 2 * least):
                 return None
@@ -93,7 +101,7 @@ class LiteralC45:
 
     def grow(self, rows):
         node, counts = Node(rows), self.classes(rows)
-        if min(counts) < SLACK or not at_least(sum(counts), 2 * self.min_leaf):
+        if errors(counts) < SLACK or not at_least(sum(counts), 2 * self.min_leaf):
             return node
         found = [c for f in range(len(self.levels)) if (c := self.candidate(rows, f))]
         many = [at_least(count, 0.3 * len(self.y)) for count in self.levels]
@@ -112,10 +120,10 @@ class LiteralC45:
     def training_errors(self, node):
         if node.children:
             return sum(map(self.training_errors, node.children))
-        return min(self.classes(node.rows))
+        return errors(self.classes(node.rows))
 
     def collapse(self, node):
-        if self.training_errors(node) >= min(self.classes(node.rows)) - 0.001:
+        if self.training_errors(node) >= errors(self.classes(node.rows)) - 0.001:
             node.children = []
         for child in node.children:
             self.collapse(child)
@@ -135,7 +143,9 @@ class LiteralC45:
             parts = self.split(rows, node.test)
             return sum(map(self.estimate, node.children, parts))
         counts = self.classes(rows)
-        return min(counts) + self.extra(sum(counts), min(counts)) if sum(counts) >= SLACK else 0
+        return (
+            errors(counts) + self.extra(sum(counts), errors(counts)) if sum(counts) >= SLACK else 0
+        )
 
     def recount(self, node, rows):
         node.rows = rows
@@ -160,12 +170,14 @@ class LiteralC45:
             self.recount(node, node.rows)
             self.prune(node)
 
-    def score(self, x, node=None):
-        node = node or self.root
+    def score(self, x):
+        return self.shares(x, self.root)[1]
+
+    def shares(self, x, node):
         counts = self.classes(node.rows)
         if node.children and math.isnan(x[node.test[0]]):
             filled = [(sum(c.rows.values()), c) for c in node.children if c.rows]
-            return sum(weight * self.score(x, c) for weight, c in filled) / sum(counts)
+            return sum(weight * self.shares(x, c) for weight, c in filled) / sum(counts)
         if node.children and (child := node.children[self.branch(x[node.test[0]], node.test)]).rows:
-            return self.score(x, child)
-        return counts[1] / sum(counts)
+            return self.shares(x, child)
+        return np.array(counts) / sum(counts)

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlexp import BR, C45
+from mlexp.methods.families.base_learner import as_learner
+from mlexp.methods.families.training import Queries, Training
 from tests.methods.classifiers.literal_c45 import LiteralC45
 from tests.methods.samples import mixed
 
@@ -32,6 +34,37 @@ def test_the_compiled_tree_follows_the_literal_rules(missing, confidence, min_le
             assert_allclose(scores, [literal.score(x) for x in X], rtol=0, atol=1e-9)
             raisings += literal.raisings
     assert raisings > 0, "the sample must exercise subtree raising"
+
+
+def class_shares(model, X, y, levels, n_classes, rows):
+    learner = as_learner(model)
+    prepared = learner.prepare(Training(X, y[:, None], levels))
+    fitted = learner.fit_target(prepared, y, np.arange(len(levels)), rows, n_classes)
+    return fitted.predict(Queries(X, 0)).scores
+
+
+@pytest.mark.parametrize("missing", [0, 0.15])
+@pytest.mark.parametrize(("confidence", "min_leaf"), [(0.25, 2), (0.05, 1), (0.4, 3)])
+def test_a_tree_of_many_classes_follows_the_literal_rules(missing, confidence, min_leaf):
+    raisings, model = 0, C45(confidence=confidence, min_leaf=min_leaf)
+    for seed, labels in enumerate([2, 2, 3, 3, 4, 6]):
+        X, Y, levels = mixed(seed, rows=130, labels=labels, missing=missing)
+        y, n_classes = Y @ 2 ** np.arange(labels), 2**labels
+        rows = np.random.default_rng(seed).integers(130, size=100)
+        literal = LiteralC45(X[rows], y[rows], levels, confidence, min_leaf, n_classes)
+        expected = [literal.shares(x, literal.root) for x in X]
+        assert_allclose(class_shares(model, X, y, levels, n_classes, rows), expected, atol=1e-9)
+        raisings += literal.raisings
+    assert raisings > 0, "the sample must exercise subtree raising"
+
+
+@pytest.mark.parametrize("missing", [0, 0.15])
+def test_two_classes_give_the_tree_of_a_label(missing):
+    for seed in range(10):
+        X, Y, levels = mixed(seed, rows=700, labels=1, missing=missing)
+        expected = C45().fit(X[:600], Y[:600], levels).predict_proba(X)
+        shares = class_shares(C45(), X, Y[:, 0], levels, 2, np.arange(600))
+        assert_allclose(shares, np.hstack([1 - expected, expected]), atol=1e-9)
 
 
 def test_a_threshold_is_a_training_value_and_not_the_midpoint():
