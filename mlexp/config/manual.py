@@ -133,7 +133,7 @@ def _parameters(method: type[Method]) -> list[tuple[str, ...]]:
 def _default(parameter: Parameter) -> str:
     value = parameter.default
     if value is None:
-        return "c45" if isinstance(parameter.check, Learner) else "null"
+        return (isinstance(parameter.check, Learner) and parameter.check.unset) or "null"
     if value is REQUIRED:
         return "required"
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -66,8 +66,6 @@ def _spelt_out(node: Node, trail: tuple[str, ...]) -> dict[str, Node]:
         return {"use": replace(node, key=None)}
     if trail[:1] == ("datasets",) and isinstance(node.value, str):
         return {"path": replace(node, key=None)}
-    if trail[:1] == ("methods",) and trail[2:] and trail[-1] == "base" and node.value is None:
-        return {"use": Node("c45", node.place, "c45")}
     return {}
 
 

@@ -146,8 +146,10 @@ def _read_param(name: str, node: Node, target: Target, context: Context) -> list
 def _read_value(name: str, node: Node, target: Target, context: Context) -> Any:
     check = target.checks.get(name)
     if isinstance(check, Learner):
-        learner = Node("c45", node.place, "c45") if node.value is None else node
-        return read_step(learner, Position.BASE, context)
+        if check.unset and (node.value is None or _has_only_parameters(node)):
+            use = {"use": Node(check.unset, node.place, check.unset)}
+            node = replace(node, value=use | (node.value or {}))
+        return None if node.value is None else read_step(node, Position.BASE, context)
     if name == "folder" and target.spec.use in IMPORTED:
         return str(locate(node.text or str(node.value), context.folder).absolute())
     if check:
@@ -155,6 +157,11 @@ def _read_value(name: str, node: Node, target: Target, context: Context) -> Any:
     if _names_code(node):
         return read_step(node, Position.ARGUMENT, context)
     return _foreign_value(name, node, target.defaults.get(name))
+
+
+def _has_only_parameters(node: Node) -> bool:
+    """As in `base: {min_leaf: 5}`, which means the default learner."""
+    return node.is_mapping and "use" not in map(key_form, node.value)
 
 
 def _foreign_value(name: str, node: Node, default: Any) -> Any:

@@ -39,6 +39,12 @@ class Dataset:
     categories: list[tuple[str, ...]]
     """Per feature, the declared nominal values in code order; empty if it is numeric."""
     split: Split | None = None
+    groups: IndexArray | None = None
+    """Each row's group, counted from 0. No group may lie on both sides of a split."""
+    known: BoolArray | None = None
+    """Rows by labels; false where a label is unknown, and Y holds 0. None if all are known."""
+    words: BoolArray | None = None
+    """Which features are word counts from a text column."""
 
     def __repr__(self) -> str:
         rows, features = self.X.shape

@@ -49,6 +49,14 @@ class Job:
     convention: str = "mulan"
 
 
+class Cost(NamedTuple):
+    """The whole CPU time of one piece of the work behind a trial, however many shared it."""
+
+    work: str
+    seconds: float
+    is_fit: bool
+
+
 @dataclass(frozen=True)
 class Outcome:
     position: int
@@ -60,6 +68,7 @@ class Outcome:
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
     """Both are CPU time. Shared work is divided evenly, so that a sum counts it once."""
+    costs: tuple[Cost, ...] = ()
     notes: tuple[str, ...] = ()
     error: str | None = None
     """One line that names the step."""
@@ -95,6 +104,8 @@ class Record:
     """Feature indices, best first, separated by spaces."""
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
+    costs: tuple[Cost, ...] = ()
+    """Empty for a trial of format 1."""
     notes: tuple[str, ...] = ()
     only_decisions: bool = False
     """Whether every score was 0 or 1."""

@@ -36,7 +36,8 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     to_fit = [trial for trial in job.trials if trial.stored_scores is None]
     if not to_fit:
         return
-    for outcome in fit_and_score([t.chain for t in to_fit], dataset, job.split, job.seed):
+    chains, owners = [t.chain for t in to_fit], [t.heading for t in to_fit]
+    for outcome in fit_and_score(chains, dataset, job.split, job.seed, owners):
         trial, prediction = to_fit[outcome.position], outcome.prediction
         record = Record(trial.key, notes=outcome.notes)
         if prediction is None:
@@ -50,6 +51,7 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
             selected=None if outcome.selected is None else " ".join(map(str, outcome.selected)),
             fit_seconds=outcome.fit_seconds,
             predict_seconds=outcome.predict_seconds,
+            costs=outcome.costs,
             notes=outcome.notes + notes,
             only_decisions=bool(((case.scores == 0) | (case.scores == 1)).all()),
             scores=pack(prediction) if trial.keeps_scores else None,

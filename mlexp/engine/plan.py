@@ -15,7 +15,7 @@ from mlexp.core.trial import Job, Record, Trial
 from mlexp.methods.external.imported import bind
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import describe
-from mlexp.steps.shared_fits import job_group
+from mlexp.steps.groups import job_group
 
 SIZE = "n_features"
 LONGEST_SHOWN_VALUE = 40
@@ -56,6 +56,7 @@ class Plan:
         """Each metric's name in the store."""
         self._shown = tuple(definitions[name] for name in experiment.metrics)
         self._tuned_by = (definitions[experiment.tune.metric],)
+        self._optional_parts = {name: _optional_parts(data) for name, data in datasets.items()}
         self.splits: dict[str, list[Split]] = {}
         self.grids: list[Grid] = []
         self.trials: dict[str, Trial] = {}
@@ -99,6 +100,7 @@ class Plan:
             "the seed": self.experiment.seed,
             # Fixed, so that released keys hold. A metric's version is in its column's name.
             "the metrics' code": 1,
+            **self._optional_parts[dataset],
         }
 
     def _grids(self, name: str) -> Iterator[Grid]:
@@ -110,12 +112,13 @@ class Plan:
             for split in (splits if tuned else ())
         ]
         # The listed methods come first, so that a baseline equal to one is that method's trial.
+        # Short sweeps come before long ones, so that a trial in both is timed as in the short one.
         keys = {
             heading: [
                 self._add(name, s, heading, sweep, self._shown, experiment.predictions)
                 for s in splits
             ]
-            for heading, sweep in sweeps.items()
+            for heading, sweep in sorted(sweeps.items(), key=lambda item: len(item[1]))
         }
         for entry in experiment.methods:
             heading, sweep = entry.heading, sweeps[entry.heading]
@@ -154,6 +157,20 @@ class Plan:
                 self.trials[key] = Trial(key, chain, heading, setting.label, metrics, needs_scores)
                 self._place_of[key] = place
         return keys
+
+
+def _optional_parts(dataset: Dataset) -> dict[str, str]:
+    """What a fit may know beyond the values. Each enters a key only if the data has it."""
+    arrays = {
+        "the groups": dataset.groups,
+        "the unknown labels": dataset.known,
+        "the text columns": dataset.words,
+    }
+    return {
+        name: f"{name} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
+        for name, array in arrays.items()
+        if array is not None
+    }
 
 
 def with_all_features(baseline: Setting) -> Setting:

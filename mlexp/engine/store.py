@@ -19,7 +19,7 @@ import numpy as np
 from mlexp.core.metrics import Figures
 from mlexp.core.prediction import thresholded
 from mlexp.core.results import FORMAT_VERSION
-from mlexp.core.trial import Record, ScoresPlace
+from mlexp.core.trial import Cost, Record, ScoresPlace
 from mlexp.engine.packing import pack
 from mlexp.errors import DataError, RunError, note
 from mlexp.io.atomic import write_whole, writing
@@ -196,6 +196,7 @@ def _row(record: Record, columns: Sequence[str], origin: Mapping[str, Any]) -> d
         "figures": [record.figures.get(column) for column in columns],
         "selected": record.selected,
         "seconds": [record.fit_seconds, record.predict_seconds],
+        "costs": record.costs,
         "notes": record.notes,
         "only_decisions": record.only_decisions,
         "scores": record.scores_at,
@@ -213,6 +214,7 @@ def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
         selected=row["selected"],
         fit_seconds=row["seconds"][0],
         predict_seconds=row["seconds"][1],
+        costs=tuple(Cost(sys.intern(work), *rest) for work, *rest in row.get("costs", ())),
         notes=tuple(row["notes"]),
         only_decisions=row["only_decisions"],
         scores_at=place and (ScoresPlace(place) if isinstance(place, str) else ScoresPlace(*place)),

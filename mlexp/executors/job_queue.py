@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.trial import Job, Record, Trial
-from mlexp.steps.shared_fits import shared_steps
+from mlexp.steps.groups import shared_steps
 
 HEARTBEAT_SECONDS = 0.5
 PIECES_AFTER_A_FAULT = 4

@@ -167,7 +167,8 @@ class Transformer(Method):
     def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
         """A fitted copy for each value of `path_parameter`, equal to a fresh fit at that value."""
         for value in values:
-            yield clone(self).set_params(**{str(self.path_parameter): value}).fit(X, Y, nominal)
+            step = clone(self).set_params(**{str(self.path_parameter): value})
+            yield step._fit_with(X, Y, nominal, self._facts)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags

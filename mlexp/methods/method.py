@@ -1,7 +1,8 @@
 """What every step shares: its parameters, `fit`, and the validation of its input."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -13,6 +14,7 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError
 from mlexp.methods import inputs, nested_parameters, outputs
+from mlexp.methods.facts import Facts, as_facts
 from mlexp.methods.overrides import bypasses_override
 from mlexp.methods.parameters import Parameter
 
@@ -50,6 +52,10 @@ class Method(BaseEstimator):
     """
     cheap: ClassVar[bool] = False
     """Whether it costs so little that methods which start with it need not share a job."""
+    uses_known: ClassVar[bool] = False
+    """Whether it tells an unknown label from an absent one, through `_facts.known`."""
+
+    _facts = Facts()  # during a fit, what is known of its rows
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -69,15 +75,51 @@ class Method(BaseEstimator):
         A run calls it before any fit. `n_features` is None if only a fit can tell.
         """
 
-    def fit(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Self:
+    @classmethod
+    def work_group(cls, params: Mapping[str, Any]) -> Hashable | None:
+        """Equal for the steps, of any method, that share work through `shared_work.once`."""
+        return None
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        nominal: Any = None,
+        *,
+        Y: Any = None,
+        groups: Any = None,
+        known: Any = None,
+    ) -> Self:
         """Learn from training rows. `y`, also spelt `Y`, holds the 0/1 labels, rows by labels.
 
         `nominal` marks the nominal features: a mask, or each feature's number of declared values
         (0 if numeric). A DataFrame's categorical columns are nominal without it.
+        `groups` keeps rows together in the method's own hold-outs. `known` is a mask like `y`,
+        false where a label is unknown; such a label reads as 0.
         """
         with outputs.array_output():
-            self._fit(*self._begin_fit(X, inputs.either_spelling(y, Y), nominal))
+            X, Y, levels = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
+            facts = self._facts
+            if groups is not None or known is not None:
+                facts = as_facts(groups, known, Y.shape)._replace(words=facts.words)
+                Y = Y if facts.known is None else Y * facts.known
+            with self._knowing(facts):
+                self._fit(X, Y, levels)
         return self
+
+    def _fit_with(self, X: Any, Y: Any, nominal: Any, facts: Facts) -> Self:
+        """`fit` as runs and wrappers call it. A subclass's own `fit` may not take the facts."""
+        with self._knowing(facts):
+            self.fit(X, Y, nominal)
+        return self
+
+    @contextmanager
+    def _knowing(self, facts: Facts) -> Iterator[None]:
+        self._facts = facts
+        try:
+            yield
+        finally:
+            self.__dict__.pop("_facts", None)
 
     @property
     def feature_names_in_(self) -> outputs.Names:

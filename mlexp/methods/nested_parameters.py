@@ -10,7 +10,9 @@ def default_learners(step: Any, changes: dict[str, Any]) -> dict[str, Any]:
     return {
         name: parameter.check.default()
         for name, parameter in step.parameters().items()
-        if isinstance(parameter.check, Learner) and changes.get(name, getattr(step, name)) is None
+        if isinstance(parameter.check, Learner)
+        and parameter.check.unset
+        and changes.get(name, getattr(step, name)) is None
     }
 
 

@@ -128,8 +128,12 @@ class Permutation(Check):
         return "a list that holds each label's index once, counted from 0"
 
 
+@dataclass(frozen=True)
 class Learner(Check):
-    """A classifier; None stands for `c45`. In a config it is a step of its own."""
+    """A classifier. In a config it is a step of its own."""
+
+    unset: str | None = "c45"
+    """The built-in that None stands for. Without one, None is the method's to interpret."""
 
     def parse(self, value: Any) -> Any:
         if value is not None and (isinstance(value, type) or not hasattr(value, "fit")):
@@ -138,9 +142,9 @@ class Learner(Check):
 
     def default(self) -> Any:
         """A new instance of the learner that None stands for."""
-        from mlexp.methods.classifiers.c45 import C45
+        from mlexp.methods import registry
 
-        return C45()
+        return registry.builtin(str(self.unset))()
 
     def __str__(self) -> str:
         return "a classifier"

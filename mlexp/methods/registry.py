@@ -19,6 +19,13 @@ def find(name: str) -> type[Method] | None:
     return next((m for m in builtins().values() if wanted in map(plain, m.aliases)), None)
 
 
+def builtin(name: str) -> type[Method]:
+    """A method that is known to exist."""
+    method = find(name)
+    assert method is not None
+    return method
+
+
 def builtins() -> dict[str, type[Method]]:
     """Every method by name, family by family."""
     methods = (_method_in(module) for module in _modules().values())

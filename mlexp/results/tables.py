@@ -1,6 +1,5 @@
 """From records to the folder's tables. The picks are derived here, and never stored."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import note
 from mlexp.methods.ties import first_best
 from mlexp.results.folder import CsvTable
+from mlexp.results.times import Times
 
 Row = list[Any]
 
@@ -70,13 +70,7 @@ class _Tabulator:
         self.baselines: list[Row] = []
         self.selected: list[Row] = []
         self._experiment, self._records, self._columns = plan.experiment, records, plan.columns
-        self._sharers = Counter(
-            key
-            for grid in plan.grids
-            for rows in (grid.keys, *grid.inner_keys)
-            for row in rows
-            for key in row
-        )
+        self._times = Times(plan, records)
 
     def add(self, grid: Grid) -> None:
         metrics = self._experiment.metrics
@@ -175,13 +169,13 @@ class _Tabulator:
         seconds = np.full((*shape, len(TIME_COLUMNS)), np.nan)
         ok = np.zeros(shape, dtype=bool)
         for i, row in enumerate(keys):
-            for j, key in enumerate(row):
-                record, sharers = self._records[key], self._sharers[key] or 1
+            for j, (key, times) in enumerate(zip(row, self._times.of(row), strict=True)):
+                record = self._records[key]
                 if record.error is None:
                     ok[i, j] = True
                     figures[i, j] = [record.figures.get(column, np.nan) for column in columns]
                     measured[i, j] = [column in record.figures for column in columns]
-                    seconds[i, j] = record.fit_seconds / sharers, record.predict_seconds / sharers
+                    seconds[i, j] = times
         return _Block(figures, seconds, ok, measured)
 
     def _selected_rows(self, grid: Grid) -> Iterator[Row]:

@@ -82,6 +82,9 @@ class Runner:
         failures = self._failures.rows(self.plan)
         manifest = build_manifest(self.plan, [*dict.fromkeys([*earlier_notes, *notes])], failures)
         manifest["predictions"] = listing
+        manifest["cpu_seconds"] = sum(
+            r.fit_seconds + r.predict_seconds for r in self.records.values()
+        )
         manifest["scores"] = {
             "bytes": self.store.score_bytes(),
             "budget": self.plan.experiment.score_budget,

@@ -16,17 +16,27 @@ from mlexp.steps.build import build_step
 class NominalPipeline(Pipeline):
     """A scikit-learn pipeline in which each step tells the next which features are nominal."""
 
-    def fit(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        nominal: Any = None,
+        *,
+        Y: Any = None,
+        groups: Any = None,
+        known: Any = None,
+    ) -> Self:
         """Fit the steps in turn. `nominal` is a mask over the features, or their `levels`."""
         Y = either_spelling(y, Y)
+        facts = {k: v for k, v in {"groups": groups, "known": known}.items() if v is not None}
         *transformers, last = (step for _, step in self.steps)
         for step in transformers:
             if isinstance(step, Method):
-                X, nominal = step.fit(X, Y, nominal).transform(X), step.levels_out_
+                X, nominal = step.fit(X, Y, nominal, **facts).transform(X), step.levels_out_
             elif step not in (None, "passthrough"):
                 X, nominal = step.fit_transform(X, Y), None
         if isinstance(last, Method):
-            last.fit(X, Y, nominal=nominal)
+            last.fit(X, Y, nominal=nominal, **facts)
         elif last not in (None, "passthrough"):
             last.fit(X, Y)
         return self

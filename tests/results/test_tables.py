@@ -151,11 +151,12 @@ def test_a_selector_of_fixed_size_has_no_baseline_and_lists_its_features(lab):
     assert [sorted(cell.split()) for cell in results.selected.features] == [["0", "1", "2"]] * 6
 
 
-def test_two_headings_for_one_chain_share_its_fits_and_its_time(lab):
+def test_two_headings_for_one_chain_share_its_fits_and_each_has_its_whole_time(lab):
     twice = lab.run({"A": "mlknn", "B": "mlknn"})
     assert lab.fitted == 3
     once = lab.run({"A": "mlknn"})
-    assert twice.folds.fit_seconds.sum() == pytest.approx(once.folds.fit_seconds.sum())
+    assert twice.folds.fit_seconds.sum() == pytest.approx(2 * once.folds.fit_seconds.sum())
+    assert twice.manifest["cpu_seconds"] == once.manifest["cpu_seconds"]
 
 
 def given(lab, name, X_test, Y_test):

@@ -1,0 +1,60 @@
+"""Records the CPU time, the warnings and the exception of a step's work."""
+
+import hashlib
+import time
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from mlexp.core.spec import Spec
+from mlexp.errors import MlexpError, MlexpWarning
+from mlexp.methods.outputs import array_output
+from mlexp.methods.shared_work import Memory, Use, remembering
+
+
+@dataclass
+class Meter:
+    seconds: float = 0.0
+    uses: tuple[Use, ...] = ()
+    """The shared work that it did, or found done."""
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+    traceback: str | None = None
+
+
+@contextmanager
+def metered(spec: Spec, memory: Memory) -> Iterator[Meter]:
+    meter, started = Meter(), time.process_time()
+    memory.uses.clear()
+    with warnings.catch_warnings(record=True) as caught, array_output(), remembering(memory):
+        warnings.simplefilter("always", MlexpWarning)
+        try:
+            yield meter
+        except (Exception, SystemExit) as error:
+            kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
+            meter.error = _named(spec, kind + str(error))
+            meter.traceback = _encodable(traceback.format_exc())
+    meter.seconds, meter.uses = time.process_time() - started, tuple(memory.uses)
+    meter.notes = tuple(
+        _encodable(str(w.message)) if w.category is MlexpWarning else _named(spec, str(w.message))
+        for w in caught
+    )
+
+
+@lru_cache(maxsize=4096)
+def work_name(*parts: object) -> str:
+    """A short name for a piece of work, the same in every job and run that does it."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
+def _named(spec: Spec, message: str) -> str:
+    line = _encodable(message.strip().partition("\n")[0])
+    return line if line.startswith(spec.use) else f"{spec.use}: {line}"
+
+
+def _encodable(text: str) -> str:
+    """Outside code can put lone surrogates in a message, as from an undecodable file name."""
+    return text.encode(errors="backslashreplace").decode()

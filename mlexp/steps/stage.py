@@ -1,0 +1,59 @@
+"""The data part of the way along a chain, and what the steps so far have cost."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mlexp.core.arrays import IndexArray, Matrix
+from mlexp.core.trial import Cost
+from mlexp.methods.selector import Selector
+from mlexp.steps.metering import Meter, work_name
+
+
+@dataclass(frozen=True)
+class Stage:
+    train: Matrix
+    test: Matrix
+    everything: Matrix | None
+    """All the dataset's rows, if a step has `fit_on: all`."""
+    levels: IndexArray
+    origin: IndexArray | None
+    """The dataset's feature behind each column; None after a projection."""
+    name: str = ""
+    """Stands for the steps so far."""
+    selected: tuple[int, ...] | None = None
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    """One chain's even share of the time so far."""
+    costs: tuple[Cost, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def add_time(self, meter: Meter, work: object, sharers: int, *, to_fit: bool) -> "Stage":
+        """`work` tells this piece of work from the others that are done on this stage's data."""
+        share = meter.seconds / sharers
+        own = meter.seconds - sum(use.seconds for use in meter.uses if not use.was_done)
+        pieces = {work: own} | {use.name: use.seconds for use in meter.uses}
+        costs = (
+            Cost(work_name(self.name, piece), round(max(seconds, 0), 7), to_fit)
+            for piece, seconds in pieces.items()
+        )
+        return replace(
+            self,
+            fit_seconds=self.fit_seconds + share * to_fit,
+            predict_seconds=self.predict_seconds + share * (not to_fit),
+            costs=(*self.costs, *costs),
+            notes=tuple(dict.fromkeys(self.notes + meter.notes)),
+        )
+
+    def after(self, step: Any, digest: str) -> "Stage":
+        """With `name`, `origin` and `selected` as they are after a fitted step."""
+        name = work_name(self.name, digest)
+        if self.origin is not None and isinstance(step, Selector):
+            selected = self.origin[step.selected_]
+            kept = tuple(selected.tolist())
+            return replace(self, name=name, origin=np.sort(selected), selected=kept)
+        if self.origin is not None and hasattr(step, "columns_kept_"):
+            return replace(self, name=name, origin=self.origin[step.columns_kept_])
+        keeps_columns = step.role == "preprocessing" and len(step.levels_out_) == len(self.levels)
+        return replace(self, name=name, origin=self.origin if keeps_columns else None)
