@@ -1,4 +1,4 @@
-"""YAML text to nodes, within limits, and with messages that say how to mend it."""
+"""Parses YAML into nodes, within size limits, with error messages that give the fix."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,11 +10,13 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from mlexp.config.located_values import MOST_LEVELS, Faults, Node, exists, resolve, typing_advice
-from mlexp.errors import ConfigError, suggest
+from mlexp.errors import ConfigError, DataError, suggest
+from mlexp.io.text import decode
 
 MOST_BYTES = 1 << 20
 MOST_NODES = 100_000
-UNDECODED = "\ufffd"
+
+_COMMENT_LINE = re.compile(rb"^[ \t]*+#[^\r\n\0]*+(?!\0)", re.MULTILINE)
 
 
 def read_file(path: Path, faults: Faults) -> Node:
@@ -29,9 +31,12 @@ def read_file(path: Path, faults: Faults) -> Node:
         raise ConfigError(f"{path}: cannot read the config: {error.strerror}.") from None
     if len(content) > MOST_BYTES:
         raise ConfigError(f"{path}: over the limit of 1 MiB for a config. Is it a dataset?")
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    # Bytes of another encoding are refused in a value, but do no harm in a comment.
-    text = content.decode(encoding, errors="replace")
+    # A comment pasted in another encoding must not change how the values are read.
+    content = _COMMENT_LINE.sub(lambda line: line[0] if line[0].isascii() else b"", content)
+    try:
+        text = decode(path, content)
+    except DataError as error:
+        raise ConfigError(str(error)) from None
     return read_text(text, lambda line: f"{path}:{line}", faults)
 
 
@@ -43,7 +48,7 @@ def read_text(text: str, place_of: Callable[[int], str], faults: Faults) -> Node
     text = "\n".join(re.sub(r"^\s+", lambda gap: gap[0].expandtabs(2), line) for line in lines)
     try:
         return _Composer(YAML(typ="safe", pure=True).parse(text), place_of, faults).document()
-    except (YAMLError, AssertionError) as error:  # It asserts that the %YAML version is known.
+    except (YAMLError, AssertionError) as error:  # An unknown %YAML version fails an assert.
         if not tabbed:
             line, message = _explain(error, text)
             faults.add(f"{place_of(line)}: {message}")
@@ -53,7 +58,7 @@ def read_text(text: str, place_of: Callable[[int], str], faults: Faults) -> Node
 
 
 def _tidy(line: str) -> str:
-    """Plain spaces for those that web pages and input methods put in, and for tabs that align."""
+    """Replace no-break spaces, full-width spaces and tabs within a line by plain spaces."""
     line = re.sub(r"(?<![^\s:,\-\[{])[\u00a0\u3000]", " ", line).rstrip()
     body = line.lstrip()
     return line[: len(line) - len(body)] + body.replace("\t", " ")
@@ -80,7 +85,7 @@ def _explain(error: Exception, text: str) -> tuple[int, str]:
 
 
 class _Composer:
-    """Builds nodes from the parser's events, counting an alias as all that it stands for."""
+    """Builds nodes from the parser's events, counting an alias at its expanded size."""
 
     def __init__(self, stream: Iterator[Any], place_of: Callable[[int], str], faults: Faults):
         self.stream, self.place_of, self.faults = stream, place_of, faults
@@ -140,8 +145,6 @@ class _Composer:
 
     def _scalar(self, event: Any, place: str) -> Node:
         text = event.value
-        if UNDECODED in text:
-            raise ConfigError(f"{place}: this is not UTF-8 text. Save the config as UTF-8.")
         return Node(text if event.style or event.tag else resolve(text), place, text)
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:

@@ -1,5 +1,6 @@
 """Which columns are the labels: a count, names, or Mulan's XML."""
 
+import codecs
 import os
 import re
 from collections import defaultdict
@@ -27,7 +28,7 @@ class Wanted:
     """The labels that were asked for: a count, or else names."""
 
     origin: str
-    """Who asked, for messages."""
+    """Where the request came from, for messages."""
     count: int = 0
     names: tuple[str, ...] = ()
 
@@ -118,8 +119,9 @@ def read_xml(path: Path) -> tuple[str, ...]:
     if len(content) > limits.MAX_XML_BYTES:
         limit = limits.in_units(limits.MAX_XML_BYTES)
         raise DataError(f"{path}: is larger than {limit}, the limit for a label file.")
+    text = decode(path, content, declared=_declared_encoding(content))
     try:
-        root = ElementTree.fromstring(_xml_text(path, content).strip())
+        root = ElementTree.fromstring(text.strip())
     except DefusedXmlException:
         raise DataError(
             f"{path}: defines XML entities, which are refused. Write the label names out."
@@ -135,17 +137,15 @@ def read_xml(path: Path) -> tuple[str, ...]:
     return tuple(filter(None, names))
 
 
-def _xml_text(path: Path, content: bytes) -> str:
-    """Editors change an encoding and leave its declaration, so valid UTF-8 is believed first."""
-    with suppress(UnicodeError):
-        content.decode("utf-8")
-        return decode(path, content)
+def _declared_encoding(content: bytes) -> str | None:
+    """The legacy encoding in an XML declaration. Editors leave `utf-8` there whatever they save."""
     if declared := re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([-\w]+)", content):
-        with suppress(UnicodeError, LookupError):
-            return content.decode(declared[1].decode())
-    return decode(path, content)
+        with suppress(LookupError):
+            name = codecs.lookup(declared[1].decode()).name
+            return None if name.startswith(("utf", "ascii")) else name
+    return None
 
 
 def _loosely(name: str) -> str:
-    """A name without what tools and typists vary: case, spacing, escapes, composed accents."""
+    """A name with its case, spacing, escapes and accents normalised."""
     return tidy(name.replace("\\", "")).casefold()

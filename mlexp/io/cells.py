@@ -1,4 +1,4 @@
-"""How people spell numbers, truth and missing values."""
+"""Reads numbers, booleans and missing values as people write them."""
 
 import math
 import re
@@ -8,17 +8,25 @@ from collections.abc import Iterable
 
 _TRUE = "true t yes y on pos positive present wahr ja vrai oui verdadero vero sí si да 是 真"
 _FALSE = "false f no n off neg negative absent falsch nein faux non falso нет 否 假"
-_NO_NUMBER = "none nil missing unknown n.a. n.a n.d. nd - -- --- – — . .. -nan (blank) (null)"
+_NO_NUMBER = "none nil missing unknown n.a. n.a n.d. nd - -- --- – — ― . .. -nan (blank) (null)"
 _SPREADSHEET_ERRORS = "#div/0! #value! #num! #null! #ref! #name?"
 
 TRUE = frozenset(_TRUE.split())
 FALSE = frozenset(_FALSE.split())
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "#na", "<na>", "nan", "null", "\\n", "#nv"})
 MISSING_NUMBER = MISSING | {*_NO_NUMBER.split(), *_SPREADSHEET_ERRORS.split()}
-"""Among numbers these can only mean a missing value. Among words, some are words."""
+"""Missing-value markers in a numeric column. In a text column, some are ordinary values."""
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+_CURRENCY = re.compile(r"[$€£¥₹] ?| ?[$€£¥₹]")
+_SPELLINGS = {
+    mark: re.compile(
+        rf"[-+]?(?:[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})++|[0-9]*+)"
+        rf"(?:[{mark}][0-9]++)?(?:[eE][-+]?[0-9]++)?"
+    )
+    for mark, groups in ((".", ", '’"), (",", ". '’"))
+}
 
 
 def number(text: str) -> float | None:
@@ -27,8 +35,69 @@ def number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) or _INFINITY.fullmatch(text) else None
 
 
+def readings(cell: str) -> dict[str, str]:
+    """The cell as a plain number, under each decimal mark that makes it one.
+
+    `1,234` gives `{".": "1234", ",": "1.234"}`, and a word gives nothing.
+    """
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
+    text = _CURRENCY.sub("", text.removeprefix("'").removeprefix("=").strip('"'))
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    exponent = "e-2" if text.endswith("%") else ""
+    text = text.removesuffix("%").strip()
+    found = {}
+    for mark, spelling in _SPELLINGS.items():
+        plain = text if mark == "." else ""
+        if spelling.fullmatch(text):
+            plain = re.sub(rf"[^-+0-9eE{mark}]", "", text).replace(",", ".")
+        if number(plain + exponent) is not None:
+            found[mark] = plain + exponent
+    return found
+
+
+def is_number(cell: str) -> bool:
+    return number(cell) is not None or (len(cell) < 64 and bool(readings(cell)))
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove: `1,5` proves the comma, and `1,500` nothing."""
+    found = (readings(cell) for cell in cells if "," in cell or "." in cell)
+    return {mark for reading in found if len(reading) == 1 for mark in reading}
+
+
+def choose_reading(found: dict[str, str], marks: set[str]) -> str:
+    """The one of a cell's `readings` that fits the decimal `marks` proved by nearby cells.
+
+    Raises ValueError, with the rest of a sentence about the cell, if it stays ambiguous.
+    """
+    if len(set(found.values())) == 1:
+        return next(iter(found.values()))
+    if len(marks) == 1:
+        return found[min(marks)]
+    if not marks and "." in found["."]:
+        return found["."]
+    raise ValueError(
+        f"which could be {float(found['.']):g} or {float(found[',']):g}. "
+        "Save the numbers with a decimal point and no thousands separator."
+    )
+
+
+def plain_result(cell: str, marks: set[str]) -> str:
+    """A quoted or imported number, written plainly. Raises as `choose_reading` does.
+
+    Results are often pasted together from several sources, so decimal commas elsewhere do not
+    prove that `6.345` is in the thousands.
+    """
+    if "." in cell and marks:
+        marks = {"."} if "." in marks else {".", ","}
+    return choose_reading(readings(cell), marks)
+
+
 def tidy(text: str) -> str:
-    """A category or tag without the differences that cannot be seen: spacing and Unicode forms."""
+    """A category or tag with its spacing and Unicode form normalised."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 

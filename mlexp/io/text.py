@@ -1,64 +1,77 @@
-"""Bytes to text, in whatever encoding and line ends the file was saved."""
+"""Decodes bytes to text, and quotes text in messages."""
 
 import codecs
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from mlexp.errors import DataError, note
 
 BLOCK = 1 << 20
 SAMPLE = 1 << 16
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 _LEGACY = {
     "cp1252": "Windows-1252",
-    "gb18030": "GBK",
-    "cp932": "Shift JIS",
-    "cp950": "Big5",
-    "cp949": "EUC-KR",
     "cp1251": "Windows-1251",
     "cp1250": "Windows-1250",
     "cp1254": "Windows-1254",
     "cp1253": "Windows-1253",
-    "mac_roman": "Mac Roman",
-    "cp850": "DOS Latin-1",
-    "latin-1": "Latin-1",
-}
-# The bytes of everyday characters, in each encoding that takes two for one.
-_EVERYDAY = {
-    "gb18030": re.compile(rb"[\xa1-\xa3\xb0-\xf7][\xa1-\xfe]"),
-    "cp932": re.compile(rb"[\x81-\x83\x88-\x9f].", re.DOTALL),
-    "cp950": re.compile(rb"[\xa1-\xc6].", re.DOTALL),
+    "cp932": "Shift JIS",
+    "gbk": "GBK",
+    "cp949": "EUC-KR",
+    "gb2312": "GBK",
+    "latin_1": "Latin-1",
 }
 
 
-def decode(path: Path, content: bytes, expected: Sequence[str] = ()) -> str:
-    """The text, with LF line ends. Names `expected` in it settle a doubtful encoding."""
-    encoding = _marked_encoding(content)
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise DataError(
-                f"{path}: byte {error.start:,} is not valid {error.encoding}, which the file "
-                "starts in. It is damaged or cut short: save it again as UTF-8."
-            ) from None
-        _refuse_binary(path, b"\0" in content)
-        encoding = _legacy_encoding(content, expected)
-        note(f"{path}: not UTF-8, so read as {_LEGACY[encoding]}.")
-        text = content.decode(encoding)
-    _refuse_binary(path, "\0" in text)
+def decode(
+    path: Path, content: bytes, expected: Sequence[str] = (), declared: str | None = None
+) -> str:
+    """The text, with LF line ends.
+
+    A file that is not Unicode is read in the encoding that it has `declared`, or else in one that
+    can spell the `expected` names.
+    """
+    legacy = [declared] if declared else _legacy_encodings(expected)
+    # With no sample to score, valid UTF-8 always wins. The library's scores are made for prose,
+    # and prefer a Chinese or Japanese reading of a UTF-8 table of `0.512±0.013`.
+    match = from_bytes(
+        content, cp_isolation=_UNICODE + legacy, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None or (content.startswith(codecs.BOM_UTF8) and match.encoding != "utf_8"):
+        raise DataError(
+            f"{path}: is not valid {'UTF-8' if match else declared}, though it says so at its "
+            "start. It is damaged or cut short: save it again as UTF-8."
+        )
+    text = str(match)
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise DataError(
+            f"{path}:{line}: holds zero bytes, so it is damaged, is not text, or is UTF-16 "
+            "without a byte-order mark. Save it as text in UTF-8."
+        )
+    if match.encoding not in _UNICODE and not declared:
+        note(
+            f"{path}: not UTF-8, so read as {_LEGACY[match.encoding]}. "
+            "If its names look wrong, save it as UTF-8."
+        )
     if "\r" in text:
-        # CR CR LF is what Python's csv module writes on Windows unless told otherwise.
+        # Python's csv module writes CR CR LF on Windows by default.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def _legacy_encodings(names: Sequence[str]) -> list[str]:
+    """The encodings to allow besides Unicode.
+
+    The library prefers any double-byte encoding that fits. GB2312, the everyday part of GBK, is
+    the only one that seldom fits accented Latin text.
+    """
+    text = "".join(names)
+    can_spell = (name for name in _LEGACY if text.encode(name, "ignore").decode(name) == text)
+    return ["gb2312", next(can_spell, "cp1252"), "latin_1"]
 
 
 def line_blocks(text: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
@@ -81,51 +94,3 @@ def shown(value: str) -> str:
 def listed(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(shown, names[:most])) + more
-
-
-def _refuse_binary(path: Path, has_zero_bytes: bool) -> None:
-    if has_zero_bytes:
-        raise DataError(
-            f"{path}: holds zero bytes, so it is damaged or is not text. "
-            "mlexp reads ARFF, CSV, TSV, LIBSVM and MATLAB files."
-        )
-
-
-def _marked_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[0:SAMPLE:2], content[1:SAMPLE:2]
-    for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if high.count(0) > len(high) / 2 and low.count(0) < len(low) / 10:
-            return encoding
-    return None
-
-
-def _legacy_encoding(content: bytes, expected: Sequence[str]) -> str:
-    telling = b"\n".join(line for line in content.splitlines() if not line.isascii())
-    readings = {}
-    for encoding in _LEGACY:
-        try:
-            readings[encoding] = telling.decode(encoding)[:SAMPLE]
-        except UnicodeDecodeError:
-            continue
-    if names := [name for name in expected if not name.isascii()][:20]:
-        for encoding in readings:
-            reading = telling.decode(encoding)
-            if all(name in reading for name in names):
-                return encoding
-    for encoding, everyday in _EVERYDAY.items():
-        if encoding in readings and _in_runs(readings[encoding], 2):
-            foreign = [char.encode(encoding) for char in readings[encoding] if not char.isascii()]
-            if sum(bool(everyday.fullmatch(char)) for char in foreign) >= 0.8 * len(foreign):
-                return encoding
-    if "cp1251" in readings and _in_runs(readings["cp1251"], 3):
-        return "cp1251"
-    return "cp1252" if "cp1252" in readings else "latin-1"
-
-
-def _in_runs(text: str, length: int) -> bool:
-    """Whether the non-ASCII characters make up words, unlike accents among Latin letters."""
-    runs = [len(run) for run in re.findall(r"[^\x00-\x7f]+", text)]
-    return 2 * sum(run for run in runs if run >= length) >= sum(runs)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from mlexp.config import load_config
 from mlexp.core.experiment import Protocol, Tune
-from mlexp.errors import ConfigError
+from mlexp.errors import ConfigError, MlexpWarning
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -80,10 +80,14 @@ def test_utf16_is_read():
     assert meaning(CLEAN.encode("utf-16")) == meaning(CLEAN)
 
 
-def test_another_encoding_is_refused_in_a_value_but_not_in_a_comment():
+def test_a_comment_in_another_encoding_changes_no_value():
     assert meaning("# 实验\n".encode("gbk") + CLEAN.encode()) == meaning(CLEAN)
-    with pytest.raises(ConfigError, match=r"c.yaml:1: .*UTF-8"):
-        meaning(CLEAN.encode("gbk"))
+    assert meaning(CLEAN.replace("艺术", "a  # Größe, µ").encode("cp1252"))[0] == "a"
+
+
+def test_another_encoding_is_read_with_a_note():
+    with pytest.warns(MlexpWarning, match="c.yaml: not UTF-8, so read as GBK"):
+        assert meaning(CLEAN.encode("gbk")) == meaning(CLEAN)
 
 
 def test_defaults_are_those_of_the_manual(load):

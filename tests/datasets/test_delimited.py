@@ -145,8 +145,6 @@ def test_a_pair_is_typed_as_one_table(save, tmp_path):
     [
         ("cp1252", ["Größe", "héron"]),
         ("gbk", ["青蛙", "苍鹭"]),
-        ("cp932", ["カエル", "鷺の数"]),
-        ("cp1251", ["лягушка", "цапля"]),
     ],
 )
 def test_an_undeclared_encoding_is_recognised_and_announced(encoding, names, read):
@@ -155,6 +153,22 @@ def test_an_undeclared_encoding_is_recognised_and_announced(encoding, names, rea
     assert dataset.label_names == names
 
 
-def test_the_names_asked_for_settle_the_encoding(read):
-    content = f"x,z,żaba,łoś\n{BODY}".encode("cp1250")
-    assert read("d.csv", content, "żaba,łoś").label_names == ["żaba", "łoś"]
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["żaba", "łoś"]),
+        ("cp932", ["カエル", "鷺の数"]),
+        ("cp1251", ["лягушка", "цапля"]),
+        ("cp1254", ["kurbağa", "balıkçıl"]),
+        ("gbk", ["蠑螈", "蒼鷺"]),
+        ("cp949", ["개구리", "왜가리"]),
+    ],
+)
+def test_the_names_asked_for_settle_the_encoding(encoding, names, read):
+    content = f"x,z,{','.join(names)}\n{BODY}".encode(encoding)
+    assert read("d.csv", content, ",".join(names)).label_names == names
+
+
+def test_decimal_commas_beside_words_are_not_the_separator(read):
+    dataset = read("d.csv", "x;a;b\n" + "0,5;yes;no\n1,5;no;yes\n" * 9, -2)
+    assert_array_equal(dataset.X[:2], [[0.5], [1.5]])

@@ -95,6 +95,33 @@ def test_chinese_is_read_in_the_usual_encodings(tmp_path, encoding):
     assert read(tmp_path, text, encoding=encoding) == {HL: {("艺术", "方法甲"): 0.5}}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "means"),
+    [
+        ("1,234", "500.5", [1234, 500.5]),
+        ("1,234", "500,5", [1.234, 500.5]),
+        ("1,234±0,012", "7", [1.234, 7]),
+        ("**1,234** ± 5.5", "1,200.5", [1234, 1200.5]),
+        ("1.234", "7", [1.234, 7]),
+        ("1.234±0.5", "7,5", [1.234, 7.5]),
+    ],
+)
+def test_a_comma_is_settled_by_the_other_figures(tmp_path, first, second, means):
+    found = read(tmp_path, f"coverage;A;B\nd;{first};{second}\n")
+    assert list(found["coverage"].values()) == means
+
+
+@pytest.mark.parametrize(("first", "second"), [("1,234", "7"), ("1.234", "7,5")])
+def test_a_figure_with_two_readings_is_refused(tmp_path, first, second):
+    with pytest.raises(DataError, match=f"csv:2: holds '{first}', which could be"):
+        read(tmp_path, f"coverage;A;B\nd;{first};{second}\n")
+
+
+def test_commas_in_a_title_and_a_footnote_do_not_make_the_separator(tmp_path):
+    text = "Results, as printed\ndataset;method;AP\nd;A;0,2868\nBold, is best\n"
+    assert read(tmp_path, text) == {AP: {("d", "A"): 0.2868}}
+
+
 def test_the_flag_or_the_files_name_gives_the_metric(tmp_path):
     assert read(tmp_path, "dataset,A,B\n" + WIDE, HL) == {HL: EXPECTED}
     assert read(tmp_path, "dataset,A,B\n" + WIDE, name="Ranking loss.csv") == {RL: EXPECTED}

@@ -14,16 +14,16 @@ from mlexp.datasets.formats.delimited_cells import (
     as_declared,
     as_feature,
     as_text,
-    decimal_marks,
-    is_number,
+    column_marks,
 )
-from mlexp.datasets.formats.delimited_layout import Layout, Record, counts_up, find_layout, records
+from mlexp.datasets.formats.delimited_layout import Layout, counts_up, find_layout
 from mlexp.datasets.formats.numbers import NumberCodes, number_rows
 from mlexp.datasets.labels import Wanted, label_columns
 from mlexp.datasets.raw_table import Column, RawTable, check_same_names, stack
 from mlexp.errors import DataError, note
 from mlexp.io import limits
-from mlexp.io.cells import near_twins, truth
+from mlexp.io.cells import is_number, near_twins, truth
+from mlexp.io.delimited import Record, records
 from mlexp.io.text import line_blocks, listed, shown
 
 CELLS_PER_BLOCK = 1 << 20
@@ -98,14 +98,14 @@ def _number_table(layouts: list[Layout], columns: list[Column]) -> RawTable:
 
 
 class _Cells:
-    """The files' cells as text. Each column is held joined, which takes the file's size in all."""
+    """The files' cells as text. Each column is one joined string, to save memory."""
 
     def __init__(self, layouts: list[Layout]) -> None:
         self._layouts = layouts
         self.columns: list[str] = []
 
     def read(self, columns: list[Column]) -> RawTable:
-        """Gather the cells, and return a table of their shape that is yet to be filled."""
+        """Gather the cells, and return a table of zeros with their shape."""
         pieces: list[list[str]] = [[] for _ in columns]
         lines = []
         for layout in self._layouts:
@@ -190,11 +190,11 @@ def _name_the_unnamed(columns: list[Column], counted: list[int], labels: set[int
 
 
 def _type_columns(table: RawTable, cells: _Cells, counted: set[int], labels: set[int]) -> None:
-    """Fill the table's cells, and say in its columns what each holds."""
+    """Fill the table's cells, and set each column's type."""
     features = sorted(counted - labels)
     marks: set[str] = set()
     if any(re.search(r"\d,\d", cells.columns[index]) for index in features):
-        marks = marks.union(*(decimal_marks(set(cells[index])) for index in features))
+        marks = marks.union(*(column_marks(set(cells[index])) for index in features))
     if "," in marks:
         note(f"{table.paths[0]}: a comma in a number is read as its decimal mark.")
     guessed = []

@@ -1,7 +1,6 @@
-"""What a spreadsheet's column holds: numbers in any local spelling, categories, dates or text."""
+"""Infers the type of a CSV column: numbers in any local spelling, categories, dates or text."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,20 +10,20 @@ import numpy as np
 from mlexp.core.arrays import FloatArray
 from mlexp.datasets.raw_table import ID_NAME, Column
 from mlexp.errors import DataError
-from mlexp.io.cells import MISSING, MISSING_NUMBER, number, tidy, truth
+from mlexp.io.cells import (
+    MISSING,
+    MISSING_NUMBER,
+    choose_reading,
+    decimal_marks,
+    readings,
+    tidy,
+    truth,
+)
 from mlexp.io.text import shown
 
 MOST_CATEGORIES = 20
-"""With more different values than this, and than half its rows, a column is free text."""
+"""A column is free text if its distinct values exceed both this and half of its rows."""
 
-_CURRENCY = re.compile(r"[$€£¥₹] ?| ?[$€£¥₹]")
-_SPELLINGS = {
-    mark: re.compile(
-        rf"[-+]?(?:[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})++|[0-9]*+)"
-        rf"(?:[{mark}][0-9]++)?(?:[eE][-+]?[0-9]++)?"
-    )
-    for mark, groups in ((".", ", '’"), (",", ". '’"))
-}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
@@ -36,35 +35,10 @@ _DATE = re.compile(
 _WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*+ ?([^\d\s.,_-][^\d]{0,8})")
 
 
-def readings(cell: str) -> dict[str, float]:
-    """The cell's value under each decimal mark that makes it a number."""
-    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
-    text = _CURRENCY.sub("", text.removeprefix("'").removeprefix("=").strip('"'))
-    if text.startswith("(") and text.endswith(")"):
-        text = "-" + text[1:-1]
-    elif text.endswith("-"):
-        text = "-" + text[:-1]
-    exponent = "e-2" if text.endswith("%") else ""
-    text = text.removesuffix("%").strip()
-    found = {}
-    for mark, spelling in _SPELLINGS.items():
-        plain = text if mark == "." else ""
-        if spelling.fullmatch(text):
-            plain = re.sub(rf"[^-+0-9eE{mark}]", "", text).replace(",", ".")
-        if (value := number(plain + exponent)) is not None:
-            found[mark] = value
-    return found
-
-
-def is_number(cell: str) -> bool:
-    return number(cell) is not None or (len(cell) < 64 and bool(readings(cell)))
-
-
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that these cells prove: `1,5` proves the comma, and `1,500` nothing."""
+def column_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that a column proves. The points in a date prove nothing."""
     marked = (cell for cell in cells if "," in cell or "." in cell)
-    found = (readings(cell) for cell in marked if not _DATE.fullmatch(cell))
-    return {mark for reading in found if len(reading) == 1 for mark in reading}
+    return decimal_marks(cell for cell in marked if not _DATE.fullmatch(cell))
 
 
 def as_text(name: str, cells: list[str]) -> tuple[Column, FloatArray]:
@@ -106,13 +80,10 @@ def as_feature(
         marks = {mark for found in numbers.values() if len(found) == 1 for mark in found}
         marks = marks or file_marks
         for cell, found in numbers.items():
-            if len(set(found.values())) == 1:
-                value_of[cell] = next(iter(found.values()))
-            elif len(marks) == 1 or (not marks and "," not in cell):
-                value_of[cell] = found[min(marks, default=".")]
-            else:
-                fault = f", which could be {found['.']:g} or {found[',']:g}. Save the numbers "
-                raise refuse(cell, fault + "with a decimal point and no thousands separator.")
+            try:
+                value_of[cell] = float(choose_reading(found, marks))
+            except ValueError as error:
+                raise refuse(cell, f", {error}") from None
         return Column(name), _coded(cells, value_of)
     if most(cell for cell in words if _DATE.fullmatch(cell.strip())):
         return Column(name, "date"), np.zeros(len(cells))

@@ -1,45 +1,15 @@
-"""Where the table is in a CSV or TSV file: its separator, its header and its first row."""
+"""Finds the header and the first data row of a CSV or TSV dataset."""
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from mlexp.datasets.formats.delimited_cells import is_number
 from mlexp.errors import DataError, note
-from mlexp.io import limits
-from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE
-from mlexp.io.text import line_blocks, shown
-
-SEPARATORS = "\t;,|， "
-SAMPLE_ROWS = 60
-SAMPLE_CELLS = 200
-"""Of a wide row, this many cells at each end are enough to tell what kind of row it is."""
-
-_SEPARATOR_LINE = re.compile(r"\"?sep=(.)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Record:
-    line: int
-    cells: list[str]
-
-    @property
-    def width(self) -> int:
-        """The number of cells up to the last that holds anything."""
-        filled = (n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip())
-        return next(filled, 0)
-
-    @property
-    def sample(self) -> dict[int, str]:
-        """The cells that hold anything, by position."""
-        positions = range(len(self.cells))
-        ends = {*positions[:SAMPLE_CELLS], *positions[-SAMPLE_CELLS:]}
-        return {n: cell for n in ends if (cell := self.cells[n].strip())}
+from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE, is_number
+from mlexp.io.delimited import SAMPLE_ROWS, Record, find_separator, records
+from mlexp.io.text import shown
 
 
 @dataclass(frozen=True)
@@ -48,48 +18,21 @@ class Layout:
     text: str
     separator: str
     names: list[str]
-    """Empty texts for columns without a heading."""
+    """Empty strings for columns without a heading."""
     header_line: int
     """0 if there is no header."""
     first_line: int
 
 
-def records(path: Path, text: str, separator: str, *, checked: bool = True) -> Iterator[Record]:
-    """The rows that hold anything. A quoted cell may span lines.
-
-    Stray quotes do no harm within a line. Across lines they would swallow rows, so are `checked`.
-    """
-    taken: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for _, block in line_blocks(text):
-            for line in block:
-                taken.append(line + "\n")
-                yield taken[-1]
-
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 1, 2**31 - 1)))
-    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in parse(lines()):
-            if checked and cells and (len(taken) > 1 or cells[-1].endswith("\n")):
-                next(parse(taken, strict=True))
-            if any(map(str.strip, cells)):
-                yield Record(line, cells)
-            line += len(taken)
-            taken.clear()
-    except csv.Error:
-        raise DataError(
-            f"{path}:{line}: a quote is not closed where its cell ends. "
-            'Put the whole cell in quotes, and write "" for a quote inside it.'
-        ) from None
-
-
 def find_layout(path: Path, text: str, wanted_names: Sequence[str]) -> Layout:
-    separator = _separator(path, text)
-    sample = list(islice(records(path, text, separator), SAMPLE_ROWS))
-    if _SEPARATOR_LINE.match(text):
-        del sample[:1]
+    separator = find_separator(path, text)
+    # Split first: if no separator fits, a stray quote may be the cause.
+    sample = list(islice(records(path, text, separator or ","), SAMPLE_ROWS))
+    if separator is None:
+        raise DataError(
+            f"{path}: is not a table: no comma, semicolon, tab, bar or space divides its rows "
+            "into columns. mlexp reads ARFF, CSV, TSV, LIBSVM and MATLAB files."
+        )
     if not sample:
         raise DataError(f"{path}: the table is empty.")
     kinds = _RowKinds(sample)
@@ -112,35 +55,8 @@ def find_layout(path: Path, text: str, wanted_names: Sequence[str]) -> Layout:
     return Layout(path, text, separator, names, 0 if at is None else sample[at].line, rows[0].line)
 
 
-def _separator(path: Path, text: str) -> str:
-    """The one that gives rows of one length, and cells that are numbers."""
-    if (declared := _SEPARATOR_LINE.match(text)) and declared[1] != '"':
-        return declared[1]
-    first_line = text[: text.find("\n")]
-    scores = {}
-    for separator in SEPARATORS:
-        if separator not in text:
-            continue
-        limits.check_columns(
-            path, len(first_line.split(separator.strip(" ") or None, limits.MAX_COLUMNS))
-        )
-        sample = list(islice(records(path, text, separator, checked=False), SAMPLE_ROWS))
-        lengths = Counter(len(record.cells) for record in reversed(sample) if record.cells[1:])
-        cells = [cell for record in sample[-10:] for cell in record.sample.values()]
-        for _, count in lengths.most_common(1):
-            if 2 * count >= len(sample) or any(map(is_number, cells)):
-                scores[separator] = count / len(sample) + sum(map(is_number, cells)) / len(cells)
-    if not scores:
-        list(islice(records(path, text, ","), SAMPLE_ROWS))  # A stray quote may be the cause.
-        raise DataError(
-            f"{path}: is not a table: no comma, semicolon, tab, bar or space divides its rows "
-            "into columns. mlexp reads ARFF, CSV, TSV, LIBSVM and MATLAB files."
-        )
-    return max(scores, key=scores.__getitem__)
-
-
 class _RowKinds:
-    """Tells headings from data, by the words that they hold where the data holds values."""
+    """Tells headings from data: a heading has words in columns where the data has values."""
 
     def __init__(self, sample: list[Record]) -> None:
         self._sample = sample

@@ -1,80 +1,105 @@
 """Reads a table of numbers as MATLAB, R or NumPy writes it."""
 
-import csv
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from mlexp.core.arrays import FloatArray
 from mlexp.errors import DataError
-from mlexp.io.cells import MISSING_NUMBER
+from mlexp.io import limits
+from mlexp.io.cells import MISSING_NUMBER, decimal_marks, is_number, number, plain_result
+from mlexp.io.compression import bare, read_bytes
+from mlexp.io.delimited import Record, find_separator, records
+from mlexp.io.matfile import read_variables
+from mlexp.io.text import decode, shown
 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
 def read_table(path: Path) -> tuple[FloatArray, list[str]]:
     """The numbers in a .mat or text file, and the column names if it has any."""
-    try:
-        return (_read_mat(path), []) if path.suffix.lower() == ".mat" else _read_text(path)
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror or error}.") from None
+    content = read_bytes(path)
+    if bare(path).suffix.lower() == ".mat":
+        return _only_matrix(path, content), []
+    names, rows = _split_header(path, _rows(path, decode(path, content)))
+    return _numbers(path, rows), names
 
 
-def _read_mat(path: Path) -> FloatArray:
-    from scipy import io, sparse
+def _only_matrix(path: Path, content: bytes) -> FloatArray:
+    from scipy import sparse
 
-    try:
-        variables = {key: value for key, value in io.loadmat(path).items() if key[0] != "_"}
-        (value,) = variables.values()
-        return np.array(value.toarray() if sparse.issparse(value) else value, dtype=np.float64)
-    except Exception:  # SciPy has no one exception for a damaged file.
-        raise DataError(
-            f"{path} must hold one numeric variable. Write it with save(file, 'name', '-v7')."
-        ) from None
+    # A struct is listed beside its fields.
+    values = [value for value in read_variables(path, content).values() if not value.dtype.names]
+    if len(values) == 1 and values[0].dtype.kind != "c":
+        value = values[0]
+        if sparse.issparse(value):
+            limits.check_shape(path, *value.shape)
+            value = value.toarray()
+        with suppress(TypeError, ValueError):
+            return np.array(value, dtype=np.float64)
+    raise DataError(f"{path} must hold one numeric variable. Write it with save(file, 'name').")
 
 
-def _read_text(path: Path) -> tuple[FloatArray, list[str]]:
-    content = path.read_bytes()
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    lines = content.decode(encoding, errors="replace").splitlines()
-    lines = [line for line in lines if line.strip(" \t,;") and not _is_comment(line)]
-    if not lines:
+def _rows(path: Path, text: str) -> list[Record]:
+    """The rows, without comments, trailing empty cells or leading empty columns."""
+    text = "\n".join("" if _is_comment(line) else line.rstrip() for line in text.split("\n"))
+    # pandas writes a missing value in a single column as "". Skipping it would shift a ranking.
+    text = re.sub(r'(?m)^""$', "NaN", text)
+    found = records(path, text, find_separator(path, text) or " ")
+    rows = [row for row in found if any(cell.strip(" \t,;") for cell in row.cells)]
+    if not rows:
         raise DataError(f"{path} is empty.")
-    # A comma comes last, since it may be a decimal one; a tab after it is only spacing.
-    sample = lines[-1].strip().replace(",\t", ",")
-    separator = next((mark for mark in ";\t," if mark in sample), " ")
-    try:
-        lines = [line.strip(" ").rstrip(separator) for line in lines]
-        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise DataError(f"{path} is not a table of numbers: {error}.") from None
-    has_names = not all(_is_number(cell) or _marks_a_gap(cell) for cell in rows[0])
-    names = rows.pop(0) if has_names and len(rows) > 1 else []
+    start = min(next(n for n, cell in enumerate(row.cells) if cell.strip()) for row in rows)
+    return [Record(row.line, row.cells[start : row.width]) for row in rows]
+
+
+def _split_header(path: Path, rows: list[Record]) -> tuple[list[str], list[Record]]:
+    names = rows[0].cells
+    has_header = len(rows) > 1 and not all(is_number(cell) or _is_missing(cell) for cell in names)
+    rows = rows[has_header:]
+    for row in rows:
+        if len(row.cells) != len(rows[0].cells):
+            raise DataError(
+                f"{path}:{row.line}: the rows have different lengths: {len(row.cells)} here, "
+                f"and {len(rows[0].cells)} on line {rows[0].line}."
+            )
+    if not has_header:
+        return [], rows
     # R and pandas put row names first, under an empty heading or none.
-    if names and (names[0] == "" or len(names) == len(rows[0]) - 1):
-        names, rows = names[names[0] == "" :], [row[1:] for row in rows]
-    if len({len(row) for row in rows}) > 1:
-        raise DataError(f"{path} has rows of different lengths.")
-    for number, row in enumerate(rows, start=1):
-        if (text := next((cell for cell in row if not _is_number(cell)), None)) is not None:
-            raise DataError(f"{path}: row {number} holds {text[:40]!r}, which is not a number.")
-    return np.array([[float(cell.replace(",", ".")) for cell in row] for row in rows]), names
+    if names[0] == "" or len(names) == len(rows[0].cells) - 1:
+        if names[0] and len({row.cells[0] for row in rows}) < len(rows):
+            raise DataError(
+                f"{path}:{rows[0].line}: the row has one cell more than the header, and the first "
+                "cells repeat, so they are not row names. Write decimals with a point."
+            )
+        return names[names[0] == "" :], [Record(row.line, row.cells[1:]) for row in rows]
+    return names, rows
+
+
+def _numbers(path: Path, rows: list[Record]) -> FloatArray:
+    cells = [cell for row in rows for cell in row.cells]
+    marks = decimal_marks(set(cells)) if any("," in cell for cell in cells) else set()
+
+    def value(line: int, cell: str) -> float:
+        if "," not in marks and (plain := number(cell)) is not None:
+            return plain
+        if not is_number(cell):
+            raise DataError(f"{path}:{line}: holds {shown(cell)}, which is not a number.")
+        try:
+            return float(plain_result(cell, marks))
+        except ValueError as error:
+            raise DataError(f"{path}:{line}: holds {shown(cell)}, {error}") from None
+
+    return np.array([[value(row.line, cell) for cell in row.cells] for row in rows])
 
 
 def _is_comment(line: str) -> bool:
-    return line.startswith("#") and not _marks_a_gap(re.split(r"[\s,;]", line)[0])
+    return line.startswith("#") and not _is_missing(re.split(r"[\s,;]", line)[0])
 
 
-def _marks_a_gap(cell: str) -> bool:
-    """Taken for a heading or a comment, such a mark would shift a ranking."""
+def _is_missing(cell: str) -> bool:
+    """A missing-value marker. Skipping one as a heading or a comment would shift a ranking."""
     word = cell.strip().casefold()
     return bool(word and word in MISSING_NUMBER) or bool(SPREADSHEET_ERROR.match(cell))
-
-
-def _is_number(text: str) -> bool:
-    try:
-        float(text.replace(",", "."))
-    except ValueError:
-        return False
-    return True

@@ -3,10 +3,12 @@
 import csv
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.io import loadmat, savemat
 
 import mlexp
@@ -119,13 +121,14 @@ def test_imported_decisions_are_pointed_out(load, export):
         (RANKINGS, "n/a\n1\n2\n3", "'n/a'"),
         (RANKINGS, "1\n#NV\n2\n3", "'#NV'"),
         (RANKINGS, "#SPILL!\n1\n2\n3", "'#SPILL!'"),
+        (RANKINGS, '1\n""\n2\n3', "'NaN'"),
         (SCORES, "0.5,0.5,0.5\n" * 19, "20 test rows by 3 labels"),
         (SCORES, ("0.5 " * 20 + "\n") * 3, "Transpose"),
         (SCORES, "0.5,NaN,0.5\n" * 20, "NaN"),
         (SCORES, "-1,2,0\n" * 20, "kind: decision"),
         (SCORES, "z,typo,y\n" + "0.3,0.1,0.2\n" * 20, "column 1 is headed 'z'"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_faulty_file_is_refused_before_any_fit(export, refusal, config, answer, words):
     export(config, answer)
@@ -154,6 +157,10 @@ def test_files_made_for_other_folds_are_refused(export, refusal, change):
         ",0\n0,3\n1,1\n2,2",
         "a;b;c\n3,0;1,0;2,0",
         "3,0\t1,0\t2,0",
+        "3,0 1,0 2,0",
+        "\t3\n\t1\n\t2\n",
+        ",3\n,1\n,2\n",
+        "sep=;\n3;1;2",
         "3.0,\t1.0,\t2.0",
         "# Created by Octave\n 3 1 2\n",
     ],
@@ -161,6 +168,42 @@ def test_files_made_for_other_folds_are_refused(export, refusal, change):
 def test_numbers_are_read_as_other_programs_write_them(content):
     Path("r.txt").write_bytes(content.encode())
     assert read_table(Path("r.txt"))[0].ravel().tolist() == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("3,1,9,2", [3, 1, 9, 2]),
+        ("1,234,5", [1, 234, 5]),
+        ("1,234,567\n", [1, 234, 567]),
+        ("my best first\n880,203,211,447,820", [880, 203, 211, 447, 820]),
+        ("1 234 567", [1, 234, 567]),
+        ("1,000;7.0;30.0", [1000, 7, 30]),
+        ("1,250;0,5", [1.25, 0.5]),
+    ],
+)
+def test_a_comma_is_a_separator_or_is_settled_by_the_other_numbers(content, values):
+    Path("r.txt").write_text(content)
+    assert read_table(Path("r.txt"))[0].tolist() == [values]
+
+
+@pytest.mark.parametrize("content", ["1,000;7;30", "1,000\n7\n30", "1.250;0,5", "x\n0,1\n0,5"])
+def test_a_number_with_two_readings_is_refused(content):
+    Path("r.txt").write_text(content)
+    with pytest.raises(DataError, match=r"r\.txt:\d: "):
+        read_table(Path("r.txt"))
+
+
+def test_a_mat_file_of_version_7_3_is_read():
+    with h5py.File("r.mat", "w", userblock_size=512) as file:
+        file["order"] = [[3.0], [1.0], [2.0]]
+    assert read_table(Path("r.mat"))[0].tolist() == [[3, 1, 2]]
+
+
+def test_a_mat_file_too_large_for_memory_is_refused():
+    savemat("r.mat", {"scores": sparse.csc_matrix((2**30, 2**16))})
+    with pytest.raises(DataError, match="would not fit"):
+        read_table(Path("r.mat"))
 
 
 def test_a_mat_file_must_hold_one_variable():

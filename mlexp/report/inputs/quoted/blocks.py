@@ -1,19 +1,18 @@
-"""Splits a file into its tables, whatever the delimiter and whatever stands around them."""
+"""Splits a file of quoted figures into its tables, each with its titles and header."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from mlexp.errors import DataError, plain
-from mlexp.io.text import decode
-from mlexp.report.inputs.quoted.fields import clean, has_figure, score_of
+from mlexp.io.cells import decimal_marks
+from mlexp.io.delimited import find_separator, records
+from mlexp.io.text import decode, shown
+from mlexp.report.inputs.quoted.fields import clean, has_figure, numbers_in, score_of, with_points
 
 LARGEST_FILE = 64 << 20
-LINES_TO_SNIFF = 200
-DELIMITERS = "\t;,|"
+SEPARATORS = "\t;,|"
 ROLES = {
     "dataset": {"dataset", "datasets", "data", "datasetname", "数据集"},
     "method": {"method", "methods", "algorithm", "algorithms", "model", "方法", "算法"},
@@ -91,21 +90,29 @@ def _lines(path: Path) -> list[Line]:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DataError(f"{path} is a workbook or an archive. Save the sheet as CSV.")
     text = decode(path, content)
-    sample = "\n".join(text.split("\n", LINES_TO_SNIFF)[:LINES_TO_SNIFF])
-    try:
-        return _split(text, max(DELIMITERS, key=lambda mark: _fit(_split(sample, mark))))
-    except csv.Error as error:
-        raise DataError(f"{path} cannot be read as CSV: {error}. Check its quotes.") from None
+    separator = find_separator(path, text, SEPARATORS, _is_figure_or_role) or ","
+    lines = [Line(row.line, list(map(clean, row.cells))) for row in records(path, text, separator)]
+    lines = [line for line in lines if not all(re.fullmatch("[-:=]*", f) for f in line.fields)]
+    _resolve_commas(path, lines)
+    return lines
 
 
-def _split(text: str, delimiter: str) -> list[Line]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines = (Line(reader.line_num, [clean(field) for field in fields]) for fields in reader)
-    return [line for line in lines if not all(re.fullmatch("[-:=]*", f) for f in line.fields)]
+def _is_figure_or_role(field: str) -> bool:
+    return has_figure([field]) or any(plain(field) in words for words in ROLES.values())
 
 
-def _fit(lines: Sequence[Line]) -> int:
-    """How well a delimiter suits. Split at decimal commas, rows are wider than any heading."""
-    headings = [line for line in lines if roles_of(line) or not has_figure(line.fields)]
-    widest = max((len(line.fields) for line in headings), default=0)
-    return sum(len(line.fields) for line in lines if 1 < len(line.fields) <= widest)
+def _resolve_commas(path: Path, lines: list[Line]) -> None:
+    """Rewrite figures such as `1,234` in place, by the decimal mark of their column or file."""
+    if not any("," in field for line in lines for field in line.fields):
+        return
+    marks: dict[int, set[str]] = defaultdict(set)
+    for line in lines:
+        for column, field in enumerate(line.fields):
+            marks[column] |= decimal_marks(numbers_in(field))
+    file_marks = set().union(*marks.values())
+    for line in lines:
+        for column, field in enumerate(line.fields):
+            try:
+                line.fields[column] = with_points(field, marks[column] or file_marks)
+            except ValueError as error:
+                raise DataError(f"{path}:{line.number}: holds {shown(field)}, {error}") from None

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from mlexp.core.metrics import Metric
 from mlexp.errors import plain
+from mlexp.io.cells import plain_result, readings
 from mlexp.metrics import METRICS, find_metric
 from mlexp.report.inputs.source import Score
 
@@ -38,7 +39,8 @@ MISSING = {"", "na", "nan", "none", "null", "nil", "dnf", "oom", "timeout", "mis
 LATEX_COMMAND = re.compile(r"\\(text\w+|math\w+|underline|emph|bf|bm|bullet|circ|dagger)\b")
 DECORATION = re.compile(r"</?\w+>|[*_${}†‡§•●○◦∘↑↓▲▼△▽⋆★✓\\]|\+$")
 PLUS_MINUS = re.compile(r"\\pm|\+\s*/?\s*-|&plusmn;")
-NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?%?"
+DIGITS = r"[0-9]++(?:[.,][0-9]++)*+|[.,][0-9]++"
+NUMBER = rf"(?:[0-9]++[.,](?![0-9])|{DIGITS})(?:e[+-]?[0-9]{{1,2}})?%?"
 FIGURE = re.compile(
     rf"(?P<mean>[+-]?{NUMBER}) ?(?:± ?(?P<std>{NUMBER}) ?)?"
     rf"(?:[(\[] ?(?P<sign>± ?)?(?P<aside>{NUMBER}) ?[)\]])?",
@@ -87,14 +89,11 @@ def has_figure(fields: Iterable[str]) -> bool:
 
 def score_of(text: str, *, percent: bool = False) -> Score | None:
     """`0.512±0.013`, `.512 (0.01)`, `**51.2%**` or a dash; None if it is none of these."""
-    # Superscripts mark ranks and footnotes, and normalising would make digits of them.
-    text = re.sub(r"[⁰¹²³⁴-⁹⁽⁾]|\^\{.*?\}|\^\w", "", text)
-    text = PLUS_MINUS.sub("±", unicodedata.normalize("NFKC", text).replace("−", "-"))
-    text = DECORATION.sub("", LATEX_COMMAND.sub("", text)).strip()
+    text = _undecorated(text)
     if plain(text) in (*MISSING, "failed"):
         return Score(failed=plain(text) == "failed")
     match = FIGURE.fullmatch(text)
-    if match is None:
+    if match is None or not all(map(readings, re.findall(DIGITS, text))):
         return None
     std, aside = match["std"], match["aside"]
     if std is None and aside and (match["sign"] or not RANK.fullmatch(aside)):
@@ -102,8 +101,32 @@ def score_of(text: str, *, percent: bool = False) -> Score | None:
     percent = percent or "%" in text
     mean = _decimal(match["mean"], percent)
     digits = max(0, -int(mean.as_tuple().exponent))
-    return Score(float(mean), float(_decimal(std or "nan", percent)), digits=digits)
+    return Score(float(mean), float(_decimal(std, percent) if std else "nan"), digits=digits)
+
+
+def numbers_in(text: str) -> list[str]:
+    """The mean, deviation and rank of a figure, as written. Empty for any other text."""
+    return re.findall(DIGITS, _undecorated(text)) if has_figure([text]) else []
+
+
+def with_points(text: str, marks: set[str]) -> str:
+    """A figure such as `1,234±56`, rewritten plainly under these decimal marks.
+
+    Text that has only one reading is returned as it is. Raises ValueError if `marks` leave a doubt.
+    """
+    if all(len(set(readings(digits).values())) == 1 for digits in numbers_in(text)):
+        return text
+    return re.sub(DIGITS, lambda digits: plain_result(digits[0], marks), _undecorated(text))
+
+
+def _undecorated(text: str) -> str:
+    # Superscripts mark ranks and footnotes. Remove them before NFKC turns them into digits.
+    text = re.sub(r"[⁰¹²³⁴-⁹⁽⁾]|\^\{.*?\}|\^\w", "", text)
+    text = PLUS_MINUS.sub("±", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    return DECORATION.sub("", LATEX_COMMAND.sub("", text)).strip()
 
 
 def _decimal(text: str, percent: bool) -> Decimal:
-    return Decimal(text.rstrip("%").replace(",", ".")).scaleb(-2 if percent else 0)
+    """Takes the point as the decimal mark if both fit: `with_points` has settled those cases."""
+    found = readings(re.sub(r",(?![0-9])", "", text.rstrip("%")))
+    return Decimal(found.get(".") or found[","]).scaleb(-2 if percent else 0)

@@ -1,0 +1,109 @@
+"""Finds the separator of delimited text and splits its rows. Header rules are the callers'."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from mlexp.errors import DataError
+from mlexp.io import limits
+from mlexp.io.cells import FALSE, TRUE, is_number
+from mlexp.io.text import line_blocks
+
+SEPARATORS = "\t;,|， "
+SAMPLE_ROWS = 60
+SAMPLE_CELLS = 200
+"""This many cells at each end of a wide row are enough to tell what kind of row it is."""
+
+_SEPARATOR_LINE = re.compile(r"\"?sep=([^\"\n])", re.IGNORECASE)
+_DIGIT = re.compile(r"\b[0-9]")
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last non-empty one."""
+        filled = (n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip())
+        return next(filled, 0)
+
+    @property
+    def sample(self) -> dict[int, str]:
+        """The non-empty cells near the row's two ends, by position."""
+        positions = range(len(self.cells))
+        ends = {*positions[:SAMPLE_CELLS], *positions[-SAMPLE_CELLS:]}
+        return {n: cell for n in ends if (cell := self.cells[n].strip())}
+
+
+def records(path: Path, text: str, separator: str, *, checked: bool = True) -> Iterator[Record]:
+    """The non-empty rows, without Excel's `sep=` line. A quoted cell may span lines.
+
+    A stray quote could swallow later rows, so `checked` refuses bad quoting that spans lines.
+    """
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for _, block in line_blocks(text):
+            for line in block:
+                taken.append(line + "\n")
+                yield taken[-1]
+
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 1, 2**31 - 1)))
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in parse(lines()):
+            if checked and cells and (len(taken) > 1 or cells[-1].endswith("\n")):
+                next(parse(taken, strict=True))
+            if any(map(str.strip, cells)) and not (line == 1 and _SEPARATOR_LINE.match(text)):
+                yield Record(line, cells)
+            line += len(taken)
+            taken.clear()
+    except csv.Error:
+        raise DataError(
+            f"{path}:{line}: a quote is not closed where its cell ends. "
+            'Put the whole cell in quotes, and write "" for a quote inside it.'
+        ) from None
+
+
+def _is_number_or_boolean(cell: str) -> bool:
+    return is_number(cell) or cell.casefold() in TRUE or cell.casefold() in FALSE
+
+
+def find_separator(
+    path: Path,
+    text: str,
+    separators: str = SEPARATORS,
+    is_value: Callable[[str], bool] = _is_number_or_boolean,
+) -> str | None:
+    """The separator that gives rows of equal length and the most values. None for one column."""
+    if declared := _SEPARATOR_LINE.match(text):
+        return declared[1]
+    first_line = text[: text.find("\n")]
+    scores = {}
+    for separator in separators:
+        if separator not in text:
+            continue
+        limits.check_columns(
+            path, len(first_line.split(separator.strip(" ") or None, limits.MAX_COLUMNS))
+        )
+        sample = list(islice(records(path, text, separator, checked=False), SAMPLE_ROWS))
+        lengths = Counter(len(record.cells) for record in reversed(sample) if record.cells[1:])
+        cells = [cell for record in sample[-10:] for cell in record.sample.values()]
+        # Count characters, not cells: split at its comma, half of `a;b;0,5` would be a number.
+        split = (cell for row in sample[-10:] if row.cells[1:] for cell in row.sample.values())
+        in_values = sum(map(len, filter(is_value, split)))
+        # An unsplit row of words may be a title or a footnote, so it counts half.
+        titles = sum(len(row.cells) == 1 and not _DIGIT.search(row.cells[0]) for row in sample)
+        for _, count in lengths.most_common(1):
+            if 2 * count >= len(sample) or in_values:
+                regular = count / (len(sample) - titles / 2)
+                scores[separator] = regular + 2 * in_values / sum(map(len, cells))
+    return max(scores, key=scores.__getitem__, default=None)

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlexp.datasets.labels import read_xml
+from mlexp.errors import DataError, MlexpWarning
+from mlexp.io.text import decode
+
+PATH = Path("f.csv")
+TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff"))
+
+
+@given(TEXT, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_unicode_is_never_taken_for_another_encoding(text, encoding):
+    assert decode(PATH, text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    ["AP,A,B\n" + "d,.512±.013,.412±.011\n" * 12, "0.5,mud\n" * 9000 + "0.5,héron\n"],
+    ids=["symbols", "one late accent"],
+)
+def test_a_table_with_few_letters_keeps_them(text, encoding):
+    assert decode(PATH, text.encode(encoding)) == text
+
+
+def test_bytes_that_windows_leaves_undefined_are_read_as_latin_1():
+    with pytest.warns(MlexpWarning, match="read as Latin-1"):
+        assert decode(PATH, b"caf\xe9,\x81") == "café,\x81"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("a,é".encode("utf-8-sig")[:-1], "not valid UTF-8"),
+        ("a,b".encode("utf-16")[:-1], "damaged"),
+        ("a,b".encode("utf-16-le"), "without a byte-order mark"),
+    ],
+)
+def test_what_cannot_be_decoded_is_refused_with_its_cause(content, words):
+    with pytest.raises(DataError, match=words):
+        decode(PATH, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "declared", "saved"),
+    [
+        ("цапля", "KOI8-R", "koi8-r"),
+        ("蒼鷺", "Big5", "big5"),
+        ("カエル", "Shift_JIS", "shift_jis"),
+        ("Größe", "ISO-8859-1", "latin-1"),
+        ("苍鹭", "GBK", "utf-8"),
+        ("héron", "UTF-8", "cp1252"),
+        ("héron", "ANSI", "cp1252"),
+    ],
+)
+def test_xml_is_read_as_declared_unless_an_editor_left_it_stale(tmp_path, name, declared, saved):
+    xml = f'<?xml version="1.0" encoding="{declared}"?><labels><label name="{name}"/></labels>'
+    (tmp_path / "l.xml").write_bytes(xml.encode(saved))
+    assert read_xml(tmp_path / "l.xml") == (name,)
