@@ -12,6 +12,7 @@ from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
 from mlexp.errors import ConfigError, DataError, note
 from mlexp.methods.external.imported import IMPORTED, check
+from mlexp.methods.facts import DataShape
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import method_of
 
@@ -30,7 +31,7 @@ def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
         outer, inner = splits_of(experiment, dataset, faults, with_inner=bool(swept))
         for entry in experiment.methods:
             with faults.caught(entry.place):
-                _check_steps(entry, dataset)
+                _check_steps(entry, dataset, max((len(s.train) for s in outer), default=0))
                 _check_imports(entry, dataset, outer + inner if entry.heading in swept else outer)
     faults.raise_any()
     for dataset in datasets.values():
@@ -62,14 +63,14 @@ def splits_of(
     return outer, inner
 
 
-def _check_steps(entry: MethodEntry, dataset: Dataset) -> None:
+def _check_steps(entry: MethodEntry, dataset: Dataset, n_rows: int) -> None:
     for chain in (setting.chain for setting in entry.settings[dataset.name]):
         is_projected = False  # only a fit can tell how many features a projection passes on
         for index, spec in enumerate(chain):
             if method := method_of(spec):
                 width = None if is_projected else width_after(chain[:index], dataset.X.shape[1])
                 try:
-                    method.check_data(spec.params, width, dataset.Y.shape[1])
+                    method.check_data(spec.params, DataShape(n_rows, width, dataset.Y.shape[1]))
                 except (ConfigError, DataError) as error:
                     raise ConfigError(f"on {dataset.name}, {error}") from None
                 is_projected |= method.role == "projection"

@@ -25,6 +25,18 @@ class Facts(NamedTuple):
         )
 
 
+NO_FACTS = Facts()
+
+
+class DataShape(NamedTuple):
+    """The size of the data that a step will be fitted on."""
+
+    rows: int
+    features: int | None
+    """None if only a fit of the earlier steps can tell."""
+    labels: int
+
+
 def as_facts(groups: Any, known: Any, shape: tuple[int, ...]) -> Facts:
     """From what a caller passes to `fit`. `shape` is that of Y."""
     if groups is not None:

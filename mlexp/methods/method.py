@@ -14,7 +14,7 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError
 from mlexp.methods import inputs, nested_parameters, outputs
-from mlexp.methods.facts import Facts, as_facts
+from mlexp.methods.facts import NO_FACTS, DataShape, Facts, as_facts
 from mlexp.methods.overrides import bypasses_override
 from mlexp.methods.parameters import Parameter
 
@@ -55,7 +55,7 @@ class Method(BaseEstimator):
     uses_known: ClassVar[bool] = False
     """Whether it tells an unknown label from an absent one, through `_facts.known`."""
 
-    _facts = Facts()  # during a fit, what is known of its rows
+    _facts = NO_FACTS  # during a fit, what is known of its rows
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -69,10 +69,10 @@ class Method(BaseEstimator):
         return {field.name: field.metadata["parameter"] for field in fields if field.metadata}
 
     @classmethod
-    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
         """Raise a `ConfigError` or `DataError` if these parameters cannot work on such data.
 
-        A run calls it before any fit. `n_features` is None if only a fit can tell.
+        A run calls it before any fit.
         """
 
     @classmethod

@@ -10,6 +10,7 @@ from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Grade
+from mlexp.methods.facts import DataShape
 from mlexp.methods.families.binary_relevance import WithBase
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.training import Training
@@ -38,11 +39,11 @@ class CC(WithBase):
     random_state: int | None = seed_param()
 
     @classmethod
-    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
+    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
         order = params["order"]
-        if not isinstance(order, str) and len(order) != n_labels:
+        if not isinstance(order, str) and len(order) != shape.labels:
             raise ConfigError(
-                f"{cls.name}: order lists {len(order)} labels, but the data has {n_labels}. "
+                f"{cls.name}: order lists {len(order)} labels, but the data has {shape.labels}. "
                 "List each label's index once, counted from 0."
             )
 
@@ -63,5 +64,5 @@ class CC(WithBase):
             return np.arange(n_labels)
         if order == "random":
             return np.random.default_rng(self._value("random_state")).permutation(n_labels)
-        self.check_data({"order": order}, None, n_labels)
+        self.check_data({"order": order}, DataShape(0, None, n_labels))
         return np.array(order)

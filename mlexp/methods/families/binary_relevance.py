@@ -52,7 +52,7 @@ class Relevance(WithBase):
         return np.arange(training.n_features)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._fit_first_level(Training(X, Y, levels))
+        self._fit_first_level(Training(X, Y, levels, facts=self._facts))
 
     def _fit_first_level(self, training: Training) -> None:
         self.features_ = [self._features(training, label) for label in range(training.n_labels)]
@@ -85,7 +85,7 @@ class Stacking(Relevance):
         return thresholded(self._combine(first.probabilities, second.probabilities))
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        training = Training(X, Y, levels, inputs=Y)
+        training = Training(X, Y, levels, inputs=Y, facts=self._facts)
         self._fit_first_level(training)
         self.partners_ = self._partners(training)
         columns = {

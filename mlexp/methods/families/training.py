@@ -14,6 +14,7 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
 from mlexp.kernels.rows import Rows, as_rows
 from mlexp.kernels.sorted_table import SortedTable, sort_table
+from mlexp.methods.facts import NO_FACTS, Facts
 from mlexp.methods.inputs import take_columns
 
 BLOCK_CELLS = 2**22
@@ -23,10 +24,15 @@ class Training:
     """Training rows. `inputs` gives the labels' columns, if any model is to use them."""
 
     def __init__(
-        self, X: Matrix, Y: LabelArray, levels: IndexArray, inputs: LabelArray | None = None
+        self,
+        X: Matrix,
+        Y: LabelArray,
+        levels: IndexArray,
+        inputs: LabelArray | None = None,
+        facts: Facts = NO_FACTS,
     ) -> None:
         self.X, self.Y, self.n_features = X, Y, X.shape[1]
-        self.feature_levels = levels
+        self.feature_levels, self.facts = levels, facts
         self.matrix = X if inputs is None else _joined(X, inputs)
         self.levels = np.append(levels, np.full(self.matrix.shape[1] - len(levels), 2))
 
@@ -40,7 +46,9 @@ class Training:
 
     def subset(self, rows: IndexArray) -> "Training":
         """Some of the rows, without the labels' columns."""
-        return Training(self.X[rows], self.Y[rows], self.feature_levels)
+        return Training(
+            self.X[rows], self.Y[rows], self.feature_levels, facts=self.facts.of_rows(rows)
+        )
 
     def feature_gains(self, label: int) -> FloatArray:
         """Each feature's information gain about a label."""

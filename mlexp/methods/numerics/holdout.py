@@ -5,6 +5,36 @@ import numpy as np
 from mlexp.core.arrays import IndexArray
 
 
-def random_parts(n_rows: int, parts: int | list[int], rng: np.random.Generator) -> list[IndexArray]:
+def random_parts(
+    n_rows: int, parts: int | list[int], rng: np.random.Generator, groups: IndexArray | None = None
+) -> list[IndexArray]:
     """The shuffled rows, as a number of even folds or cut at a list of positions."""
-    return np.array_split(rng.permutation(n_rows), parts)
+    return cut_parts(
+        rng.permutation(n_rows) if groups is None else _by_group(groups, rng), parts, groups
+    )
+
+
+def cut_parts(
+    order: IndexArray, parts: int | list[int], groups: IndexArray | None = None
+) -> list[IndexArray]:
+    """Consecutive stretches of the rows in `order`, the longer ones first.
+
+    With groups, a group's rows follow its first, and each cut moves to the nearest boundary between
+    groups. No part is then empty, so there can be fewer parts than were asked for.
+    """
+    plain = np.array_split(order, parts)
+    if groups is None:
+        return plain
+    _, first, group = np.unique(groups[order], return_index=True, return_inverse=True)
+    order = order[np.argsort(first[group], kind="stable")]
+    boundaries = np.flatnonzero(np.diff(groups[order])) + 1
+    if not len(boundaries):
+        return [order]
+    wanted = np.cumsum([len(part) for part in plain[:-1]])
+    nearest = np.abs(boundaries - wanted[:, None]).argmin(axis=1)
+    return np.split(order, boundaries[np.unique(nearest)])
+
+
+def _by_group(groups: IndexArray, rng: np.random.Generator) -> IndexArray:
+    """Shuffling the rows instead would put the large groups first."""
+    return np.argsort(rng.permutation(groups.max() + 1)[groups], kind="stable")

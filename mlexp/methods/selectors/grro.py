@@ -9,6 +9,7 @@ from scipy import linalg
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
+from mlexp.methods.facts import DataShape
 from mlexp.methods.families.information import CountingSelector, check_feature_limit
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.information import Counts
@@ -37,8 +38,8 @@ class GRRO(CountingSelector):
     beta: float = param(0.1, Number(least=0), "the weight of distance between labels")
 
     @classmethod
-    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
-        check_feature_limit(cls.name, n_features or 0)
+    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
+        check_feature_limit(cls.name, shape.features or 0)
 
     def _order(self, counts: Counts, count: int) -> IndexArray:
         check_feature_limit(self.name, counts.n_features)

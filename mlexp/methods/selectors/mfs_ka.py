@@ -10,6 +10,7 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Encoder
+from mlexp.methods.facts import DataShape
 from mlexp.methods.families.information import check_feature_limit
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.row_differences import range_scaled
@@ -51,8 +52,8 @@ class MFSKA(Selector):
     )
 
     @classmethod
-    def check_data(cls, params: Mapping[str, Any], n_features: int | None, n_labels: int) -> None:
-        check_feature_limit(cls.name, n_features or 0)
+    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
+        check_feature_limit(cls.name, shape.features or 0)
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         d = X.shape[1]
