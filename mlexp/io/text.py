@@ -1,29 +1,37 @@
 """Decodes bytes to text, and quotes text in messages."""
 
 import codecs
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from mlexp.errors import DataError, note
 
 BLOCK = 1 << 20
 SAMPLE = 1 << 16
 
-_UNICODE = ["utf_8", "utf_16", "utf_32"]
-_LEGACY = {
+_UNICODE = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_COMMON = {
+    "gb2312": "GBK",
     "cp1252": "Windows-1252",
+    "cp932": "Shift JIS",
     "cp1251": "Windows-1251",
+}
+_LEGACY = _COMMON | {
+    "latin_1": "Latin-1",
+    "gb18030": "GBK",
+    "cp950": "Big5",
+    "cp949": "EUC-KR",
     "cp1250": "Windows-1250",
     "cp1254": "Windows-1254",
     "cp1253": "Windows-1253",
-    "cp932": "Shift JIS",
-    "gbk": "GBK",
-    "cp949": "EUC-KR",
-    "gb2312": "GBK",
-    "latin_1": "Latin-1",
+    "mac_roman": "Mac Roman",
+    "cp850": "DOS Latin-1",
 }
+_PLAUSIBLE = 0.1
+"""The most chaos, as the library scores it, that a right reading of a table tends to have."""
 
 
 def decode(
@@ -31,15 +39,19 @@ def decode(
 ) -> str:
     """The text, with LF line ends.
 
-    A file that is not Unicode is read in the encoding that it has `declared`, or else in one that
-    can spell the `expected` names.
+    A file that is not Unicode is read in the encoding that it has `declared`. Otherwise the
+    `expected` names tell a right reading from a wrong one.
     """
-    legacy = [declared] if declared else _legacy_encodings(expected)
-    # With no sample to score, valid UTF-8 always wins. The library's scores are made for prose,
-    # and prefer a Chinese or Japanese reading of a UTF-8 table of `0.512±0.013`.
-    match = from_bytes(
-        content, cp_isolation=_UNICODE + legacy, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
+    allowed = [*_UNICODE, *([declared] if declared else _LEGACY)]
+    matches = from_bytes(
+        content,
+        cp_isolation=allowed,
+        steps=1,
+        chunk_size=2048,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    match = min(matches, key=lambda match: _preference(match, expected), default=None)
     if match is None or (content.startswith(codecs.BOM_UTF8) and match.encoding != "utf_8"):
         raise DataError(
             f"{path}: is not valid {'UTF-8' if match else declared}, though it says so at its "
@@ -49,12 +61,12 @@ def decode(
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
         raise DataError(
-            f"{path}:{line}: holds zero bytes, so it is damaged, is not text, or is UTF-16 "
-            "without a byte-order mark. Save it as text in UTF-8."
+            f"{path}:{line}: holds zero bytes, so it is damaged or is not text. "
+            "Save it as text in UTF-8."
         )
     if match.encoding not in _UNICODE and not declared:
         note(
-            f"{path}: not UTF-8, so read as {_LEGACY[match.encoding]}. "
+            f"{path}: not UTF-8, so read as {_LEGACY[_encoding_of(match)]}. "
             "If its names look wrong, save it as UTF-8."
         )
     if "\r" in text:
@@ -63,15 +75,23 @@ def decode(
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 
-def _legacy_encodings(names: Sequence[str]) -> list[str]:
-    """The encodings to allow besides Unicode.
+def _preference(match: CharsetMatch, expected: Sequence[str]) -> tuple[int, ...]:
+    """Lowest first. The library's own order suits prose, and takes `héron` for Japanese."""
+    encoding = _encoding_of(match)
+    if encoding in _UNICODE[:3] and "\0" not in str(match):
+        return (0,)
+    if encoding in _UNICODE[3:]:
+        # Almost any bytes are valid UTF-16, but a real table in it has zero bytes and ASCII text.
+        return (1, -len(str(match)[:SAMPLE].encode("ascii", "ignore"))) if 0 in match.raw else (3,)
+    names_found = sum(name in str(match) for name in expected if not name.isascii())
+    order = list(_LEGACY).index(encoding) if encoding in _LEGACY else 0
+    return 2, -names_found, encoding not in _COMMON, match.chaos > _PLAUSIBLE, order
 
-    The library prefers any double-byte encoding that fits. GB2312, the everyday part of GBK, is
-    the only one that seldom fits accented Latin text.
-    """
-    text = "".join(names)
-    can_spell = (name for name in _LEGACY if text.encode(name, "ignore").decode(name) == text)
-    return ["gb2312", next(can_spell, "cp1252"), "latin_1"]
+
+def _encoding_of(match: CharsetMatch) -> str:
+    """The library makes one match of encodings that give the same text."""
+    known = (name for name in (*_UNICODE, *_LEGACY) if name in match.could_be_from_charset)
+    return next(known, match.encoding)
 
 
 def line_blocks(text: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:

@@ -24,12 +24,29 @@ def test_unicode_is_never_taken_for_another_encoding(text, encoding):
     ids=["symbols", "one late accent"],
 )
 def test_a_table_with_few_letters_keeps_them(text, encoding):
+    assert decode(PATH, text.encode(encoding), ["±."]) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-16-le", "青蛙,héron"),
+        ("utf-16-be", "青蛙,héron"),
+        ("cp1252", "São,ação"),
+        ("cp1252", "Größe,héron"),
+        ("gbk", "青蛙,苍鹭"),
+        ("cp932", "カエル,鷺の数"),
+        ("cp1251", "лягушка,цапля"),
+    ],
+)
+def test_an_undeclared_encoding_is_recognised(encoding, names):
+    text = f"x,z,{names}\n" + "0.5,2,1,0\n1.5,3,0,1\n" * 3
     assert decode(PATH, text.encode(encoding)) == text
 
 
-def test_bytes_that_windows_leaves_undefined_are_read_as_latin_1():
-    with pytest.warns(MlexpWarning, match="read as Latin-1"):
-        assert decode(PATH, b"caf\xe9,\x81") == "café,\x81"
+def test_bytes_that_fit_no_common_encoding_are_still_read_with_a_note():
+    with pytest.warns(MlexpWarning, match="not UTF-8, so read as Latin-1"):
+        assert decode(PATH, b"caf\xe9,\x81,\x98,1.5") == "café,\x81,\x98,1.5"
 
 
 @pytest.mark.parametrize(
@@ -37,7 +54,7 @@ def test_bytes_that_windows_leaves_undefined_are_read_as_latin_1():
     [
         ("a,é".encode("utf-8-sig")[:-1], "not valid UTF-8"),
         ("a,b".encode("utf-16")[:-1], "damaged"),
-        ("a,b".encode("utf-16-le"), "without a byte-order mark"),
+        (b"\xff\x00\x00\xd8\xd8\x00\x01", "zero bytes"),
     ],
 )
 def test_what_cannot_be_decoded_is_refused_with_its_cause(content, words):
