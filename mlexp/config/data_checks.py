@@ -7,6 +7,7 @@ from mlexp.config.located_values import Faults
 from mlexp.config.sweep_limits import trim, width_after
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry
+from mlexp.core.picks import is_tuned
 from mlexp.core.spec import Chain
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
@@ -27,11 +28,12 @@ def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
         entries = tuple(trim(entry, datasets) for entry in experiment.methods)
         experiment = replace(experiment, methods=entries)
     for dataset in datasets.values():
-        swept = {e.heading for e in experiment.methods if len(e.settings[dataset.name]) > 1}
+        swept = {e.heading for e in experiment.methods if is_tuned(experiment, e, dataset.name)}
         outer, inner = splits_of(experiment, dataset, faults, with_inner=bool(swept))
         for entry in experiment.methods:
             with faults.caught(entry.place):
                 _check_steps(entry, dataset, max((len(s.train) for s in outer), default=0))
+                _check_conditions(entry, experiment)
                 _check_imports(entry, dataset, outer + inner if entry.heading in swept else outer)
     faults.raise_any()
     for dataset in datasets.values():
@@ -56,7 +58,7 @@ def splits_of(
     inner: list[Split] = []
     with faults.caught(places.get("protocol") or places.get("datasets", "")):
         outer = make_splits(dataset, experiment.protocol, seed)
-    if with_inner and "inner-cv" in experiment.picks:
+    if with_inner and experiment.applies("inner-cv"):
         with faults.caught(places.get("tune") or places.get("pick", "")):
             for split in outer:
                 inner += inner_splits(dataset, split, experiment.tune.folds, seed)
@@ -74,6 +76,16 @@ def _check_steps(entry: MethodEntry, dataset: Dataset, n_rows: int) -> None:
                 except (ConfigError, DataError) as error:
                     raise ConfigError(f"on {dataset.name}, {error}") from None
                 is_projected |= method.role == "projection"
+
+
+def _check_conditions(entry: MethodEntry, experiment: Experiment) -> None:
+    uses = {setting.chain[0].use for settings in entry.settings.values() for setting in settings}
+    damaged = [condition for condition in experiment.protocol.conditions if condition.level]
+    if damaged and (imported := uses & IMPORTED.keys()):
+        raise ConfigError(
+            f"imported {imported.pop()} were made from the whole labels, so they cannot stand for "
+            f"{damaged[0].name}. Run this method in a config without `{damaged[0].kind}`."
+        )
 
 
 def _check_imports(entry: MethodEntry, dataset: Dataset, splits: list[Split]) -> None:

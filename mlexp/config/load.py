@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.datasets import read_sources, source_data
+from mlexp.config.headings import read_headings
 from mlexp.config.located_values import FLAGS, Faults, Node, exists, from_data
 from mlexp.config.methods import read_methods
 from mlexp.config.metrics import metric_data, read_metric, read_metrics
 from mlexp.config.overrides import apply_override
+from mlexp.config.picks import read_picks, unmatched_rules
 from mlexp.config.protocols import count_splits, read_protocol
 from mlexp.config.sweeps import Context
 from mlexp.config.yaml_parser import read_file
 from mlexp.core.claims import claim_errors
-from mlexp.core.experiment import PICKS, Experiment, Tune
+from mlexp.core.experiment import Experiment, Tune
 from mlexp.core.metrics import CONVENTIONS, DEFAULT_METRICS
 from mlexp.core.spec import Chain
 from mlexp.datasets import catalogue
@@ -41,7 +43,7 @@ READERS: dict[str, Callable[[Node, Faults], Any]] = {
     "name": lambda node, _: node.name("name"),
     "protocol": read_protocol,
     "seed": lambda node, _: node.checked("seed", Whole(0)),
-    "pick": lambda node, faults: _choices(node, "pick", PICKS, faults),
+    "pick": read_picks,
     "convention": lambda node, _: node.choice("convention", CONVENTIONS),
     "predictions": lambda node, _: node.choice("predictions", FLAGS) == "true",
     "score_budget": lambda node, _: node.checked("score_budget", DiskSize()),
@@ -75,12 +77,14 @@ def load_config(
     values: dict[str, Any] = {"name": name, "datasets": (), "methods": ()}
     for key in fields.keys() & READERS:
         with faults.caught():
-            values["picks" if key == "pick" else key] = READERS[key](fields[key], faults)
+            values["rules" if key == "pick" else key] = READERS[key](fields[key], faults)
     places = {key: node.key_place for key, node in fields.items()}
     experiment = _with_metrics(Experiment(**values, places=places), fields, folder, faults)
-    if experiment.tune != Tune() and "inner-cv" not in experiment.picks and not faults.count:
+    if experiment.tune != Tune() and not experiment.applies("inner-cv") and not faults.count:
         note(f"{places['tune']}: `tune` has no effect without `pick: inner-cv`.")
     experiment = _with_datasets_and_methods(experiment, fields, folder, faults)
+    for message in () if faults.count else unmatched_rules(experiment):
+        faults.add(f"{places['pick']}: {message}")
     claims = fields["claims"].items if "claims" in fields else []
     _check_claims(claims, experiment, faults)
     faults.raise_any()
@@ -114,38 +118,12 @@ def _with_datasets_and_methods(
     is_narrowed = len(sources) < len(items) or not node or node.place.startswith("--set")
     known = None if is_narrowed else [*names, *catalogue.names()]
     context = Context(faults, folder, count_splits(experiment.protocol), known)
+    context.inner_folds = experiment.tune.folds * experiment.applies("inner-cv")
     with faults.caught():
         if "methods" in fields:
-            entries = read_methods(_headings(fields["methods"], faults), names or [""], context)
+            entries = read_methods(read_headings(fields["methods"], faults), names or [""], context)
             experiment = replace(experiment, methods=entries)
     return experiment
-
-
-def _headings(node: Node, faults: Faults) -> dict[str, Node]:
-    """Methods by heading. In a plain list of names, each is its own heading."""
-    if node.is_mapping and "use" not in node.value:
-        pairs = list(node.value.items())
-    elif all(item.text for item in node.listed):
-        pairs = [(item.text, item) for item in node.listed]
-    else:
-        raise node.error("put each method under its table heading, as in `ML-kNN: mlknn`.")
-    methods: dict[str, Node] = {}
-    for heading, method in pairs:
-        if not heading.strip() or methods.setdefault(heading.strip(), method) is not method:
-            faults.add(f"{method.key_place}: {heading!r} is an empty or a duplicate heading.")
-    if not methods:
-        raise node.error(f"the config needs methods, as in `{EXAMPLES['methods']}`.")
-    return methods
-
-
-def _choices(
-    node: Node, what: str, options: Mapping[str, str] | Sequence[str], faults: Faults
-) -> tuple[str, ...]:
-    chosen = []
-    for item in node.listed or [node]:
-        with faults.caught():
-            chosen.append(item.choice(what, options))
-    return tuple(dict.fromkeys(chosen))
 
 
 def _with_metrics(
@@ -193,7 +171,7 @@ def _resolved(experiment: Experiment, methods: Node) -> dict[str, Any]:
         "datasets": [source_data(source) for source in experiment.datasets],
         "protocol": experiment.protocol.as_data(),
         "seed": experiment.seed,
-        "methods": {name: node.data for name, node in _headings(methods, Faults()).items()},
+        "methods": {name: node.data for name, node in read_headings(methods, Faults()).items()},
         "pick": list(experiment.picks),
         "tune": asdict(experiment.tune),
         "metrics": [metric_data(experiment.definitions[name]) for name in experiment.metrics],

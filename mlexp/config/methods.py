@@ -23,7 +23,7 @@ def read_methods(
     """Every heading's entry. One with faults has no settings."""
     chains = {heading: _read_chains(node, datasets, context) for heading, node in methods.items()}
     sizes = {
-        heading: sum(math.prod(step.size for step in steps) for steps in by_dataset.values())
+        heading: sum(_fits(steps, context) for steps in by_dataset.values())
         for heading, by_dataset in chains.items()
     }
     try:
@@ -35,6 +35,12 @@ def read_methods(
         _entry(heading, methods[heading].key_place, by_dataset, context)
         for heading, by_dataset in chains.items()
     )
+
+
+def _fits(steps: list[Step], context: Context) -> int:
+    """On one split, with its inner folds."""
+    settings = math.prod(step.size for step in steps)
+    return settings * (1 + context.inner_folds * (settings > 1))
 
 
 def _read_chains(node: Node, datasets: Sequence[str], context: Context) -> dict[str, list[Step]]:

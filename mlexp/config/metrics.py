@@ -82,7 +82,7 @@ def _own_metric(node: Node, folder: Path) -> Metric:
     except ConfigError as error:
         raise own["use"].error(str(error)) from None
     arguments = {name: literal(value).data for name, value in given.items()}
-    _check_call(node, use, function, arguments)
+    takes_known = _check_call(node, use, function, arguments)
     name = own["name"].name("name") if "name" in own else re.split("[:.]", spec.use)[-1]
     if name in RESERVED or name.endswith(("_std", "_setting")):
         raise node.error(f"{name!r} would clash with a column of the results. Give another `name`.")
@@ -92,14 +92,17 @@ def _own_metric(node: Node, folder: Path) -> Metric:
         own["better"].choice("better", ("higher", "lower")) == "higher",
         own["of"].choice("of", INPUTS) if "of" in own else "scores",
         code=replace(spec, params=arguments, role="metric"),
+        takes_known=takes_known,
     )
 
 
-def _check_call(node: Node, use: str, function: Any, arguments: Mapping[str, Any]) -> None:
+def _check_call(node: Node, use: str, function: Any, arguments: Mapping[str, Any]) -> bool:
+    """Refuse a function that cannot be called as a metric. Returns whether it takes `known`."""
     if not callable(function) or isinstance(function, type):
         raise node.error(f"{use} is not a function. A metric is called as cost(Y, scores).")
     try:
-        inspect.signature(function).bind("Y", "scores", **arguments)
+        mask = dict.fromkeys(named_parameters(function).keys() & {"known"})
+        inspect.signature(function).bind("Y", "scores", **arguments, **mask)
     except TypeError as error:
         known = [*list(named_parameters(function))[2:], *OWN_KEYS]
         advice = "".join(suggest(name, known) for name in arguments if name not in known)
@@ -107,4 +110,5 @@ def _check_call(node: Node, use: str, function: Any, arguments: Mapping[str, Any
             f"{use} cannot be called with the labels, the scores and these keys: {error}.{advice}"
         ) from None
     except ValueError:  # compiled code may declare no signature
-        return
+        return False
+    return bool(mask)

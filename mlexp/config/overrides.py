@@ -6,7 +6,11 @@ from mlexp.config.located_values import Faults, Node, key_form
 from mlexp.config.yaml_parser import read_text
 from mlexp.errors import ConfigError, plain, suggest
 
-RIVAL_PROTOCOL_KEYS = {"cv": {"ratios"}, "ratios": {"cv", "assign"}}
+RIVAL_PROTOCOL_KEYS = {
+    "cv": {"ratios", "given"},
+    "ratios": {"cv", "given"},
+    "given": {"cv", "ratios", "repeats", "assign"},
+}
 
 
 def apply_override(root: Node, override: str, faults: Faults) -> Node:
@@ -34,6 +38,10 @@ def _set(node: Node, path: list[str], value: Node, trail: tuple[str, ...]) -> No
     key = _existing(children, path[0], trail)
     if trail == ("protocol",):
         rivals = RIVAL_PROTOCOL_KEYS.get(key_form(key), set())
+        # As released, `--set protocol.ratios=...` also drops the way of assigning folds.
+        rivals = rivals | (
+            {"assign"} if key_form(key) == "ratios" and "cv" in map(key_form, children) else set()
+        )
         children = {name: child for name, child in children.items() if key_form(name) not in rivals}
     child = children.get(key, Node(None, value.place))
     children[key] = _set(child, path[1:], value, (*trail, key_form(key)))
@@ -66,6 +74,10 @@ def _spelt_out(node: Node, trail: tuple[str, ...]) -> dict[str, Node]:
         return {"use": replace(node, key=None)}
     if trail[:1] == ("datasets",) and isinstance(node.value, str):
         return {"path": replace(node, key=None)}
+    if trail == ("protocol",) and plain(node.text) == "given":
+        return {"given": Node(True, node.place, "true")}
+    if trail == ("pick",) and isinstance(node.value, str):
+        return {"default": replace(node, key=None)}
     return {}
 
 

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from mlexp.config.located_values import Faults, Node
+from mlexp.config.located_values import FLAGS, Faults, Node
 from mlexp.config.sweeps import Context, sweep_of
-from mlexp.core.experiment import Protocol
+from mlexp.core.experiment import Condition, Protocol
 from mlexp.errors import plain, suggest
 from mlexp.methods.parameters import Check, Number, Whole
 
-KEYS = ("cv", "ratios", "repeats", "assign")
+KEYS = ("cv", "ratios", "repeats", "assign", "given", "missing", "noise")
 ASSIGNMENTS = ("random", "stratified", "interleaved")
 
 
@@ -28,8 +28,8 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
     if plain(node.text) in ("given", "cv"):
         return Protocol("given" if plain(node.text) == "given" else "cv")
     if not node.is_mapping:
-        kinds = "given, or a mapping such as {cv: 10} or {ratios: [0.9, 0.8]}"
-        raise node.must_be("protocol", kinds, suggest(node.text, ["given"]))
+        forms = "given, or a mapping such as {cv: 10} or {ratios: [0.9, 0.8]}"
+        raise node.must_be("protocol", forms, suggest(node.text, ["given"]))
     fields = faults.fields(node, "protocol has no key", KEYS)
     values: dict[str, Any] = {}
     for key, name, least in (("cv", "folds", 2), ("repeats", "repeats", 1)):
@@ -41,8 +41,20 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
             values["assign"] = fields["assign"].choice("assign", ASSIGNMENTS)
     if "ratios" in fields:
         values |= {"kind": "ratios", "ratios": _ratios(fields["ratios"], faults)}
-        for key in fields.keys() & {"cv", "assign"}:
-            faults.add(fields[key].error(f"`{key}` does not go with `ratios`. Remove one of them."))
+        if "cv" in fields:
+            faults.add(fields["cv"].error("`cv` does not go with `ratios`. Remove one of them."))
+        if values.get("assign") == "interleaved":
+            faults.add(fields["assign"].error("`assign: interleaved` does not go with `ratios`."))
+    if "given" in fields and (
+        fields["given"].value is None or fields["given"].choice("given", FLAGS) == "true"
+    ):
+        values["kind"] = "given"
+        for key in fields.keys() & {"cv", "ratios", "repeats", "assign"}:
+            faults.add(fields[key].error(f"`{key}` does not go with `given`. Remove one of them."))
+    kinds = [kind for kind in fields if kind in ("missing", "noise")]
+    values["conditions"] = tuple(
+        c for kind in kinds for c in _conditions(kind, fields[kind], faults)
+    )
     protocol = Protocol(**values)
     if protocol.assign == "interleaved" and protocol.repeats > 1:
         raise fields["repeats"].error(
@@ -53,13 +65,29 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
 
 def count_splits(protocol: Protocol) -> int:
     per_repeat = {"cv": protocol.folds, "ratios": len(protocol.ratios), "given": 1}
-    return per_repeat[protocol.kind] * protocol.repeats
+    return per_repeat[protocol.kind] * protocol.repeats * max(1, len(protocol.conditions))
 
 
 def _ratios(node: Node, faults: Faults) -> tuple[float, ...]:
-    ratios = []
+    return _numbers(node, "a ratio", Ratio(), faults)
+
+
+def _conditions(kind: Any, node: Node, faults: Faults) -> list[Condition]:
+    cells = ("positives", "entries") if kind == "missing" else ("negatives",)
+    of: Any = cells[0]
+    if node.is_mapping and not {"from", "to"} & node.value.keys():
+        fields = faults.fields(node, f"{kind} has no key", ("rate", "of"))
+        if "rate" not in fields:
+            raise node.error(f"{kind} needs `rate`, as in {{rate: [0.2, 0.4], of: {cells[-1]}}}.")
+        node, of = fields["rate"], fields["of"].choice("of", cells) if "of" in fields else of
+    levels = _numbers(node, f"a level of {kind}", Number(least=0, below=1), faults)
+    return [Condition(kind, level + 0.0, of) for level in levels]
+
+
+def _numbers(node: Node, what: str, check: Check, faults: Faults) -> tuple[float, ...]:
+    numbers = []
     items = sweep_of(node, Context(faults)) if node.value else None
     for item in items or node.listed or [node]:
         with faults.caught():
-            ratios.append(item.checked("a ratio", Ratio()))
-    return tuple(dict.fromkeys(ratios))
+            numbers.append(item.checked(what, check))
+    return tuple(dict.fromkeys(numbers))

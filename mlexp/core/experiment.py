@@ -29,20 +29,41 @@ class DataSource:
 
 
 @dataclass(frozen=True)
+class Condition:
+    """One level of damage to the training labels."""
+
+    kind: Literal["missing", "noise"]
+    level: float
+    of: Literal["positives", "entries", "negatives"]
+    """The cells of which that share is damaged."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}={self.level:.12g}"
+
+
+@dataclass(frozen=True)
 class Protocol:
     kind: Literal["cv", "ratios", "given"] = "cv"
     folds: int = 10
     assign: Literal["random", "stratified", "interleaved"] = "random"
     ratios: tuple[float, ...] = ()
     repeats: int = 1
+    conditions: tuple[Condition, ...] = ()
 
     def as_data(self) -> str | dict[str, Any]:
         """As a config would write it."""
+        damage: dict[str, Any] = {}
+        for condition in self.conditions:
+            levels = [other.level for other in self.conditions if other.kind == condition.kind]
+            is_usual = condition.of != "entries"
+            damage[condition.kind] = levels if is_usual else {"rate": levels, "of": condition.of}
         if self.kind == "cv":
-            return {"cv": self.folds, "repeats": self.repeats, "assign": self.assign}
+            return {"cv": self.folds, "repeats": self.repeats, "assign": self.assign, **damage}
         if self.kind == "ratios":
-            return {"ratios": list(self.ratios), "repeats": self.repeats}
-        return "given"
+            assign = {} if self.assign == "random" else {"assign": self.assign}
+            return {"ratios": list(self.ratios), "repeats": self.repeats, **assign, **damage}
+        return {"given": True, **damage} if damage else "given"
 
 
 @dataclass(frozen=True)
@@ -61,8 +82,12 @@ class Setting:
 
     @property
     def label(self) -> str:
-        """`n_features=10, k=5`; empty if nothing is swept."""
-        return ", ".join(f"{name}={value}" for name, value in self.values.items())
+        return label_of(self.values)
+
+
+def label_of(values: Mapping[str, Any]) -> str:
+    """`n_features=10, k=5`; empty if nothing is swept."""
+    return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
 @dataclass(frozen=True)
@@ -84,7 +109,10 @@ class Experiment:
     methods: tuple[MethodEntry, ...]
     protocol: Protocol = Protocol()
     seed: int = 0
-    picks: tuple[str, ...] = ("each",)
+    rules: Mapping[str, Mapping[str, str]] = field(
+        default_factory=lambda: {"each": {"default": "each"}}
+    )
+    """By the label of each pick: one of `PICKS` for each parameter that it names, and `default`."""
     tune: Tune = Tune()
     metrics: tuple[str, ...] = DEFAULT_METRICS
     definitions: Mapping[str, Metric] = field(default_factory=dict)
@@ -100,3 +128,11 @@ class Experiment:
     """The config as JSON data, with `--set` applied and the defaults filled in."""
     places: Mapping[str, str] = field(default_factory=dict)
     """`file:line` of each top-level key, for messages."""
+
+    @property
+    def picks(self) -> tuple[str, ...]:
+        return tuple(self.rules)
+
+    def applies(self, rule: str) -> bool:
+        """Whether some pick has this rule for some parameter."""
+        return any(rule in rules.values() for rules in self.rules.values())

@@ -28,6 +28,8 @@ class Metric:
     """Whether it lies within 0 to 1."""
     code: Spec | None = None
     """The function of a user's metric, with its arguments."""
+    takes_known: bool = False
+    """Whether that function has a parameter for the mask of known labels."""
 
     @property
     def uses_scores(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +11,18 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2
 NAME_COLUMNS = ("dataset", "method", "setting")
-TEXT_COLUMNS = frozenset({*NAME_COLUMNS, "pick", "split", "status", "features"})
+TEXT_COLUMNS = frozenset(
+    {*NAME_COLUMNS, "pick", "split", "status", "features", "condition", "label", "step"}
+)
 TIME_COLUMNS = ("fit_seconds", "predict_seconds")
 NUMERIC_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
 """Those whose version could move a number."""
+
+
+def _empty() -> DataFrame:
+    from pandas import DataFrame
+
+    return DataFrame()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +36,6 @@ class Results:
     selected: DataFrame
     manifest: dict[str, Any]
     folder: Path
+    tuned: DataFrame = field(default_factory=_empty)
+    per_label: DataFrame = field(default_factory=_empty)
+    convergence: DataFrame = field(default_factory=_empty)

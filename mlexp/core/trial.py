@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Split
+from mlexp.core.experiment import Condition
 from mlexp.core.metrics import Figures, Metric
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain
@@ -24,6 +25,7 @@ class Trial:
     """Those that the tables need of it."""
     needs_scores: bool = False
     """Whether its predictions are to be written out."""
+    is_inner: bool = False
     keeps_scores: bool = False
     stored_scores: bytes | None = None
     """A packed prediction to measure, in place of a fit."""
@@ -33,6 +35,12 @@ class Trial:
         """The steps and users' metrics that doing it will call."""
         steps = self.chain if self.stored_scores is None else ()
         return (*steps, *(metric.code for metric in self.metrics if metric.code))
+
+
+class Damage(NamedTuple):
+    condition: Condition
+    split: Split
+    """The split whose training labels are damaged. Its inner folds share that damage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +55,12 @@ class Job:
     """Equal for jobs that do the same work on other splits."""
     time_limit: float | None = None
     convention: str = "mulan"
+    damage: Damage | None = None
+
+    @property
+    def split_name(self) -> str:
+        """As messages give it: `fold 2`, or `fold 2, missing=0.4`."""
+        return self.split.name + (f", {self.damage.condition.name}" if self.damage else "")
 
 
 class Cost(NamedTuple):
@@ -55,6 +69,14 @@ class Cost(NamedTuple):
     work: str
     seconds: float
     is_fit: bool
+
+
+class Objective(NamedTuple):
+    """What a step that iterates was minimising, at some of its iterations, counted from 1."""
+
+    step: str
+    iterations: tuple[int, ...]
+    values: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -69,6 +91,7 @@ class Outcome:
     predict_seconds: float = 0.0
     """Both are CPU time. Shared work is divided evenly, so that a sum counts it once."""
     costs: tuple[Cost, ...] = ()
+    objectives: tuple[Objective, ...] = ()
     notes: tuple[str, ...] = ()
     error: str | None = None
     """One line that names the step."""
@@ -109,6 +132,9 @@ class Record:
     notes: tuple[str, ...] = ()
     only_decisions: bool = False
     """Whether every score was 0 or 1."""
+    mostly_tied: bool = False
+    """Whether most rows had one score for all their labels."""
+    objectives: tuple[Objective, ...] = ()
     scores: bytes | None = None
     """The packed prediction, on its way to the store."""
     scores_at: ScoresPlace | None = None

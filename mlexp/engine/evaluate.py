@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Dataset
 from mlexp.core.spec import every_step
 from mlexp.core.trial import Job, Record
 from mlexp.engine.measuring import measure_all
 from mlexp.engine.packing import pack, unpack
 from mlexp.errors import MlexpError
+from mlexp.label_noise import damaged
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.steps.build import target_of
 from mlexp.steps.shared_fits import fit_and_score
@@ -25,10 +27,13 @@ def import_steps(job: Job) -> None:
 
 def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     """A record for each trial as soon as it is done, so that no scores pile up."""
+    if job.damage is not None:
+        dataset = damaged(dataset, job.damage, job.seed)
     truth = dataset.Y[job.split.test]
+    known = None if dataset.known is None else dataset.known[job.split.test]
     for trial in job.trials:
         if trial.stored_scores is not None:
-            case = Evaluation(truth, unpack(trial.stored_scores))
+            case = Evaluation(truth, unpack(trial.stored_scores), known)
             figures, failures, notes = measure_all(
                 case, trial.metrics, job.convention, routine=False
             )
@@ -43,7 +48,7 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
         if prediction is None:
             yield replace(record, error=outcome.error, traceback=outcome.traceback)
             continue
-        case = Evaluation(truth, prediction)
+        case = Evaluation(truth, prediction, known)
         figures, failures, notes = measure_all(case, trial.metrics, job.convention, routine=True)
         yield Record(
             trial.key,
@@ -53,7 +58,20 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
             predict_seconds=outcome.predict_seconds,
             costs=outcome.costs,
             notes=outcome.notes + notes,
-            only_decisions=bool(((case.scores == 0) | (case.scores == 1)).all()),
+            only_decisions=_are_only_decisions(prediction.scores),
+            mostly_tied=_are_mostly_tied(prediction.scores),
+            objectives=() if trial.is_inner else outcome.objectives,
             scores=pack(prediction) if trial.keeps_scores else None,
             metric_failures=failures,
         )
+
+
+def _are_only_decisions(scores: FloatArray) -> bool:
+    # The first row nearly always settles it.
+    return all(((part == 0) | (part == 1)).all() for part in (scores[0], scores))
+
+
+def _are_mostly_tied(scores: FloatArray) -> bool:
+    if scores.shape[1] < 2 or (scores[:, 0] == scores[:, -1]).mean() <= 0.5:
+        return False
+    return bool((scores == scores[:, :1]).all(axis=1).mean() > 0.5)

@@ -55,12 +55,21 @@ def measure_all(
 
 def _call(metric: Metric, case: Evaluation) -> float:
     assert metric.code is not None
-    given = getattr(case.prediction, metric.of)
+    truth, prediction, known = case.given
+    given = getattr(prediction, metric.of)
     # Copies, as the function may write to them; int64, as a product of int8 overflows.
     given = given.astype(np.int64 if metric.of == "decisions" else np.float64)
     function = target_of(metric.code)
+    arguments = deepcopy(dict(metric.code.params))
+    if metric.takes_known:
+        arguments["known"] = np.ones(truth.shape, bool) if known is None else known.copy()
+    elif case.known is not None:
+        raise MlexpError(
+            "some test labels are unknown, and it would count them as absent. Give it a "
+            "parameter called `known`, which gets a mask of the cells to count."
+        )
     with guarded("it", SEED):
-        value = function(case.truth.astype(np.int64), given, **deepcopy(metric.code.params))
+        value = function(truth.astype(np.int64), given, **arguments)
     return _as_number(value)
 
 

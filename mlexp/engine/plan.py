@@ -1,24 +1,29 @@
 """From an experiment to its trials, their keys and their jobs."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Experiment, MethodEntry, Setting
+from mlexp.core.experiment import Condition, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
-from mlexp.core.spec import Spec
-from mlexp.core.trial import Job, Record, Trial
+from mlexp.core.picks import is_tuned
+from mlexp.core.trial import Damage, Job, Record, Trial
+from mlexp.engine.keys import data_parts, key_prefix, split_parts, trial_key
 from mlexp.methods.external.imported import bind
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import describe
 from mlexp.steps.groups import job_group
 
 SIZE = "n_features"
-LONGEST_SHOWN_VALUE = 40
+
+
+class Place(NamedTuple):
+    """The data that a trial is fitted on."""
+
+    dataset: str
+    split: Split
+    damage: Damage | None
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,13 @@ class Grid:
     baselines: Sequence[Setting]
     baseline_keys: Sequence[Sequence[str]]
     """By split, then baseline."""
+    condition: Condition | None = None
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The columns that start its rows in every table."""
+        condition = {"condition": self.condition.name} if self.condition else {}
+        return {"dataset": self.dataset, **condition, "method": self.heading}
 
     @property
     def outer_trials(self) -> list[str]:
@@ -56,33 +68,32 @@ class Plan:
         """Each metric's name in the store."""
         self._shown = tuple(definitions[name] for name in experiment.metrics)
         self._tuned_by = (definitions[experiment.tune.metric],)
-        self._optional_parts = {name: _optional_parts(data) for name, data in datasets.items()}
+        self._data_parts = {name: data_parts(data) for name, data in datasets.items()}
         self.splits: dict[str, list[Split]] = {}
         self.grids: list[Grid] = []
         self.trials: dict[str, Trial] = {}
-        self._place_of: dict[str, tuple[str, Split]] = {}
+        self._place_of: dict[str, Place] = {}
         for name, dataset in datasets.items():
             self.splits[name] = make_splits(dataset, experiment.protocol, experiment.seed)
             self.grids += self._grids(name)
 
     def jobs(self, trials: Iterable[Trial]) -> list[Job]:
         """The trials, grouped so that those that share work go together."""
-        groups: dict[tuple[str, Split, str], list[Trial]] = {}
+        groups: dict[tuple[Place, str], list[Trial]] = {}
         for trial in trials:
-            groups.setdefault((*self._place_of[trial.key], job_group(trial.chain)), []).append(
-                trial
-            )
+            groups.setdefault((self._place_of[trial.key], job_group(trial.chain)), []).append(trial)
         seed, limit = self.experiment.seed, self.experiment.time_limit
+        convention = self.experiment.convention
         return [
-            Job(dataset, split, seed, tuple(members), group, limit, self.experiment.convention)
-            for (dataset, split, group), members in groups.items()
+            Job(dataset, split, seed, tuple(members), group, limit, convention, damage)
+            for ((dataset, split, damage), group), members in groups.items()
         ]
 
     def split_of(self, key: str) -> Split:
-        return self._place_of[key][1]
+        return self._place_of[key].split
 
     def n_labels_of(self, key: str) -> int:
-        return int(self.datasets[self._place_of[key][0]].Y.shape[1])
+        return int(self.datasets[self._place_of[key].dataset].Y.shape[1])
 
     def lacking(self, trial: Trial, record: Record) -> tuple[Metric, ...]:
         """The metrics that a trial needs, and that its record has no figure for."""
@@ -90,114 +101,105 @@ class Plan:
 
     def job_origin(self, job: Job) -> dict[str, Any]:
         """What to store beside a job's records, to say later why they are out of date."""
-        parts = self._shared_parts(job.dataset, job.split)
-        return {"dataset": job.dataset, "split": job.split.name, "parts": parts}
+        parts = self._shared_parts(Place(job.dataset, job.split, job.damage))
+        return {"dataset": job.dataset, "split": job.split_name, "parts": parts}
 
-    def _shared_parts(self, dataset: str, split: Split) -> dict[str, Any]:
-        return {
-            "the data": self.datasets[dataset].digest,
-            "the split": f"{split.name} {split.digest}",
-            "the seed": self.experiment.seed,
-            # Fixed, so that released keys hold. A metric's version is in its column's name.
-            "the metrics' code": 1,
-            **self._optional_parts[dataset],
-        }
+    def _shared_parts(self, place: Place) -> dict[str, Any]:
+        dataset, seed = self.datasets[place.dataset], self.experiment.seed
+        return (
+            split_parts(dataset, place.split, seed, place.damage) | self._data_parts[place.dataset]
+        )
 
     def _grids(self, name: str) -> Iterator[Grid]:
         experiment, splits = self.experiment, self.splits[name]
-        sweeps = {entry.heading: entry.settings[name] for entry in experiment.methods}
-        tuned = {h for h in sweeps if len(sweeps[h]) > 1 and "inner-cv" in experiment.picks}
+        tuned = {entry.heading for entry in experiment.methods if is_tuned(experiment, entry, name)}
         folds = [
             inner_splits(self.datasets[name], split, experiment.tune.folds, experiment.seed)
-            for split in (splits if tuned else ())
+            if tuned
+            else []
+            for split in splits
         ]
+        for condition in experiment.protocol.conditions or [None]:
+            # Level 0 is the plain run, and has its trials.
+            outer = [
+                Place(
+                    name, split, Damage(condition, split) if condition and condition.level else None
+                )
+                for split in splits
+            ]
+            inner = [
+                [place._replace(split=fold) for fold in its_folds]
+                for place, its_folds in zip(outer, folds, strict=True)
+            ]
+            yield from self._grids_under(condition, outer, inner, tuned)
+
+    def _grids_under(
+        self,
+        condition: Condition | None,
+        outer: list[Place],
+        inner: list[list[Place]],
+        tuned: set[str],
+    ) -> Iterator[Grid]:
+        experiment, name = self.experiment, outer[0].dataset
+        sweeps = {entry.heading: entry.settings[name] for entry in experiment.methods}
         # The listed methods come first, so that a baseline equal to one is that method's trial.
         # Short sweeps come before long ones, so that a trial in both is timed as in the short one.
         keys = {
             heading: [
-                self._add(name, s, heading, sweep, self._shown, experiment.predictions)
-                for s in splits
+                self._add(place, heading, sweep, needs_scores=experiment.predictions)
+                for place in outer
             ]
             for heading, sweep in sorted(sweeps.items(), key=lambda item: len(item[1]))
         }
         for entry in experiment.methods:
             heading, sweep = entry.heading, sweeps[entry.heading]
             inner_keys = [
-                [self._add(name, fold, heading, sweep, self._tuned_by) for fold in folds[i]]
-                if heading in tuned
-                else []
-                for i in range(len(splits))
+                [
+                    self._add(fold, heading, sweep, is_inner=True)
+                    for fold in folds
+                    if heading in tuned
+                ]
+                for folds in inner
             ]
             baselines = _baselines(entry, sweep)
             named = [with_all_features(baseline) for baseline in baselines]
-            baseline_keys = [
-                self._add(name, split, heading, named, self._shown) for split in splits
-            ]
             yield Grid(
-                name, heading, splits, sweep, keys[heading], inner_keys, baselines, baseline_keys
+                name,
+                heading,
+                self.splits[name],
+                sweep,
+                keys[heading],
+                inner_keys,
+                baselines,
+                [self._add(place, heading, named) for place in outer],
+                condition,
             )
 
     def _add(
         self,
-        name: str,
-        split: Split,
+        place: Place,
         heading: str,
         settings: Sequence[Setting],
-        metrics: tuple[Metric, ...],
+        *,
         needs_scores: bool = False,
+        is_inner: bool = False,
     ) -> list[str]:
-        shared = json.dumps(list(self._shared_parts(name, split).values()))
-        keys, place = [], (name, split)
+        prefix, keys = key_prefix(self._shared_parts(place)), []
+        metrics = self._tuned_by if is_inner else self._shown
         for setting in settings:
-            chain = bind(setting.chain, self.datasets[name], split)
-            text = " ".join([shared, *(spec.digest for spec in chain)])
-            key = hashlib.sha256(text.encode()).hexdigest()
-            keys.append(key)
+            chain = bind(setting.chain, self.datasets[place.dataset], place.split)
+            keys.append(key := trial_key(prefix, chain))
             if key not in self.trials:
-                self.trials[key] = Trial(key, chain, heading, setting.label, metrics, needs_scores)
+                self.trials[key] = Trial(
+                    key, chain, heading, setting.label, metrics, needs_scores, is_inner
+                )
                 self._place_of[key] = place
         return keys
-
-
-def _optional_parts(dataset: Dataset) -> dict[str, str]:
-    """What a fit may know beyond the values. Each enters a key only if the data has it."""
-    arrays = {
-        "the groups": dataset.groups,
-        "the unknown labels": dataset.known,
-        "the text columns": dataset.words,
-    }
-    return {
-        name: f"{name} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
-        for name, array in arrays.items()
-        if array is not None
-    }
 
 
 def with_all_features(baseline: Setting) -> Setting:
     """A baseline as messages name it, apart from the settings of its method."""
     return Setting(baseline.chain, {SIZE: "all", **baseline.values})
-
-
-def trial_origin(trial: Trial) -> dict[str, Any]:
-    """The counterpart of `Plan.job_origin` for one trial."""
-    parts: dict[str, Any] = {"the steps": ", ".join(spec.use for spec in trial.chain)}
-    for spec in trial.chain:
-        parts.update(_step_parts(spec))
-    return {"method": trial.heading, "setting": trial.setting, "parts": parts}
-
-
-@lru_cache(maxsize=4096)
-def _step_parts(spec: Spec) -> dict[str, str]:
-    parts = {f"the code of {spec.use}": spec.version, f"fit_on of {spec.use}": spec.fit_on}
-    for name, value in spec.keyed_params.items():
-        if isinstance(value, Spec):
-            parts.update(_step_parts(value))
-            value = value.use
-        text = json.dumps(value, sort_keys=True)
-        if len(text) > LONGEST_SHOWN_VALUE:
-            text = hashlib.sha256(text.encode()).hexdigest()[:LONGEST_SHOWN_VALUE]
-        parts[f"{name} of {spec.use}"] = text
-    return parts
 
 
 def _baselines(entry: MethodEntry, settings: Sequence[Setting]) -> list[Setting]:

@@ -19,7 +19,7 @@ import numpy as np
 from mlexp.core.metrics import Figures
 from mlexp.core.prediction import thresholded
 from mlexp.core.results import FORMAT_VERSION
-from mlexp.core.trial import Cost, Record, ScoresPlace
+from mlexp.core.trial import Cost, Objective, Record, ScoresPlace
 from mlexp.engine.packing import pack
 from mlexp.errors import DataError, RunError, note
 from mlexp.io.atomic import write_whole, writing
@@ -199,6 +199,8 @@ def _row(record: Record, columns: Sequence[str], origin: Mapping[str, Any]) -> d
         "costs": record.costs,
         "notes": record.notes,
         "only_decisions": record.only_decisions,
+        "mostly_tied": record.mostly_tied,
+        "objectives": record.objectives,
         "scores": record.scores_at,
     }
 
@@ -217,5 +219,10 @@ def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
         costs=tuple(Cost(sys.intern(work), *rest) for work, *rest in row.get("costs", ())),
         notes=tuple(row["notes"]),
         only_decisions=row["only_decisions"],
+        mostly_tied=row.get("mostly_tied", False),
+        objectives=tuple(
+            Objective(step, tuple(at), tuple(values))
+            for step, at, values in row.get("objectives", ())
+        ),
         scores_at=place and (ScoresPlace(place) if isinstance(place, str) else ScoresPlace(*place)),
     )

@@ -35,9 +35,9 @@ def rank_sums(Y: LabelArray, scores: FloatArray) -> FloatArray:
                 ahead_right += is_ahead * truth[other]
                 level += is_level
                 level_right += is_level * truth[other]
-            out[HIT_INDEX] = max(out[HIT_INDEX], ahead == 1)
-            out[HIT_WORST] = max(out[HIT_WORST], above == 0 and level == level_right)
-            out[HIT_BEST] = max(out[HIT_BEST], above == 0)
+            out[HIT_INDEX] = max(out[HIT_INDEX], 1.0 * (ahead == 1))
+            out[HIT_WORST] = max(out[HIT_WORST], 1.0 * (above == 0 and level == level_right))
+            out[HIT_BEST] = max(out[HIT_BEST], 1.0 * (above == 0))
             out[DEPTH_INDEX] = max(out[DEPTH_INDEX], ahead)
             out[DEPTH_WORST] = max(out[DEPTH_WORST], level)
             out[SWAPS_INDEX] += ahead - ahead_right

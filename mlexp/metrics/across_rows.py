@@ -16,18 +16,20 @@ LEAST_PROBABILITY = {"mulan": 1e-8, "sklearn": 2.0**-52}
 
 @gain("macro_auc", "Macro AUC", routine=True)
 def macro_auc(case: Evaluation, convention: str) -> float:
-    return _mean_where_defined(roc_areas(case.truth, case.scores))
+    return _mean_where_defined(roc_areas(case))
 
 
 @gain("micro_auc", "Micro AUC")
 def micro_auc(case: Evaluation, convention: str) -> float:
-    return float(roc_areas(case.truth.reshape(-1, 1), case.scores.reshape(-1, 1))[0])
+    return _roc_area(*case.cells())
 
 
 @gain("macro_auprc", "Macro AUPRC", follows={"zhang": "mulan", "sklearn": "mulan"})
 def macro_auprc(case: Evaluation, convention: str) -> float:
     areas = _label_precisions(case, ties_together=True)
-    return _mean_where_defined(areas if convention == "meka" else np.nan_to_num(areas))
+    if convention == "meka":
+        return _mean_where_defined(areas)
+    return mean(np.nan_to_num(areas)[case.rows_by_label > 0])
 
 
 @gain(
@@ -48,19 +50,29 @@ def mean_average_precision(case: Evaluation, convention: str) -> float:
     is_share=False,
 )
 def log_loss(case: Evaluation, convention: str) -> float:
-    scores = case.scores
+    truth, scores = case.cells()
     if scores.min() < 0 or scores.max() > 1:
         return math.nan
-    of_the_truth = np.where(case.truth, scores, 1 - scores)
+    of_the_truth = np.where(truth, scores, 1 - scores)
     if convention == "meka":
-        return float(-np.log(np.maximum(of_the_truth, 1 / len(scores))).mean())
+        return float(-np.log(np.maximum(of_the_truth, 1 / len(case.truth))).mean())
     least = LEAST_PROBABILITY[convention]
     losses = -np.log(np.clip(of_the_truth, least, 1 - least))
-    return float((losses.sum(axis=1) if convention == "mulan" else losses).mean())
+    return float(losses.sum() / (len(case.truth) if convention == "mulan" else len(losses)))
 
 
-def roc_areas(truth: LabelArray, scores: FloatArray) -> FloatArray:
+def roc_areas(case: Evaluation) -> FloatArray:
     """Per label; NaN for one with a single class."""
+    if case.known is None:
+        return _areas(case.truth, case.scores)
+    return np.array([_roc_area(*case.cells(label)) for label in range(case.truth.shape[1])])
+
+
+def _roc_area(truth: LabelArray, scores: FloatArray) -> float:
+    return float(_areas(truth.reshape(-1, 1), scores.reshape(-1, 1))[0])
+
+
+def _areas(truth: LabelArray, scores: FloatArray) -> FloatArray:
     from mlexp.kernels.ranking import areas_under_curve
 
     ascending = scores.T.copy()
@@ -74,10 +86,10 @@ def _label_precisions(case: Evaluation, *, ties_together: bool) -> FloatArray:
     Tied rows either enter together, or the earlier one first.
     """
     precisions = np.full(case.truth.shape[1], np.nan)
-    for label in np.flatnonzero(case.truth.any(axis=0)):
-        keys = -case.scores[:, label]
-        order = np.argsort(keys, kind="stable")
-        keys, truth = keys[order], case.truth[order, label]
+    for label in np.flatnonzero(case.truth.any(axis=0)).tolist():
+        truth, scores = case.cells(label)
+        order = np.argsort(-scores, kind="stable")
+        keys, truth = -scores[order], truth[order]
         last = np.flatnonzero(truth)
         if ties_together:
             last = np.searchsorted(keys, keys[last], side="right") - 1

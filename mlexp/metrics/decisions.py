@@ -45,7 +45,7 @@ def counts(case: Evaluation) -> dict[str, Counts]:
 
 @metric("hamming_loss", "Hamming loss", higher_is_better=False, of="decisions", routine=True)
 def hamming_loss(case: Evaluation, convention: str) -> float:
-    return float(case.shared(counts)["micro"].wrong[0] / case.truth.size)
+    return float(case.shared(counts)["micro"].wrong[0] / case.labels_by_row.sum())
 
 
 @gain("subset_accuracy", "Subset accuracy")
@@ -64,7 +64,7 @@ def _averaged(average: str, kind: str, case: Evaluation, convention: str) -> flo
     values = ratio(*found.quotient(kind), 0)
     if convention == "mulan":
         values[found.predicted + found.relevant == 0] = 1
-    return mean(values)
+    return mean(values[case.rows_by_label > 0] if average == "macro" else values)
 
 
 for _average in ("example", "micro", "macro"):

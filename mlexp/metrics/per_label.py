@@ -12,11 +12,11 @@ COLUMNS = ("positives", "predicted", "accuracy", "precision", "recall", "f1", "a
 
 def per_label(case: Evaluation) -> dict[str, FloatArray | IndexArray]:
     """By `COLUMNS`; NaN where a value is 0/0."""
-    found, n_rows = case.shared(counts)["macro"], len(case.truth)
+    found, n_rows = case.shared(counts)["macro"], case.rows_by_label
     return {
         "positives": found.relevant.astype(np.int64),
         "predicted": found.predicted.astype(np.int64),
-        "accuracy": (n_rows - found.wrong) / n_rows,
+        "accuracy": ratio(n_rows - found.wrong, n_rows, np.nan),
         **{kind: ratio(*found.quotient(kind), np.nan) for kind in ("precision", "recall", "f1")},
-        "auc": roc_areas(case.truth, case.scores),
+        "auc": roc_areas(case),
     }

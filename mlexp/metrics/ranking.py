@@ -46,16 +46,14 @@ def one_error(case: Evaluation, convention: str) -> float:
 
 @loss("coverage", "Coverage", follows={"meka": "mulan"}, is_share=False)
 def coverage(case: Evaluation, convention: str) -> float:
-    ranks = case.shared(_ranks)
-    if convention == "sklearn":
-        return mean(ranks.depth_worst)
-    steps = ranks.depth_index - 1
-    return mean(steps if convention == "zhang" else np.maximum(steps, 0))
+    return mean(_steps_down(case, convention))
 
 
 @loss("coverage_normalised", "Normalised coverage", follows={"meka": "mulan"})
 def coverage_normalised(case: Evaluation, convention: str) -> float:
-    return coverage(case, convention) / case.truth.shape[1]
+    if case.known is None:
+        return coverage(case, convention) / case.truth.shape[1]
+    return mean(_steps_down(case, convention) / case.labels_by_row)
 
 
 @loss("ranking_loss", "Ranking loss", follows={"meka": "mulan"})
@@ -77,7 +75,8 @@ def average_precision(case: Evaluation, convention: str) -> float:
 
 @gain("precision_at_K", "Precision@K", follows={"zhang": "mulan"})
 def precision_at(case: Evaluation, convention: str, k: int) -> float:
-    return mean(case.shared(_truth_by_rank, convention)[:, :k].mean(axis=1))
+    hits = case.shared(_truth_by_rank, convention)[:, :k].sum(axis=1)
+    return mean(hits / np.minimum(k, case.labels_by_row))
 
 
 @gain("ndcg_at_K", "nDCG@K", follows={"zhang": "mulan"})
@@ -91,11 +90,19 @@ def ndcg_at(case: Evaluation, convention: str, k: int) -> float:
     return mean(ratio(gains @ discounts, np.append(0, discounts.cumsum())[most_hits], 0))
 
 
+def _steps_down(case: Evaluation, convention: str) -> FloatArray:
+    ranks = case.shared(_ranks)
+    if convention == "sklearn":
+        return ranks.depth_worst
+    steps = ranks.depth_index - 1
+    return steps if convention == "zhang" else np.maximum(steps, 0)
+
+
 def _ranks(case: Evaluation) -> Ranks:
     from mlexp.kernels.ranking import rank_sums
 
     sums = rank_sums(case.truth, case.scores)
-    return Ranks._make([*sums, sums[-1] * (case.truth.shape[1] - sums[-1])])
+    return Ranks._make([*sums, sums[-1] * (case.labels_by_row - sums[-1])])
 
 
 def _truth_by_rank(case: Evaluation, convention: str) -> FloatArray:

@@ -77,6 +77,8 @@ def measure(case: Evaluation, name: str, convention: str) -> float:
     else:
         stem, _, k = name.rpartition("_")
         known, formula = _AT_K[f"{stem}_K"], partial(_FORMULAS[f"{stem}_K"], k=int(k))
+    if not len(case.truth):
+        return float("nan")
     return formula(case, known.follows.get(convention, convention))
 
 

@@ -19,9 +19,8 @@ from mlexp.steps.build import describe
 from mlexp.version import __version__
 
 
-def build_manifest(
-    plan: Plan, notes: Sequence[str], failures: Sequence[Mapping[str, str]]
-) -> dict[str, Any]:
+def describe_plan(plan: Plan, partial_settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """The part of the manifest that does not depend on how the run went."""
     experiment = plan.experiment
     grids: dict[str, list[Grid]] = {}
     for grid in plan.grids:
@@ -32,12 +31,19 @@ def build_manifest(
         "finished": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "config": dict(experiment.resolved),
         "datasets": {source.name: _dataset(plan, source) for source in experiment.datasets},
-        "methods": {heading: _method(its_grids) for heading, its_grids in grids.items()},
+        "methods": {
+            heading: _method(its_grids, partial_settings.get(heading, {}))
+            for heading, its_grids in grids.items()
+        },
         "metrics": {
             name: _metric(m, plan.columns[name]) for name, m in experiment.definitions.items()
         },
-        "notes": list(notes),
-        "failures": list(failures),
+        "conditions": [
+            {"name": c.name, **dataclasses.asdict(c)} for c in experiment.protocol.conditions
+        ],
+        "picks": {
+            label: dict(rules) for label, rules in experiment.rules.items() if len(rules) > 1
+        },
         "packages": dict(_packages()),
     }
 
@@ -53,6 +59,7 @@ def _dataset(plan: Plan, source: DataSource) -> dict[str, Any]:
     return {
         "digest": dataset.digest,
         **statistics(dataset),
+        "grouped": dataset.groups is not None,
         "credit": entry.credit if entry else "",
         "citation": dataclasses.asdict(entry.citation) if entry and entry.citation else None,
         "splits": [
@@ -62,7 +69,7 @@ def _dataset(plan: Plan, source: DataSource) -> dict[str, Any]:
     }
 
 
-def _method(grids: Sequence[Grid]) -> dict[str, Any]:
+def _method(grids: Sequence[Grid], partial: Mapping[str, Any]) -> dict[str, Any]:
     chains = [setting.chain for grid in grids for setting in grid.settings]
     return {
         "steps": [_unswept(describe(specs[0]), specs) for specs in zip(*chains, strict=True)],
@@ -70,7 +77,8 @@ def _method(grids: Sequence[Grid]) -> dict[str, Any]:
             setting.label: dict(setting.values)
             for grid in grids
             for setting in (*grid.settings, *grid.baselines)
-        },
+        }
+        | dict(partial),
     }
 
 

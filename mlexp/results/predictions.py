@@ -1,26 +1,25 @@
 """Each test row's scores and decisions, and the results per label."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import Prediction
-from mlexp.core.results import NAME_COLUMNS
 from mlexp.core.trial import Record
 from mlexp.engine.packing import unpack
 from mlexp.engine.plan import Grid, Plan
 from mlexp.engine.store import Store
+from mlexp.errors import note
 from mlexp.io.filenames import slug
 from mlexp.metrics import per_label
 from mlexp.metrics.evaluation import Evaluation
-from mlexp.results.folder import CsvTable
+from mlexp.results.folder import CsvTable, name_columns
+from mlexp.results.leftovers import PER_LABEL
+from mlexp.results.tables import Finalist
 
-Reader: TypeAlias = Callable[[str], Prediction | None]
-"""A trial's prediction by its key; None if the trial failed."""
-
-PER_LABEL = "predictions/per_label.csv"
+OWN_COLUMNS = ("setting", "split", "row")
 CELLS: dict[str, Callable[[Prediction], Any]] = {
     "scores": lambda prediction: prediction.probabilities,
     "decisions": lambda prediction: prediction.decisions.astype(np.int8),
@@ -28,55 +27,84 @@ CELLS: dict[str, Callable[[Prediction], Any]] = {
 }
 
 
-def prediction_tables(
-    plan: Plan, records: Mapping[str, Record], store: Store
-) -> tuple[dict[str, CsvTable], list[dict[str, str]]]:
-    """The tables by path, and the manifest's list of them.
+class Predictions:
+    """Tables whose rows are read from the store as they are written, a trial at a time."""
 
-    Their rows are read from the store as they are written, a trial at a time.
-    """
+    def __init__(self, plan: Plan, records: Mapping[str, Record], store: Store) -> None:
+        self._plan, self._records, self._store = plan, records, store
+        self._names = name_columns(plan.experiment)
 
-    def read(key: str) -> Prediction | None:
-        if records[key].error is not None:
+    def per_label(self, finalists: Iterable[Finalist]) -> CsvTable:
+        """For the figures that a report shows, where their scores are stored."""
+        rows = (
+            row
+            for grid, pick, keys in finalists
+            for row in self._label_rows(grid, ["" if pick else grid.settings[0].label, pick], keys)
+        )
+        return CsvTable([*self._names, "setting", "pick", "label", *per_label.COLUMNS], rows)
+
+    def of_every_trial(self) -> tuple[dict[str, CsvTable], list[dict[str, str]]]:
+        """The tables of predictions/ by path, and the manifest's list of them."""
+        tables, listing, grids = {}, [], self._plan.grids
+        for grid in grids:
+            columns = _columns(self._plan.datasets[grid.dataset])
+            predictions = (self._read(key) for keys in grid.keys for key in keys)
+            has_raw = any(p is not None and p.midpoint is not None for p in predictions)
+            folder = "/".join(["predictions", *map(slug, grid.names.values())])
+            paths = {kind: f"{folder}/{kind}.csv" for kind in CELLS if has_raw or kind != "raw"}
+            for kind, path in paths.items():
+                tables[path] = CsvTable(columns, self._test_rows(grid, CELLS[kind]))
+            listing.append({**grid.names, **paths})
+        rows = (
+            row
+            for grid in grids
+            for setting, keys in zip(grid.settings, zip(*grid.keys, strict=True), strict=True)
+            for row in self._label_rows(grid, [setting.label], keys)
+        )
+        tables[PER_LABEL] = CsvTable([*self._names, "setting", "label", *per_label.COLUMNS], rows)
+        return tables, listing
+
+    def _read(self, key: str) -> Prediction | None:
+        """None if the trial failed."""
+        if self._records[key].error is not None:
             return None
-        return unpack(store.scores(records[key], plan.n_labels_of(key)))
+        return unpack(self._store.scores(self._records[key], self._plan.n_labels_of(key)))
 
-    tables, listing, label_rows = {}, [], []
-    for grid in plan.grids:
-        dataset = plan.datasets[grid.dataset]
-        columns = ["setting", "split", "row", *dataset.label_names]
-        predictions = (read(key) for keys in grid.keys for key in keys)
-        has_raw = any(p is not None and p.midpoint is not None for p in predictions)
-        folder = f"predictions/{slug(grid.dataset)}/{slug(grid.heading)}"
-        paths = {kind: f"{folder}/{kind}.csv" for kind in CELLS if has_raw or kind != "raw"}
-        for kind, path in paths.items():
-            tables[path] = CsvTable(columns, _test_rows(grid, read, CELLS[kind]))
-        listing.append({"dataset": grid.dataset, "method": grid.heading, **paths})
-        label_rows.append(_label_rows(grid, dataset, read))
-    columns = [*NAME_COLUMNS, "label", *per_label.COLUMNS]
-    tables[PER_LABEL] = CsvTable(columns, (row for rows in label_rows for row in rows))
-    return tables, listing
+    def _test_rows(self, grid: Grid, cells: Callable[[Prediction], Any]) -> Iterator[list[Any]]:
+        for j, setting in enumerate(grid.settings):
+            label = setting.label
+            for split, keys in zip(grid.splits, grid.keys, strict=True):
+                if (prediction := self._read(keys[j])) is not None:
+                    for row, values in zip(split.test.tolist(), cells(prediction), strict=True):
+                        yield [label, split.name, row, *values.tolist()]
+
+    def _label_rows(self, grid: Grid, names: list[str], keys: Sequence[str]) -> Iterator[list[Any]]:
+        """The splits' test rows are pooled, since many folds lack a rare label."""
+        if not all(self._store.has_scores(self._records[key]) for key in keys):
+            return
+        parts = [part for key in keys if (part := self._read(key)) is not None]
+        pooled = Prediction(
+            np.vstack([part.scores for part in parts]),
+            np.vstack([part.decisions for part in parts]),
+        )
+        dataset = self._plan.datasets[grid.dataset]
+        rows = np.concatenate([split.test for split in grid.splits])
+        known = None if dataset.known is None else dataset.known[rows]
+        columns = per_label.per_label(Evaluation(dataset.Y[rows], pooled, known)).values()
+        for cells in zip(dataset.label_names, *(c.tolist() for c in columns), strict=True):
+            yield [*grid.names.values(), *names, *cells]
 
 
-def _test_rows(grid: Grid, read: Reader, cells: Callable[[Prediction], Any]) -> Iterator[list[Any]]:
-    for j, setting in enumerate(grid.settings):
-        label = setting.label
-        for split, keys in zip(grid.splits, grid.keys, strict=True):
-            if (prediction := read(keys[j])) is not None:
-                for row, values in zip(split.test.tolist(), cells(prediction), strict=True):
-                    yield [label, split.name, row, *values.tolist()]
-
-
-def _label_rows(grid: Grid, dataset: Dataset, read: Reader) -> Iterator[list[Any]]:
-    """The splits' test rows are pooled, since many folds lack a rare label."""
-    truth = dataset.Y[np.concatenate([split.test for split in grid.splits])]
-    for j, setting in enumerate(grid.settings):
-        parts = [part for keys in grid.keys if (part := read(keys[j])) is not None]
-        if len(parts) == len(grid.splits):
-            pooled = Prediction(
-                np.vstack([part.scores for part in parts]),
-                np.vstack([part.decisions for part in parts]),
-            )
-            columns = per_label.per_label(Evaluation(truth, pooled)).values()
-            for cells in zip(dataset.label_names, *(c.tolist() for c in columns), strict=True):
-                yield [grid.dataset, grid.heading, setting.label, *cells]
+def _columns(dataset: Dataset) -> list[str]:
+    """Ours keep their names, since scripts rely on them."""
+    columns = dict.fromkeys(OWN_COLUMNS)
+    taken = {*OWN_COLUMNS, *dataset.label_names}
+    for name in dataset.label_names:
+        column = name
+        if name in columns:
+            while column in taken:
+                column += " (label)"
+            taken.add(column)
+            note(f"{dataset.name}: in predictions/, the label {name!r} is headed {column!r}.")
+        columns[column] = None
+    return list(columns)

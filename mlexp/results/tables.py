@@ -1,190 +1,165 @@
-"""From records to the folder's tables. The picks are derived here, and never stored."""
+"""From records to the folder's tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray
 from mlexp.core.experiment import Setting
-from mlexp.core.metrics import Metric
-from mlexp.core.results import NAME_COLUMNS, TIME_COLUMNS
+from mlexp.core.picks import DEFAULT, rule_by_parameter
+from mlexp.core.results import TIME_COLUMNS
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import note
-from mlexp.methods.ties import first_best
-from mlexp.results.folder import CsvTable
+from mlexp.results.folder import CsvTable, name_columns
+from mlexp.results.picking import Block, Picker, Point
 from mlexp.results.times import Times
 
 Row = list[Any]
 
 
-class _Block(NamedTuple):
-    """Trials in rows by settings. A row is a split or an inner fold."""
+class Finalist(NamedTuple):
+    """The trials behind a method's figure: its only setting, or the one tuned on each split."""
 
-    figures: FloatArray
-    """With a last axis over metrics; NaN for a trial that failed."""
-    seconds: FloatArray
-    """With a last axis over `TIME_COLUMNS`."""
-    ok: BoolArray
-    measured: BoolArray
-    """With a last axis over metrics; false where the fit or the metric failed."""
+    grid: Grid
+    pick: str
+    keys: list[str]
 
 
-class _Choice(NamedTuple):
-    position: int | None
-    """Of the setting that won on the inner folds; None if one of their trials failed."""
-    score: float
-    seconds: FloatArray
+class Derived(NamedTuple):
+    tables: dict[str, CsvTable]
+    """By file name."""
+    finalists: list[Finalist]
+    partial_settings: dict[str, dict[str, Mapping[str, Any]]]
+    """By heading, the values behind each label that a pick for each parameter leaves."""
 
 
-def derive_tables(plan: Plan, records: Mapping[str, Record]) -> dict[str, CsvTable]:
-    """The tables by file name."""
+def derive_tables(plan: Plan, records: Mapping[str, Record]) -> Derived:
     experiment = plan.experiment
     tabulator = _Tabulator(plan, records)
     for grid in plan.grids:
         tabulator.add(grid)
-    metrics = experiment.metrics
+    metrics, names = experiment.metrics, name_columns(experiment)
     spreads = [column for metric in metrics for column in (metric, f"{metric}_std")]
-    bests = [f"{metric}_setting" for metric in metrics if "best-on-test" in experiment.picks]
-    by_split = [*NAME_COLUMNS, "split", *metrics, *TIME_COLUMNS, "status"]
-    return {
-        "folds.csv": CsvTable(by_split, tabulator.folds),
-        "baselines.csv": CsvTable(by_split, tabulator.baselines),
-        "picks.csv": CsvTable(
-            ["dataset", "method", "split", "setting", "inner_score"], tabulator.picks
-        ),
-        "selected.csv": CsvTable([*NAME_COLUMNS, "split", "features"], tabulator.selected),
-        "summary.csv": CsvTable(
-            [*NAME_COLUMNS, "pick", "splits", *spreads, *TIME_COLUMNS, "status", *bests],
-            tabulator.summary,
-        ),
+    bests = [f"{metric}_setting" for metric in metrics if experiment.applies("best-on-test")]
+    figures = [*metrics, *TIME_COLUMNS, "status"]
+    by_parameter = ["pick"] * tabulator.has_mixed_picks
+    columns = {
+        "folds": ["setting", "split", *figures],
+        "baselines": ["setting", "split", *figures],
+        "picks": ["split", "setting", "inner_score", *by_parameter],
+        "selected": ["setting", "split", "features"],
+        "tuned": ["setting", "pick", "split", *figures],
+        "convergence": ["setting", "step", "iteration", "objective"],
+        "summary": ["setting", "pick", "splits", *spreads, *TIME_COLUMNS, "status", *bests],
     }
+    tables = {
+        f"{name}.csv": CsvTable([*names, *own], tabulator.rows[name])
+        for name, own in columns.items()
+    }
+    return Derived(tables, tabulator.finalists, tabulator.partial_settings)
 
 
 class _Tabulator:
     def __init__(self, plan: Plan, records: Mapping[str, Record]) -> None:
-        self.summary: list[Row] = []
-        self.folds: list[Row] = []
-        self.picks: list[Row] = []
-        self.baselines: list[Row] = []
-        self.selected: list[Row] = []
+        self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.finalists: list[Finalist] = []
+        self.partial_settings: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
         self._experiment, self._records, self._columns = plan.experiment, records, plan.columns
+        self.has_mixed_picks = any(len(rules) > 1 for rules in self._experiment.rules.values())
+        self._entries = {entry.heading: entry for entry in self._experiment.methods}
         self._times = Times(plan, records)
 
     def add(self, grid: Grid) -> None:
-        metrics = self._experiment.metrics
-        outer = self._block(grid.keys, metrics)
-        self.folds += _split_rows(grid, grid.settings, outer)
+        experiment = self._experiment
+        outer = self._block(grid.keys, experiment.metrics)
+        self.rows["folds"] += _split_rows(grid, grid.settings, outer)
         if grid.baselines:
-            baselines = self._block(grid.baseline_keys, metrics)
-            self.baselines += _split_rows(grid, grid.baselines, baselines)
-        self.selected += self._selected_rows(grid)
+            baselines = self._block(grid.baseline_keys, experiment.metrics)
+            self.rows["baselines"] += _split_rows(grid, grid.baselines, baselines)
+        self.rows["selected"] += self._selected_rows(grid)
+        self.rows["convergence"] += self._convergence_rows(grid)
         self._note_undefined(grid, outer)
-        for pick in self._experiment.picks:
-            if pick == "each":
-                for i, setting in enumerate(grid.settings):
-                    figures, seconds, ok = outer.figures[:, i], outer.seconds[:, i], outer.ok[:, i]
-                    self._summarise(grid, pick, figures, seconds, ok.all(), setting=setting.label)
-            elif pick == "mean":
-                seconds = outer.seconds.sum(axis=1)
-                self._summarise(grid, pick, outer.figures.mean(axis=1), seconds, outer.ok.all())
-            elif pick == "inner-cv":
-                self._add_inner_cv(grid, outer)
-            else:
-                self._add_best_on_test(grid, outer)
+        if len(grid.settings) == 1:
+            self.finalists.append(Finalist(grid, "", [keys[0] for keys in grid.keys]))
+        picker = Picker(
+            grid.dataset,
+            grid.settings,
+            outer,
+            [self._block(keys, [experiment.tune.metric]) for keys in grid.inner_keys if keys],
+            [experiment.definitions[name] for name in experiment.metrics],
+            experiment.definitions[experiment.tune.metric],
+        )
+        for pick in experiment.picks:
+            self._add_pick(grid, picker, pick)
 
-    def _add_inner_cv(self, grid: Grid, outer: _Block) -> None:
-        choices = [self._choose(grid, keys) for keys in grid.inner_keys]
-        for split, choice in zip(grid.splits, choices, strict=True):
-            if grid.settings[0].values:
-                label = "" if choice.position is None else grid.settings[choice.position].label
-                self.picks.append([grid.dataset, grid.heading, split.name, label, choice.score])
-        chosen = np.arange(len(choices)), np.array([choice.position or 0 for choice in choices])
-        ok = outer.ok[chosen].all() and all(choice.position is not None for choice in choices)
-        seconds = outer.seconds[chosen] + [choice.seconds for choice in choices]
-        self._summarise(grid, "inner-cv", outer.figures[chosen], seconds, ok)
+    def _add_pick(self, grid: Grid, picker: Picker, pick: str) -> None:
+        given = self._experiment.rules[pick]
+        rules = rule_by_parameter(given, self._entries[grid.heading])
+        tuned = picker.tuned(rules)
+        for point in tuned:
+            self._add_choices(grid, pick, point)
+        curve = picker.best_on_test(tuned, rules)
+        points = picker.averaged(curve, rules)
+        self.rows["summary"] += (self._summary_row(grid, pick, point) for point in points)
+        if given.keys() != {DEFAULT}:
+            self.partial_settings[grid.heading] |= {p.label: p.values for p in (*curve, *points)}
+            for point in curve:
+                self.rows["tuned"] += _rows_of(grid, [point.label, pick], point.trials)
 
-    def _choose(self, grid: Grid, keys: Sequence[Sequence[str]]) -> _Choice:
-        if not keys:
-            return _Choice(0, np.nan, np.zeros(len(TIME_COLUMNS)))
-        metric = self._experiment.tune.metric
-        inner = self._block(keys, [metric])
-        seconds = inner.seconds.sum(axis=(0, 1))
-        if not inner.measured.all():
-            return _Choice(None, np.nan, seconds)
-        # The labels alone can leave a metric undefined on a fold, and then for every setting.
-        defined = inner.figures[~np.isnan(inner.figures).any(axis=(1, 2)), :, 0]
-        if len(defined) < len(keys):
-            note(
-                f"{grid.dataset}: {metric} is undefined on some inner folds. A setting is chosen "
-                "on the others, or is the first if there are none."
-            )
-        if not len(defined):
-            return _Choice(0, np.nan, seconds)
-        means = defined.mean(axis=0)
-        best = _best(means, self._experiment.definitions[metric])
-        return _Choice(best, float(means[best]), seconds)
+    def _add_choices(self, grid: Grid, pick: str, point: Point) -> None:
+        keys = []
+        for i, (position, score) in enumerate(point.choices):
+            label = "" if position is None else grid.settings[position].label
+            row = [*grid.names.values(), grid.splits[i].name, label, score]
+            self.rows["picks"].append([*row, pick] if self.has_mixed_picks else row)
+            keys += [] if position is None else [grid.keys[i][position]]
+        if pick == "inner-cv" and len(grid.settings) > 1 and len(keys) == len(grid.splits):
+            self.finalists.append(Finalist(grid, pick, keys))
 
-    def _add_best_on_test(self, grid: Grid, outer: _Block) -> None:
-        figures, labels = [], []
-        for m, metric in enumerate(self._experiment.metrics):
-            means = outer.figures[:, :, m].mean(axis=0)
-            best = _best(means, self._experiment.definitions[metric])
-            is_whole = outer.measured[:, :, m].all()
-            figures.append(np.where(is_whole, outer.figures[:, best, m], np.nan))
-            is_known = is_whole and not np.isnan(means[best])
-            labels.append(grid.settings[best].label if is_known else "")
-        seconds, ok = outer.seconds.sum(axis=1), outer.ok.all()
-        self._summarise(grid, "best-on-test", np.column_stack(figures), seconds, ok, bests=labels)
-
-    def _summarise(
-        self,
-        grid: Grid,
-        pick: str,
-        figures: FloatArray,
-        seconds: FloatArray,
-        ok: bool | np.bool_,
-        setting: str = "",
-        bests: Sequence[str] = (),
-    ) -> None:
-        """Add a row, from figures and seconds with one row per split."""
+    def _summary_row(self, grid: Grid, pick: str, point: Point) -> Row:
+        figures, seconds, ok, _ = point.trials
         n_splits, n_metrics = figures.shape
         # One layout, so that the order of summing and the last digit do not depend on the pick.
         by_metric = np.ascontiguousarray(figures.T)
         std = by_metric.std(axis=1, ddof=1) if n_splits > 1 else np.full(n_metrics, np.nan)
         numbers = np.append(np.column_stack([by_metric.mean(axis=1), std]), seconds.mean(axis=0))
-        if not ok:
+        if not ok.all():
             numbers[:] = np.nan
-        if not bests and "best-on-test" in self._experiment.picks:
-            bests = [""] * n_metrics
-        names = [grid.dataset, grid.heading, setting, pick]
-        self.summary.append([*names, n_splits, *numbers.tolist(), _status(ok), *bests])
+        bests = point.bests or [""] * n_metrics * self._experiment.applies("best-on-test")
+        names = [*grid.names.values(), point.label, pick]
+        return [*names, n_splits, *numbers.tolist(), _status(ok.all()), *bests]
 
-    def _block(self, keys: Sequence[Sequence[str]], metrics: Sequence[str]) -> _Block:
-        shape = len(keys), len(keys[0])
-        figures = np.full((*shape, len(metrics)), np.nan)
-        measured = np.zeros(figures.shape, dtype=bool)
+    def _block(self, keys: Sequence[Sequence[str]], metrics: Sequence[str]) -> Block:
         columns = [self._columns[metric] for metric in metrics]
-        seconds = np.full((*shape, len(TIME_COLUMNS)), np.nan)
-        ok = np.zeros(shape, dtype=bool)
-        for i, row in enumerate(keys):
-            for j, (key, times) in enumerate(zip(row, self._times.of(row), strict=True)):
-                record = self._records[key]
-                if record.error is None:
-                    ok[i, j] = True
-                    figures[i, j] = [record.figures.get(column, np.nan) for column in columns]
-                    measured[i, j] = [column in record.figures for column in columns]
-                    seconds[i, j] = times
-        return _Block(figures, seconds, ok, measured)
+        records = [[self._records[key] for key in row] for row in keys]
+        ok = np.array([[record.error is None for record in row] for row in records])
+        found = [[[r.figures.get(c) for c in columns] for r in row] for row in records]
+        seconds = np.array([self._times.of(row) for row in keys])
+        seconds[~ok] = np.nan
+        measured = np.array([[[c in r.figures for c in columns] for r in row] for row in records])
+        return Block(np.array(found, dtype=np.float64), seconds, ok, measured)
 
     def _selected_rows(self, grid: Grid) -> Iterator[Row]:
         for j, setting in enumerate(grid.settings):
+            label = setting.label
             for split, keys in zip(grid.splits, grid.keys, strict=True):
                 if (features := self._records[keys[j]].selected) is not None:
-                    yield [grid.dataset, grid.heading, setting.label, split.name, features]
+                    yield [*grid.names.values(), label, split.name, features]
 
-    def _note_undefined(self, grid: Grid, outer: _Block) -> None:
+    def _convergence_rows(self, grid: Grid) -> Iterator[Row]:
+        """On the first split. Settings that share a fit, as a selector's sizes do, count once."""
+        seen = set()
+        for setting, key in zip(grid.settings, grid.keys[0], strict=True):
+            for objective in self._records[key].objectives:
+                if objective not in seen:
+                    seen.add(objective)
+                    names = [*grid.names.values(), setting.label, objective.step]
+                    for point in zip(objective.iterations, objective.values, strict=True):
+                        yield [*names, *point]
+
+    def _note_undefined(self, grid: Grid, outer: Block) -> None:
         undefined = (np.isnan(outer.figures) & outer.measured).any(axis=(0, 1))
         for m in np.flatnonzero(undefined):
             note(
@@ -193,18 +168,17 @@ class _Tabulator:
             )
 
 
-def _split_rows(grid: Grid, settings: Sequence[Setting], block: _Block) -> Iterator[Row]:
-    numbers = np.concatenate([block.figures, block.seconds], axis=2).tolist()
+def _split_rows(grid: Grid, settings: Sequence[Setting], block: Block) -> Iterator[Row]:
     for j, setting in enumerate(settings):
-        names = grid.dataset, grid.heading, setting.label
-        for i, split in enumerate(grid.splits):
-            yield [*names, split.name, *numbers[i][j], _status(block.ok[i, j])]
+        yield from _rows_of(grid, [setting.label], block.at(j))
 
 
-def _best(means: FloatArray, metric: Metric) -> int:
-    """The position of the best setting. A tie goes to the first."""
-    gains = means if metric.higher_is_better else -means
-    return first_best(np.where(np.isnan(gains), -np.inf, gains))
+def _rows_of(grid: Grid, labels: Sequence[str], trials: Block) -> Iterator[Row]:
+    """A row for each split."""
+    names = [*grid.names.values(), *labels]
+    numbers = np.hstack([trials.figures, trials.seconds]).tolist()
+    for split, row, ok in zip(grid.splits, numbers, trials.ok, strict=True):
+        yield [*names, split.name, *row, _status(ok)]
 
 
 def _status(ok: bool | np.bool_) -> str:

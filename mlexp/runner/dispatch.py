@@ -10,7 +10,8 @@ from joblib import cpu_count
 
 from mlexp.core.spec import every_step
 from mlexp.core.trial import Job, Record, Trial
-from mlexp.engine.plan import Plan, trial_origin
+from mlexp.engine.keys import trial_origin
+from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
 from mlexp.errors import RunError
 from mlexp.executors import inline, processes

@@ -7,7 +7,8 @@ from typing import Any
 from tabulate import tabulate
 
 from mlexp.core.trial import Trial
-from mlexp.engine.plan import trial_origin
+from mlexp.engine.keys import trial_origin
+from mlexp.results.folder import name_columns
 from mlexp.runner.run import Runner
 
 STATES = ("stored", "new", "out of date")
@@ -27,12 +28,13 @@ def describe_run(runner: Runner) -> str:
         counts = Counter(map(state, keys))
         why = dict.fromkeys(reasons[key] for key in keys if key in reasons)
         cells = [f"{counts[name]:,}" for name in STATES]
-        rows.append([grid.dataset, grid.heading, *cells, "; ".join(why)])
+        rows.append([*grid.names.values(), *cells, "; ".join(why)])
+    names = name_columns(runner.plan.experiment)
     table = tabulate(
         rows,
-        ["dataset", "method", *STATES, "why" if reasons else ""],
+        [*names, *STATES, "why" if reasons else ""],
         disable_numparse=True,
-        colalign=["left", "left", "right", "right", "right", "left"],
+        colalign=[*["left"] * len(names), "right", "right", "right", "left"],
     )
     totals, n_trials = Counter(map(state, runner.plan.trials)), len(runner.plan.trials)
     counted = ", ".join(f"{totals[name]:,} {name}" for name in STATES)

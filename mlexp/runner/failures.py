@@ -33,8 +33,7 @@ class FailureLog:
     def rows(self, plan: Plan) -> list[dict[str, str]]:
         """The manifest's `failures`: one for each place that needed what failed."""
         return [
-            {"dataset": grid.dataset, "method": grid.heading, "setting": setting, "split": split}
-            | failure
+            {**grid.names, "setting": setting, "split": split} | failure
             for grid in (plan.grids if self._failed else ())
             for split, settings, keys in _places(grid)
             for setting, key in zip(settings, keys, strict=True)
@@ -57,8 +56,8 @@ class FailureLog:
         written.add(log)
         setting = f" ({trial.setting})" if trial.setting else ""
         verb = "could not be measured" if more else "failed"
-        place = f"{trial.heading}{setting} {verb} on {job.dataset}, {job.split.name}"
-        write_whole(self._folder / log, f"{place}: ".encode() + text)
+        place = f"{trial.heading}{setting} {verb} on {job.dataset}, {job.split_name}"
+        write_whole(self._folder / log, f"{place}: ".encode(errors="backslashreplace") + text)
         if len(written) <= LOGS_SHOWN_PER_METHOD:
             say(f"{place}: {error}\n  See {self._folder / log}")
 

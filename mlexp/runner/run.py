@@ -1,5 +1,6 @@
 """One run of an experiment in a results folder."""
 
+import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,8 +11,8 @@ from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
 from mlexp.errors import MlexpWarning, note
 from mlexp.results.folder import check_destination, write_results
-from mlexp.results.manifest import build_manifest
-from mlexp.results.predictions import prediction_tables
+from mlexp.results.manifest import describe_plan
+from mlexp.results.predictions import Predictions
 from mlexp.results.tables import derive_tables
 from mlexp.runner.dispatch import Dispatcher
 from mlexp.runner.failures import FailureLog
@@ -70,33 +71,34 @@ class Runner:
 
     def write(self, earlier_notes: Sequence[str] = ()) -> None:
         """Write the tables and the manifest, once the study is complete."""
+        plan, records = self.plan, self.records
+        predictions = Predictions(plan, records, self.store)
+        listing: list[dict[str, str]] = []
         with gathered_notes() as notes:
             self._repeat_notes()
-            tables = derive_tables(self.plan, self.records)
-        listing: list[dict[str, str]] = []
-        if self.plan.experiment.predictions:
-            predictions, listing = prediction_tables(self.plan, self.records, self.store)
-            tables.update(predictions)
-        elif (self.folder / "predictions").exists():
-            note(f"{self.folder / 'predictions'} is from an earlier run, and is left as it was.")
-        failures = self._failures.rows(self.plan)
-        manifest = build_manifest(self.plan, [*dict.fromkeys([*earlier_notes, *notes])], failures)
-        manifest["predictions"] = listing
-        manifest["cpu_seconds"] = sum(
-            r.fit_seconds + r.predict_seconds for r in self.records.values()
-        )
-        manifest["scores"] = {
-            "bytes": self.store.score_bytes(),
-            "budget": self.plan.experiment.score_budget,
-            "kept": sum(record.scores_at is not None for record in self.records.values()),
-            "trials": len(self.records),
+            tables, finalists, partial_settings = derive_tables(plan, records)
+            tables["per_label.csv"] = predictions.per_label(finalists)
+            if plan.experiment.predictions:
+                files, listing = predictions.of_every_trial()
+                tables |= files
+        manifest = describe_plan(plan, partial_settings) | {
+            "predictions": listing,
+            "notes": [*dict.fromkeys([*earlier_notes, *notes])],
+            "failures": self._failures.rows(plan),
+            "cpu_seconds": math.fsum(r.fit_seconds + r.predict_seconds for r in records.values()),
+            "scores": {
+                "bytes": self.store.score_bytes(),
+                "budget": plan.experiment.score_budget,
+                "kept": sum(record.scores_at is not None for record in records.values()),
+                "trials": len(records),
+            },
         }
         write_results(self.folder, tables, manifest)
 
     def _repeat_notes(self) -> None:
         """Repeat the warnings of the fits, stored ones too."""
         experiment = self.plan.experiment
-        used = {*experiment.metrics, *[experiment.tune.metric] * ("inner-cv" in experiment.picks)}
+        used = {*experiment.metrics, *[experiment.tune.metric] * experiment.applies("inner-cv")}
         ranks = any(experiment.definitions[metric].uses_scores for metric in used)
         for grid in self.plan.grids:
             place = f"{grid.heading} on {grid.dataset}"
@@ -106,6 +108,11 @@ class Runner:
                 note(f"{place}: {text}")
             if len(texts) > NOTES_PER_METHOD:
                 note(f"{place}: {len(texts) - NOTES_PER_METHOD:,} more warnings are not shown.")
+            if any(self.records[key].mostly_tied for row in grid.keys for key in row):
+                note(
+                    f"{place}: on some splits, most test rows have one score for all their labels. "
+                    "The order of the label columns then decides the ranking metrics."
+                )
             is_said = any("0/1 decisions" in text for text in texts)
             if ranks and not is_said and _gives_only_decisions(grid.keys, self.records):
                 note(

@@ -127,7 +127,7 @@ class _Fitter:
             yield from _failures(rest, fitting if fitting.error else predicting)
             return
         stage = replace(
-            stage.after(step, spec.digest),
+            stage.after(step, spec),
             train=train,
             test=test,
             everything=everything,
@@ -153,6 +153,7 @@ class _Fitter:
             yield from _one_by_one(settings, meter, lambda alone: self._classify(alone, stage))
             return
         fitted = fitted.add_time(meter, (work, "test"), sharers, to_fit=False)
+        fitted = fitted.add_objective(step, specs[0].use)
         for chains in settings:
             yield from self._finish(chains, step, lambda _: next(path), fitted)
 
@@ -178,7 +179,7 @@ class _Fitter:
                 work = selectors[-1].spec.digest, pathless(specs[0])
                 shared = stage.add_time(meter, work, len(specs), to_fit=True)
                 for selector, scorer, chains in zip(selectors, scorers, batch, strict=True):
-                    selected = shared.after(selector.step, selector.spec.digest)
+                    selected = shared.after(selector.step, selector.spec)
                     for equal in _grouped(chains, lambda p: p.steps[0].digest):
                         yield from self._finish(equal, step, scorer, selected)
 
@@ -208,6 +209,7 @@ class _Fitter:
                 stage.fit_seconds,
                 stage.predict_seconds,
                 stage.costs,
+                stage.objectives,
                 stage.notes,
             )
 

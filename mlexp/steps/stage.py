@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import IndexArray, Matrix
-from mlexp.core.trial import Cost
+from mlexp.core.spec import Spec
+from mlexp.core.trial import Cost, Objective
 from mlexp.methods.selector import Selector
 from mlexp.steps.metering import Meter, work_name
+
+OBJECTIVE_POINTS = 50
+"""That many first iterations are kept, and as many spread over all of them."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Stage:
     predict_seconds: float = 0.0
     """One chain's even share of the time so far."""
     costs: tuple[Cost, ...] = ()
+    objectives: tuple[Objective, ...] = ()
     notes: tuple[str, ...] = ()
 
     def add_time(self, meter: Meter, work: object, sharers: int, *, to_fit: bool) -> "Stage":
@@ -46,9 +51,27 @@ class Stage:
             notes=tuple(dict.fromkeys(self.notes + meter.notes)),
         )
 
-    def after(self, step: Any, digest: str) -> "Stage":
+    def add_objective(self, step: Any, use: str) -> "Stage":
+        """With a fitted step's `objective_`, if it has one, thinned to a plot's worth of points."""
+        try:
+            values = np.asarray(getattr(step, "objective_", ()), dtype=np.float64)
+        except (TypeError, ValueError):
+            return self
+        if values.ndim != 1 or not len(values):
+            return self
+        kept = np.arange(min(len(values), OBJECTIVE_POINTS))
+        later = np.linspace(0, len(values) - 1, OBJECTIVE_POINTS).round().astype(np.int64)
+        kept = np.union1d(kept, later)
+        objective = Objective(
+            use.rpartition(":")[2], tuple((kept + 1).tolist()), tuple(values[kept].tolist())
+        )
+        return replace(self, objectives=(*self.objectives, objective))
+
+    def after(self, step: Any, spec: Spec) -> "Stage":
         """With `name`, `origin` and `selected` as they are after a fitted step."""
-        name = work_name(self.name, digest)
+        return self._narrowed(step, work_name(self.name, spec.digest)).add_objective(step, spec.use)
+
+    def _narrowed(self, step: Any, name: str) -> "Stage":
         if self.origin is not None and isinstance(step, Selector):
             selected = self.origin[step.selected_]
             kept = tuple(selected.tolist())

@@ -1,0 +1,71 @@
+"""What a trial's key is made of, by name, so that a dry run can say which part changed."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from mlexp.core.dataset import Dataset, Split
+from mlexp.core.spec import Chain, Spec
+from mlexp.core.trial import Damage, Trial
+
+LONGEST_SHOWN_VALUE = 40
+
+
+def data_parts(dataset: Dataset) -> dict[str, str]:
+    """What a fit may know beyond the values. Each enters a key only if the data has it."""
+    arrays = {
+        "the groups": dataset.groups,
+        "the unknown labels": dataset.known,
+        "the text columns": dataset.words,
+    }
+    return {
+        name: f"{name} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
+        for name, array in arrays.items()
+        if array is not None
+    }
+
+
+def split_parts(dataset: Dataset, split: Split, seed: int, damage: Damage | None) -> dict[str, Any]:
+    parts = {
+        "the data": dataset.digest,
+        "the split": f"{split.name} {split.digest}",
+        "the seed": seed,
+        # Fixed, so that released keys hold. A metric's version is in its column's name.
+        "the metrics' code": 1,
+    }
+    if damage is not None:
+        condition, outer = damage
+        parts["the damage"] = f"{condition.kind} {condition.of} {condition.level!r} {outer.digest}"
+    return parts
+
+
+def key_prefix(parts: Mapping[str, Any]) -> str:
+    return json.dumps(list(parts.values()))
+
+
+def trial_key(prefix: str, chain: Chain) -> str:
+    return hashlib.sha256(" ".join([prefix, *(spec.digest for spec in chain)]).encode()).hexdigest()
+
+
+def trial_origin(trial: Trial) -> dict[str, Any]:
+    """The counterpart of `Plan.job_origin` for one trial."""
+    parts: dict[str, Any] = {"the steps": ", ".join(spec.use for spec in trial.chain)}
+    for spec in trial.chain:
+        parts.update(_step_parts(spec))
+    return {"method": trial.heading, "setting": trial.setting, "parts": parts}
+
+
+@lru_cache(maxsize=4096)
+def _step_parts(spec: Spec) -> dict[str, str]:
+    parts = {f"the code of {spec.use}": spec.version, f"fit_on of {spec.use}": spec.fit_on}
+    for name, value in spec.keyed_params.items():
+        if isinstance(value, Spec):
+            parts.update(_step_parts(value))
+            value = value.use
+        text = json.dumps(value, sort_keys=True)
+        if len(text) > LONGEST_SHOWN_VALUE:
+            text = hashlib.sha256(text.encode()).hexdigest()[:LONGEST_SHOWN_VALUE]
+        parts[f"{name} of {spec.use}"] = text
+    return parts
