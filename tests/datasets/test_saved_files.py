@@ -15,6 +15,7 @@ INPUTS = Path(__file__).parent.parent / "inputs"
 CASES = {path.parent.name: json.loads(path.read_bytes()) for path in INPUTS.glob("*/case.json")}
 READABLE = sorted(name for name, case in CASES.items() if "expect" in case)
 REFUSED = sorted(name for name, case in CASES.items() if "error" in case)
+SPARSE_CASES = ("sparse", "svm", "instance-weights", "xc-")
 
 
 def info(name):
@@ -24,7 +25,7 @@ def info(name):
 
 
 def test_every_case_is_found():
-    assert len(READABLE) + len(REFUSED) == 56
+    assert len(READABLE) + len(REFUSED) == 84
 
 
 @pytest.mark.parametrize("name", READABLE)
@@ -40,7 +41,7 @@ def test_a_saved_file_gives_its_known_figures(name):
     assert np.nansum(X[:, ~dataset.nominal]) == total
     assert (X.dtype, dataset.Y.dtype) == (np.float64, np.int8)
     assert X.flags.c_contiguous
-    assert sparse.issparse(dataset.X) == any(word in name for word in ("sparse", "svm", "weights"))
+    assert sparse.issparse(dataset.X) == any(word in name for word in SPARSE_CASES)
 
 
 @pytest.mark.parametrize("name", REFUSED)
