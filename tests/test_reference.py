@@ -17,10 +17,25 @@ def title(case):
     return f"{case['dataset']}-{names}-{'given' if case['protocol'] == 'given' else 'cv'}"
 
 
+@pytest.fixture(scope="module")
+def folder_of(tmp_path_factory):
+    """Rows that differ only in their metrics or convention share a folder, and so their fits."""
+    folders = {}
+
+    def folder_of(case):
+        fit = json.dumps([case["dataset"], case["protocol"], case["method"]])
+        if fit not in folders:
+            folders[fit] = tmp_path_factory.mktemp("reference")
+        return folders[fit]
+
+    return folder_of
+
+
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=title)
-def test_a_run_gives_the_reference_figures(case, public, tmp_path, monkeypatch):
+def test_a_run_gives_the_reference_figures(case, public, folder_of, monkeypatch):
+    dataset = public(case["dataset"])
     monkeypatch.setattr("mlexp.api.write_report", lambda results: None)
-    n_labels = public(case["dataset"]).Y.shape[1]
+    monkeypatch.setattr("mlexp.config.data_checks.load_source", lambda source: dataset)
     config = {
         "datasets": [case["dataset"]],
         "protocol": case["protocol"],
@@ -29,7 +44,9 @@ def test_a_run_gives_the_reference_figures(case, public, tmp_path, monkeypatch):
         "metrics": list(case["expect"]),
         "pick": "mean",
     }
-    (found,) = mlexp.run(config, out=tmp_path, jobs=1).summary.to_dict("records")
+    results = mlexp.run(config, out=folder_of(case), jobs=1)
+    assert not results.manifest["failures"]
+    (found,) = results.summary.to_dict("records")
     for metric, expected in case["expect"].items():
-        scale = n_labels if metric == "coverage" else 1
+        scale = dataset.Y.shape[1] if metric == "coverage" else 1
         assert found[metric] == pytest.approx(expected, abs=case["tolerance"] * scale), metric

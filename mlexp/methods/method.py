@@ -37,6 +37,7 @@ class Method(BaseEstimator):
     aliases: ClassVar[tuple[str, ...]] = ()
     role: ClassVar[str]
     """classifier, selector, projection or preprocessing."""
+    family: ClassVar[str] = ""  # its heading in `mlexp methods`; if empty, that of its role
     grade: ClassVar[Grade]
     citation: ClassVar[Citation | None] = None
     choices: ClassVar[tuple[str, ...]] = ()

@@ -21,6 +21,7 @@ class Selector(Transformer):
     """
 
     role = "selector"
+    family = "filters"
     path_parameter = "n_features"
 
     n_features: int | float | str = param("20%", Size(), "how many features to keep")

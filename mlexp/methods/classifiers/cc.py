@@ -25,6 +25,7 @@ class CC(WithBase):
     """
 
     name = "cc"
+    family = "chains and stacks"
     grade = Grade.VERIFIED
     citation = Citation(
         ("Read, Jesse", "Pfahringer, Bernhard", "Holmes, Geoff", "Frank, Eibe"),

@@ -20,6 +20,7 @@ class ECC(WithBase):
     """
 
     name = "ecc"
+    family = "chains and stacks"
     grade = Grade.DEFINED
     citation = CC.citation
 

@@ -25,6 +25,7 @@ class GCC(WithBase):
     """
 
     name = "gcc"
+    family = "chains and stacks"
     grade = Grade.RECONSTRUCTED
     citation = Citation(("Huang", "others"), 2015)
     choices = (

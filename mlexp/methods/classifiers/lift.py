@@ -24,6 +24,7 @@ class LIFT(WithBase):
     """
 
     name = "lift"
+    family = "label-specific features"
     grade = Grade.DEFINED
     citation = Citation(
         ("Zhang, Min-Ling", "Wu, Lei"),

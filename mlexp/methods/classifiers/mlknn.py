@@ -26,6 +26,7 @@ class MLkNN(Classifier):
     """
 
     name = "mlknn"
+    family = "neighbours"
     grade = Grade.VERIFIED
     citation = Citation(
         ("Zhang, Min-Ling", "Zhou, Zhi-Hua"),

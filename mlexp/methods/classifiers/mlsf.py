@@ -21,6 +21,7 @@ class MLSF(Relevance):
     """
 
     name = "mlsf"
+    family = "label-specific features"
     grade = Grade.RECONSTRUCTED
     citation = Citation(("Qu", "others"), 2011)
     choices = (

@@ -47,6 +47,8 @@ class WithBase(Classifier):
 class Relevance(WithBase):
     """One model for each label. After `fit`, `features_` holds each label's features."""
 
+    family = "binary relevance"
+
     def _features(self, training: Training, label: int) -> IndexArray:
         """In ascending order."""
         return np.arange(training.n_features)
@@ -67,6 +69,8 @@ class Stacking(Relevance):
 
     After `fit`, `partners_` holds each label's partners.
     """
+
+    family = "chains and stacks"
 
     def _partners(self, training: Training) -> list[IndexArray]:
         """For each label, the other labels that it may use, in ascending order."""
