@@ -4,10 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
-from mlexp.methods.inputs import stored_values
+from mlexp.errors import DataError
+from mlexp.methods.inputs import stored_values, take_columns, to_dense
 
 ONE_HOT = np.sqrt(0.5)
 """Puts two different nominal values 1 apart."""
+LEAST_SIZE, MOST_SIZE = 1e-140, 1e140
+"""Beyond these, a sum of squares leaves the range of floating point."""
 
 
 class Filler:
@@ -36,9 +39,13 @@ class Encoder:
     A nominal feature with codes above 1 in training becomes one column for each code seen there.
     A code not seen in training is equally far from all that were. `origin` gives the feature
     that each output column comes from, in ascending order. Sparse input stays sparse.
+
+    It refuses features that cannot be squared, unless its user can take `any_size`.
     """
 
-    def __init__(self, X: Matrix, levels: IndexArray) -> None:
+    def __init__(self, X: Matrix, levels: IndexArray, *, any_size: bool = False) -> None:
+        if not any_size and (fault := size_fault(X, levels)):
+            raise DataError(fault)
         self._fill = Filler(X, levels)
         self._codes = {
             column: codes
@@ -81,6 +88,21 @@ class Encoder:
             X = X.copy()
             stored_values(X)[unseen] = 0.5
         return X
+
+
+def size_fault(X: Matrix, levels: IndexArray) -> str | None:
+    """A message if squares of the numeric features would overflow, or would all vanish."""
+    sizes = np.abs(stored_values(X))
+    advice = "cannot be squared. Put minmax before this step."
+    if (sizes > MOST_SIZE).any():
+        return f"A feature reaches {np.nanmax(sizes):.1e}, which {advice}"
+    if not ((sizes < LEAST_SIZE) & (sizes > 0)).any():
+        return None
+    numeric = take_columns(Filler(X, levels)(X), np.flatnonzero(levels == 0))
+    widest = np.max(to_dense(numeric.max(axis=0)) - to_dense(numeric.min(axis=0)))
+    if 0 < widest < LEAST_SIZE:
+        return f"The widest feature spans only {widest:.1e}, which {advice}"
+    return None
 
 
 def _means(X: Matrix) -> FloatArray:

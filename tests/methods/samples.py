@@ -3,6 +3,24 @@
 import numpy as np
 
 from mlexp.core.dataset import Dataset
+from mlexp.methods import registry
+from mlexp.methods.inputs import to_dense
+
+SMALL = {"n_features": 4, "n_components": 3, "n_clusters": 4, "n_chains": 3, "n_groups": 2}
+"""Sizes that suit `mixed`. The pinned fingerprints depend on them."""
+QUICK = {"n_chains": 2, "n_models": 2, "n_trees": 3, "generations": 2, "max_iter": 5, "folds": 2}
+"""Fewer repeats of the same work, for checks that any number of repeats must pass."""
+
+
+def built(name, *settings):
+    """A built-in method, with those of the settings that it has."""
+    kind = registry.builtin(name)
+    values = {key: value for setting in settings for key, value in setting.items()}
+    return kind(**{key: value for key, value in values.items() if key in kind.parameters()})
+
+
+def output(fitted, X):
+    return to_dense(fitted.predict_proba(X) if fitted.role == "classifier" else fitted.transform(X))
 
 
 def mixed(seed, rows=90, labels=4, missing=0.0):

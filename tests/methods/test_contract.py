@@ -18,25 +18,19 @@ import mlexp
 from mlexp import MlexpError, MLkNN
 from mlexp.methods import registry
 from mlexp.methods.inputs import to_dense
-from tests.methods.samples import mixed
+from tests.methods.samples import QUICK, SMALL, built, mixed, output
 
 pytestmark = [
     pytest.mark.filterwarnings("error"),
     pytest.mark.filterwarnings("ignore::mlexp.MlexpWarning"),
 ]
 
-SMALL = {"n_features": 4, "n_components": 3, "n_clusters": 4, "n_chains": 3, "n_groups": 2}
 FINGERPRINTS = Path(__file__).with_name("fingerprints.json")
 
 
 @pytest.fixture(params=registry.builtins())
 def method(request):
-    kind = registry.builtins()[request.param]
-    return kind(**{name: value for name, value in SMALL.items() if name in kind.parameters()})
-
-
-def output(fitted, X):
-    return to_dense(fitted.predict_proba(X) if fitted.role == "classifier" else fitted.transform(X))
+    return built(request.param, SMALL, QUICK)
 
 
 def fresh_output(method, X, Y, levels=None):
@@ -180,8 +174,10 @@ def test_misuse_is_refused(method):
             clone(method).set_params(**{name: "nonsense"}).fit(X, Y)
 
 
-def test_a_change_of_results_comes_with_a_new_version(method):
+@pytest.mark.parametrize("name", registry.builtins())
+def test_a_change_of_results_comes_with_a_new_version(name):
     """Stored results are reused for as long as a method's version stands."""
+    method = built(name, SMALL)
     X, Y, levels = mixed(10, labels=6, missing=0.03)
     if method.role == "selector":
         result = method.set_params(n_features=9).fit(X, Y, levels).selected_

@@ -14,6 +14,7 @@ from mlexp.methods import inputs, registry
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+from tests.methods.samples import QUICK, built
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -55,17 +56,14 @@ OUTPUT_CHECKS = (
 )
 """scikit-learn runs these on its own transformers, but check_estimator leaves them out."""
 
-QUICK = {"n_components": 2, "n_clusters": 3, "n_chains": 2, "n_groups": 2, "generations": 2}
+TINY = {"n_components": 2, "n_clusters": 3, "n_groups": 2}
 
 
 def in_order(X, Y):
     return np.arange(X.shape[1])
 
 
-STEPS = {
-    name: kind(**{key: value for key, value in QUICK.items() if key in kind.parameters()})
-    for name, kind in registry.builtins().items()
-} | {
+STEPS = {name: built(name, TINY, QUICK) for name in registry.builtins()} | {
     "outside classifier": ForeignClassifier(estimator=GaussianNB()),
     "outside transformer": ForeignTransformer(estimator=MaxAbsScaler()),
     "outside selector": ForeignSelector(estimator=VarianceThreshold()),

@@ -6,10 +6,14 @@ from scipy.special import expit
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.errors import note
 from mlexp.kernels.gaussian import fit_gaussians, log_likelihood_ratios, log_ratios_by_feature
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.parameters import Number, param
+
+WIDEST_DEVIATION = 1e16
+"""A wider Gaussian is under the floor of 1e-20 from about four deviations on."""
 
 
 class MLNB(Classifier):
@@ -37,8 +41,9 @@ class MLNB(Classifier):
     smoothing: float = param(1.0, Number(least=0), "added to each side's count for the prior")
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._encode = Encoder(X, levels)
+        self._encode = Encoder(X, levels, any_size=True)
         self._model = Gaussians(self._encode(X), Y, self._value("smoothing"))
+        self._model.note_lost_features(self.name)
 
     def _scores(self, X: Matrix) -> FloatArray:
         return self._model.scores(self._encode(X))
@@ -52,6 +57,13 @@ class Gaussians:
         positives = Y.sum(axis=0)
         with np.errstate(divide="ignore"):
             self.prior_log_odds = np.log((smoothing + positives) / (smoothing + len(Y) - positives))
+
+    def note_lost_features(self, method: str) -> None:
+        if (self._deviations > WIDEST_DEVIATION).any():
+            note(
+                f"{method}: a feature's standard deviation is above {WIDEST_DEVIATION:g}, so its "
+                "density is lost under the 1e-20 that is added to it. Put standardize first."
+            )
 
     def scores(self, X: Matrix) -> FloatArray:
         evidence = log_likelihood_ratios(*_by_column(X), X.shape[0], self._means, self._deviations)

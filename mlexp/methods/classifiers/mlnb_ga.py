@@ -70,6 +70,7 @@ class MLNBGA(Classifier):
             folds = random_parts(len(Y), min(n_folds, len(Y)), rng)
             self._search(InnerLoss(Z, Y, folds, smoothing), rng)
         self._model = Gaussians(Z[:, self.mask_], Y, smoothing)
+        self._model.note_lost_features(self.name)
 
     def _scores(self, X: Matrix) -> FloatArray:
         return self._model.scores(self.pca_.transform(X)[:, self.mask_])

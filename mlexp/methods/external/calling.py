@@ -12,8 +12,8 @@ from scipy import sparse
 from sklearn.utils import InputTags, Tags, TargetTags, get_tags
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
-from mlexp.errors import DataError
-from mlexp.methods.encoding import Encoder, Filler
+from mlexp.errors import DataError, note
+from mlexp.methods.encoding import Encoder, Filler, size_fault
 from mlexp.methods.inputs import stored_values
 
 MOST_DENSE_BYTES = 2 << 30
@@ -83,7 +83,10 @@ class Features:
 
     def __init__(self, estimator: Any, title: str, X: Matrix, levels: IndexArray) -> None:
         self._title, self._tags = title, tags_of(estimator).input_tags
-        self._encode = Filler(X, levels) if self._tags.categorical else Encoder(X, levels)
+        if fault := size_fault(X, levels):
+            note(f"{title}: {fault}")
+        is_coded = self._tags.categorical
+        self._encode = Filler(X, levels) if is_coded else Encoder(X, levels, any_size=True)
         self.origin: IndexArray = getattr(self._encode, "origin", np.arange(len(levels)))
         self._stays_missing = (levels == 0) & hasattr(estimator, "missing_values")
 
