@@ -6,7 +6,10 @@ from mlexp.methods.families.binary_relevance import Relevance
 
 
 class BR(Relevance):
-    """Binary relevance: one base model for each label, on all the features."""
+    """Binary relevance: one base model for each label, on all the features.
+
+    A label's model leaves out the rows in which that label is unknown.
+    """
 
     name = "br"
     grade = Grade.VERIFIED
@@ -16,3 +19,4 @@ class BR(Relevance):
         "Learning multi-label scene classification",
         journal="Pattern Recognition",
     )
+    uses_known = True

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray
+from mlexp.errors import note
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.fbr import FBR
 from mlexp.methods.families.binary_relevance import Stacking
@@ -57,7 +58,11 @@ class FLBR(FBR, Stacking):
 
     def _error_prone(self, training: Training) -> IndexArray:
         cut = max(1, int((1 - self._value("check_share")) * len(training.Y) + SHARE_SLACK))
-        fit, check = self._parts(training, [cut])
+        parts = self._parts(training, [cut])
+        if len(parts) < 2:
+            note("flbr: the training rows are all one group, so no label can be checked or used.")
+            return np.arange(training.n_labels)
+        fit, check = parts
         said = self._decisions(training, fit, check)
         right = said == training.Y[check]
         judged = said if self._value("measure") == "precision" else np.ones_like(said)
@@ -70,14 +75,17 @@ class FLBR(FBR, Stacking):
         rows = np.arange(len(training.Y))
         if self._value("stack_on") == "truth" or len(rows) < 2:
             return training
+        folds = self._parts(training, min(self._value("folds"), len(rows)))
+        if len(folds) < 2:
+            return training
         guessed = np.empty_like(training.Y)
-        for held_out in self._parts(training, min(self._value("folds"), len(rows))):
+        for held_out in folds:
             guessed[held_out] = self._decisions(training, np.setdiff1d(rows, held_out), held_out)
-        return Training(training.X, training.Y, training.feature_levels, inputs=guessed)
+        return Training(training.X, training.Y, training.feature_levels, guessed, training.facts)
 
     def _parts(self, training: Training, parts: int | list[int]) -> list[IndexArray]:
         rng = np.random.default_rng(self._value("random_state"))
-        return random_parts(len(training.Y), parts, rng)
+        return random_parts(len(training.Y), parts, rng, training.facts.groups)
 
     def _decisions(self, training: Training, fit: IndexArray, check: IndexArray) -> BoolArray:
         """What the first models say of the rows `check` when they see only the rows `fit`."""

@@ -20,6 +20,7 @@ from mlexp.methods.external.answers import (
     scorer_of,
 )
 from mlexp.methods.external.calling import Features, as_numbers, guarded, tags_of, wants_one_target
+from mlexp.methods.facts import Facts
 from mlexp.methods.families.base_learner import BaseLearner, Cloning, best_class
 from mlexp.methods.numerics.score_scales import on_scale
 
@@ -135,7 +136,9 @@ class ForeignClassifier(Classifier):
 class NativeClasses(Cloning):
     """An outside estimator as a base learner. It takes many classes as they are."""
 
-    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray) -> "ForeignClasses":
+    def _fit_classes(
+        self, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts
+    ) -> "ForeignClasses":
         return ForeignClasses(self.classifier, X, y, levels)
 
 

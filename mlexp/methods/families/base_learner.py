@@ -2,7 +2,8 @@
 
 A family gets a `BaseLearner` from `as_learner`, prepares its training rows once, and fits one
 target after another: a label, a pair of labels on some of the rows, or a set of classes. The
-default clones and fits the classifier. One that can do better defines `_as_learner()`.
+default clones and fits the classifier, and passes on `Training.facts`.
+One that can do better defines `_as_learner()`.
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from sklearn.base import clone
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier
+from mlexp.methods.facts import Facts
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.inputs import take_columns
 from mlexp.methods.numerics.score_scales import CERTAIN, column_of
@@ -106,19 +108,19 @@ class Cloning:
                 return Prior(float(y.mean()))
             return ClassPrior(np.bincount(y, minlength=n_classes) / len(y))
         X = take_columns(prepared.matrix if rows is None else prepared.matrix[rows], columns)
-        levels = prepared.levels[columns]
+        levels, facts = prepared.levels[columns], prepared.target_facts(columns, rows)
         if n_classes is None:
-            return LabelModel(clone(self.classifier).fit(X, y, levels), columns)
+            return LabelModel(clone(self.classifier)._fit_with(X, y, levels, facts), columns)
         seen, y = np.unique(y, return_inverse=True)
         if len(seen) == 2:
-            model: Classes = TwoClasses(clone(self.classifier).fit(X, y, levels))
+            model: Classes = TwoClasses(clone(self.classifier)._fit_with(X, y, levels, facts))
         else:
-            model = self._fit_classes(X, y, levels)
+            model = self._fit_classes(X, y, levels, facts)
         return ClassModel(model, columns, seen, n_classes)
 
-    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray) -> Classes:
+    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts) -> Classes:
         Y = y[:, None] == np.arange(y.max() + 1)
-        return OneAgainstRest(clone(self.classifier).fit(X, Y, levels))
+        return OneAgainstRest(clone(self.classifier)._fit_with(X, Y, levels, facts))
 
 
 @dataclass

@@ -58,7 +58,8 @@ class Relevance(WithBase):
 
     def _fit_first_level(self, training: Training) -> None:
         self.features_ = [self._features(training, label) for label in range(training.n_labels)]
-        self._first = LabelModels(self.base, training, dict(enumerate(self.features_)))
+        known = training.facts.known if self.uses_known else None
+        self._first = LabelModels(self.base, training, dict(enumerate(self.features_)), known)
 
     def _from_base(self, X: Matrix) -> Prediction:
         return self._first.predict(X)

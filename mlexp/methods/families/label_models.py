@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Classifier
 from mlexp.methods.classifiers.c45 import LabelTree
@@ -15,16 +15,32 @@ from mlexp.methods.numerics.score_scales import side_by_side
 
 
 class LabelModels:
-    """Fits `base` (C4.5 if None) for each label in `columns`, on its ascending columns."""
+    """Fits `base` (C4.5 if None) for each label in `columns`, on its ascending columns.
 
-    def __init__(self, base: Any, training: Training, columns: Mapping[int, IndexArray]) -> None:
+    With a mask `known`, a label learns only from the rows in which it is known.
+    """
+
+    def __init__(
+        self,
+        base: Any,
+        training: Training,
+        columns: Mapping[int, IndexArray],
+        known: BoolArray | None = None,
+    ) -> None:
         self.columns, self._n_labels = columns, training.n_labels
         learner = as_learner(base)
         prepared = learner.prepare(training) if columns else None
-        self._models: dict[int, TargetModel] = {
-            label: learner.fit_target(prepared, training.Y[:, label], chosen)
-            for label, chosen in columns.items()
-        }
+        self._models: dict[int, TargetModel] = {}
+        for label, chosen in columns.items():
+            rows = (
+                None if known is None or known[:, label].all() else np.flatnonzero(known[:, label])
+            )
+            if rows is not None and not len(rows):
+                self._models[label] = Prior(0.0)
+            else:
+                self._models[label] = learner.fit_target(
+                    prepared, training.Y[:, label], chosen, rows
+                )
 
     def predict(self, X: Matrix) -> Prediction:
         """Every label, from models that use no other label."""

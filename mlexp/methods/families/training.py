@@ -50,6 +50,13 @@ class Training:
             self.X[rows], self.Y[rows], self.feature_levels, facts=self.facts.of_rows(rows)
         )
 
+    def target_facts(self, columns: IndexArray, rows: IndexArray | None) -> Facts:
+        """What a base model is told about some columns and rows. Its target is always known."""
+        groups, _, words = self.facts if rows is None else self.facts.of_rows(rows)
+        if words is not None:
+            words = np.pad(words, (0, len(self.levels) - len(words)))[columns]
+        return Facts(groups=groups, words=words)
+
     def feature_gains(self, label: int) -> FloatArray:
         """Each feature's information gain about a label."""
         return information_gains(self.table, self.Y[:, label].copy(), 0, self.n_features)
