@@ -60,7 +60,11 @@ def run(
 
 
 def dry_run(
-    config: Config, *, out: str | PathLike[str] | None = None, overrides: Sequence[str] = ()
+    config: Config,
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    overrides: Sequence[str] = (),
 ) -> str:
     """What `run` would fit, and why. Nothing is written."""
     from mlexp.runner.dry_run import describe_run
@@ -68,7 +72,7 @@ def dry_run(
     experiment, folder = _located(config, overrides, out)
     with _fetching_elsewhere(experiment):
         plan = Plan(*prepare(experiment))
-    return describe_run(Runner(plan, folder))
+    return describe_run(Runner(plan, folder), jobs)
 
 
 def build(method: Any, seed: int = 0, split: str = "given") -> Any:

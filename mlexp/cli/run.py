@@ -35,7 +35,11 @@ from mlexp.terminal import say
     multiple=True,
     help="Change a value of the config, as in seed=1 or protocol.cv=5. May be repeated.",
 )
-@click.option("--dry-run", is_flag=True, help="Say what would be fitted and why; write nothing.")
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Say what would be fitted, why, and for how long; write nothing.",
+)
 @click.option("--check", is_flag=True, help="Exit with status 3 if one of the claims fails.")
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on the Dask cluster at this address.")
 @click.pass_context
@@ -64,7 +68,7 @@ def run(
         from mlexp.report import failed_claims, text_report
 
     if dry_run:
-        click.echo(api.dry_run(config, out=out, overrides=overrides))
+        click.echo(api.dry_run(config, out=out, jobs=jobs, overrides=overrides))
         return
     results = api.run(config, out=out, jobs=jobs, overrides=overrides, scheduler=scheduler)
     click.echo(text_report(results).rstrip("\n"))

@@ -29,6 +29,8 @@ class Trial:
     keeps_scores: bool = False
     stored_scores: bytes | None = None
     """A packed prediction to measure, in place of a fit."""
+    selection: "Selection | None" = None
+    """What its first costly step, a selector, has already chosen in another job."""
 
     @property
     def code(self) -> Chain:
@@ -56,6 +58,8 @@ class Job:
     time_limit: float | None = None
     convention: str = "mulan"
     damage: Damage | None = None
+    only_selects: bool = False
+    """Whether to stop after the selector, so that several jobs can share what comes after it."""
 
     @property
     def split_name(self) -> str:
@@ -79,6 +83,16 @@ class Objective(NamedTuple):
     values: tuple[float, ...]
 
 
+class Selection(NamedTuple):
+    """A selector's choice among its input columns, and the accounts of the steps up to it."""
+
+    columns: tuple[int, ...]
+    fit_seconds: float
+    costs: tuple[Cost, ...]
+    objectives: tuple[Objective, ...]
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Outcome:
     position: int
@@ -96,6 +110,8 @@ class Outcome:
     error: str | None = None
     """One line that names the step."""
     traceback: str | None = None
+    selection: Selection | None = None
+    """In place of all else, if the fit stopped after its selector."""
 
     @property
     def scores(self) -> FloatArray | None:
@@ -142,6 +158,8 @@ class Record:
     """Never stored, so that the next run tries those metrics again."""
     error: str | None = None
     traceback: str | None = None
+    selection: Selection | None = None
+    """In place of all else, from a job that only selects."""
 
     def merged(self, later: "Record") -> "Record":
         """With what another record of the same trial adds: figures, and scores."""

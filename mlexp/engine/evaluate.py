@@ -14,6 +14,7 @@ from mlexp.errors import MlexpError
 from mlexp.label_noise import damaged
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.steps.build import target_of
+from mlexp.steps.handover import including
 from mlexp.steps.shared_fits import fit_and_score
 
 
@@ -41,9 +42,22 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     to_fit = [trial for trial in job.trials if trial.stored_scores is None]
     if not to_fit:
         return
-    chains, owners = [t.chain for t in to_fit], [t.heading for t in to_fit]
-    for outcome in fit_and_score(chains, dataset, job.split, job.seed, owners):
+    outcomes = fit_and_score(
+        [trial.chain for trial in to_fit],
+        dataset,
+        job.split,
+        job.seed,
+        [trial.heading for trial in to_fit],
+        [trial.selection for trial in to_fit],
+        only_selects=job.only_selects,
+    )
+    for outcome in outcomes:
         trial, prediction = to_fit[outcome.position], outcome.prediction
+        if outcome.selection:
+            yield Record(trial.key, selection=outcome.selection)
+            continue
+        if trial.selection:
+            outcome = including(trial.selection, outcome)
         record = Record(trial.key, notes=outcome.notes)
         if prediction is None:
             yield replace(record, error=outcome.error, traceback=outcome.traceback)

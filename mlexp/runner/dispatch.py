@@ -9,7 +9,7 @@ from functools import partial
 from joblib import cpu_count
 
 from mlexp.core.spec import every_step
-from mlexp.core.trial import Job, Record, Trial
+from mlexp.core.trial import Job, Record, Selection, Trial
 from mlexp.engine.keys import trial_origin
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
@@ -18,6 +18,7 @@ from mlexp.executors import inline, processes
 from mlexp.executors.job_queue import Deliver
 from mlexp.executors.worker_handle import can_fork
 from mlexp.runner.failures import FailureLog
+from mlexp.runner.long_curves import in_pieces, long_curves, starts_with_selector
 from mlexp.runner.precompile import warm_up
 from mlexp.runner.score_budget import ScoreBudget
 from mlexp.terminal import progress
@@ -42,6 +43,7 @@ class Dispatcher:
         # joblib counts the cores that a batch system or a container leaves to this process.
         self._workers = workers or cpu_count()
         self._job_of: dict[str, Job] = {}
+        self._selections: dict[str, Selection] = {}
         self._awaited: dict[Job, int] = {}
         self._unsaved: dict[Job, tuple[float, list[Record]]] = {}
 
@@ -49,13 +51,34 @@ class Dispatcher:
         budget = ScoreBudget(self._plan, set(keys), self._records, self._store)
         trials = (replace(self._plan.trials[k], keeps_scores=k in budget.wanted) for k in keys)
         with progress("Fitting", len(keys)) as advance:
-            self._run(self._plan.jobs(trials), scheduler, advance, budget.admit)
+            jobs = self._plan.jobs(trials)
+            if scheduler is None:
+                jobs = self._spread(jobs, advance, budget.admit)
+            if jobs:
+                self._run(jobs, scheduler, advance, budget.admit)
 
     def measure(self, keys: Sequence[str]) -> None:
         """Compute the metrics that these trials lack, from their stored scores."""
         with progress("Measuring", len(keys)) as advance:
             for trials in self._with_scores(keys):
                 self._run(self._plan.jobs(trials), None, advance, lambda record: record)
+
+    def _spread(
+        self, jobs: list[Job], advance: Callable[[int], None], admit: Callable[[Record], Record]
+    ) -> list[Job]:
+        """The jobs, with each curve that would leave workers idle in pieces. Selectors run here."""
+        curves = long_curves(jobs, self._workers)
+        selecting = [replace(job, only_selects=True) for job in curves if starts_with_selector(job)]
+        if selecting:
+            self._run(selecting, None, advance, admit)
+        spread = [job for job in jobs if job not in curves]
+        for job, n_pieces in curves.items():
+            trials = job.trials
+            if starts_with_selector(job):
+                found = self._selections
+                trials = tuple(replace(t, selection=found[t.key]) for t in trials if t.key in found)
+            spread += in_pieces(replace(job, trials=trials), n_pieces)
+        return spread
 
     def _with_scores(self, keys: Sequence[str]) -> Iterator[list[Trial]]:
         batch, size = [], 0
@@ -81,7 +104,7 @@ class Dispatcher:
 
         def deliver(records: Sequence[Record]) -> None:
             self._receive([admit(record) for record in records])
-            advance(len(records))
+            advance(sum(record.selection is None for record in records))
 
         try:
             self._executor(jobs, scheduler)(deliver)
@@ -113,6 +136,9 @@ class Dispatcher:
         for record in records:
             job = self._job_of[record.key]
             self._awaited[job] -= 1
+            if record.selection:
+                self._selections[record.key] = record.selection
+                continue
             self._failures.add(job, self._plan.trials[record.key], record)
             if record.error is None:
                 earlier = self._records.get(record.key)

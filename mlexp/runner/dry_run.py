@@ -10,12 +10,13 @@ from mlexp.core.trial import Trial
 from mlexp.engine.keys import trial_origin
 from mlexp.results.folder import name_columns
 from mlexp.runner.run import Runner
+from mlexp.runner.time_estimate import describe_time
 
 STATES = ("stored", "new", "out of date")
 NO_SCORES = "its scores are not stored"
 
 
-def describe_run(runner: Runner) -> str:
+def describe_run(runner: Runner, workers: int | None = None) -> str:
     """A table with a row for each method on each dataset, and the totals."""
     reasons, to_fit = _reasons(runner), set(runner.to_fit)
 
@@ -39,6 +40,8 @@ def describe_run(runner: Runner) -> str:
     totals, n_trials = Counter(map(state, runner.plan.trials)), len(runner.plan.trials)
     counted = ", ".join(f"{totals[name]:,} {name}" for name in STATES)
     lines = [table, "", f"{n_trials:,} trial{'s' * (n_trials != 1)} in {runner.folder}: {counted}."]
+    if runner.to_fit:
+        lines.append(describe_time(runner, workers))
     if runner.to_measure:
         lines.append(
             f"{len(runner.to_measure):,} of the stored will be measured from their scores."

@@ -11,8 +11,11 @@ from mlexp.steps.build import method_of, path_parameter, target_of
 
 def shared_steps(chain: Chain) -> int:
     """How many leading steps decide a chain's job: the cheap ones, and the first costly one."""
-    is_cheap = (getattr(method_of(spec), "cheap", False) for spec in chain[:-1])
-    return 1 + sum(1 for _ in takewhile(bool, is_cheap))
+    return 1 + sum(1 for _ in takewhile(is_cheap, chain[:-1]))
+
+
+def is_cheap(spec: Spec) -> bool:
+    return bool(getattr(method_of(spec), "cheap", False))
 
 
 def job_group(chain: Chain) -> str:

@@ -16,14 +16,15 @@ from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.core.spec import Chain, Spec
-from mlexp.core.trial import Outcome
+from mlexp.core.trial import Outcome, Selection
 from mlexp.errors import MlexpError
 from mlexp.methods.facts import Facts
 from mlexp.methods.inputs import as_matrix
 from mlexp.methods.selector import Selector
 from mlexp.methods.shared_work import Memory
 from mlexp.steps.build import build_step, path_parameter
-from mlexp.steps.groups import has_flat_cost, pathless, work_group
+from mlexp.steps.groups import has_flat_cost, is_cheap, pathless, work_group
+from mlexp.steps.handover import can_hand_over, selectors_from
 from mlexp.steps.metering import Meter, metered
 from mlexp.steps.stage import Stage
 
@@ -36,9 +37,12 @@ class _Pending(NamedTuple):
     steps: Chain
     """Those still to fit."""
     owner: str
+    selection: Selection | None
+    """Stands for the first costly step."""
 
     def advanced(self) -> "_Pending":
-        return _Pending(self.position, self.steps[1:], self.owner)
+        selection = self.selection if self.selection and is_cheap(self.steps[0]) else None
+        return _Pending(self.position, self.steps[1:], self.owner, selection)
 
 
 class _Branch(NamedTuple):
@@ -49,11 +53,19 @@ class _Branch(NamedTuple):
 
 
 def fit_and_score(
-    chains: Sequence[Chain], dataset: Dataset, split: Split, seed: int, owners: Sequence[str] = ()
+    chains: Sequence[Chain],
+    dataset: Dataset,
+    split: Split,
+    seed: int,
+    owners: Sequence[str] = (),
+    selections: Sequence[Selection | None] = (),
+    *,
+    only_selects: bool = False,
 ) -> Iterator[Outcome]:
     """An outcome for each chain, in any order. A step that raises fails only its own chains.
 
     `owners` names each chain's method, so that no method is timed on another's longer sweep.
+    A call that `only_selects` gives the `selections` from which other calls can go on.
     """
     X = as_matrix(dataset.X)
     needs_all = any(spec.fit_on == "all" for chain in chains for spec in chain)
@@ -64,13 +76,15 @@ def fit_and_score(
         dataset.levels,
         np.arange(X.shape[1]),
     )
-    pending = map(_Pending, range(len(chains)), chains, owners or [""] * len(chains))
-    return _Fitter(dataset, split, seed).descend(list(pending), start)
+    n = len(chains)
+    pending = map(_Pending, range(n), chains, owners or [""] * n, selections or [None] * n)
+    return _Fitter(dataset, split, seed, only_selects).descend(list(pending), start)
 
 
 class _Fitter:
-    def __init__(self, dataset: Dataset, split: Split, seed: int) -> None:
+    def __init__(self, dataset: Dataset, split: Split, seed: int, only_selects: bool) -> None:
         self.Y, self.split, self.seed = dataset.Y[split.train], split, seed
+        self._only_selects = only_selects
         self._all_facts = Facts(dataset.groups, dataset.known, dataset.words)
         self._train_facts = self._all_facts.of_rows(split.train)
         self._memory = Memory(())
@@ -88,23 +102,30 @@ class _Fitter:
 
     def _transform(self, settings: list[list[_Pending]], stage: Stage) -> Iterator[Outcome]:
         specs = [chains[0].steps[0] for chains in settings]
-        on_all = specs[0].fit_on == "all"
+        selections = [given for chains in settings if (given := chains[0].selection)]
+        is_costly = not is_cheap(specs[0])
         with self._metered(specs[0]) as meter:
-            step = self._build(specs[0])
-            X, Y = (stage.everything, None) if on_all else (stage.train, self.Y)
-            with step._knowing(self._facts(stage, on_all=on_all)):
-                if len(specs) == 1:
-                    fitted = [step.fit(X, Y, stage.levels)]
-                else:
-                    fitted = list(step._fit_path(X, Y, stage.levels, list(map(_path_value, specs))))
+            if selections and is_costly:
+                fitted = selectors_from(selections, stage)
+            else:
+                fitted = self._fit_transformers(specs, stage)
         if meter.error:
             yield from _one_by_one(settings, meter, lambda alone: self._transform(alone, stage))
             return
-        stage = stage.add_time(meter, pathless(specs[0]), sum(map(len, settings)), to_fit=True)
+        # One ranking serves any sizes, but other steps may do more work for each value.
+        work = pathless(specs[0]) if isinstance(fitted[0], Selector) else specs[-1].digest
+        stage = stage.add_time(meter, work, sum(map(len, settings)), to_fit=True)
         branches = [
             _Branch(spec, step, [p.advanced() for p in chains])
             for spec, step, chains in zip(specs, fitted, settings, strict=True)
         ]
+        if self._only_selects and is_costly and can_hand_over(fitted[0]):
+            for spec, step, chains in branches:
+                selection = stage.add_objective(step, spec.use).with_choice(step.selected_)
+                yield from (Outcome(p.position, selection=selection) for p in chains)
+            return
+        # A later selector's choice could not stand for the steps before it.
+        self._only_selects &= not is_costly
         done: set[int] = set()
         if len(branches) > 1 and isinstance(fitted[0], Selector):
             for outcome in self._curves(branches, stage):
@@ -113,6 +134,14 @@ class _Fitter:
         for spec, step, chains in branches:
             if rest := [p for p in chains if p.position not in done]:
                 yield from self._pass_on(spec, step, rest, stage)
+
+    def _fit_transformers(self, specs: list[Spec], stage: Stage) -> list[Any]:
+        step, on_all = self._build(specs[0]), specs[0].fit_on == "all"
+        X, Y = (stage.everything, None) if on_all else (stage.train, self.Y)
+        with step._knowing(self._facts(stage, on_all=on_all)):
+            if len(specs) == 1:
+                return [step.fit(X, Y, stage.levels)]
+            return list(step._fit_path(X, Y, stage.levels, list(map(_path_value, specs))))
 
     def _pass_on(
         self, spec: Spec, step: Any, rest: list[_Pending], stage: Stage

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.core.spec import Spec
-from mlexp.core.trial import Cost, Objective
+from mlexp.core.trial import Cost, Objective, Selection
 from mlexp.methods.selector import Selector
 from mlexp.steps.metering import Meter, work_name
 
@@ -66,6 +66,10 @@ class Stage:
             use.rpartition(":")[2], tuple((kept + 1).tolist()), tuple(values[kept].tolist())
         )
         return replace(self, objectives=(*self.objectives, objective))
+
+    def with_choice(self, columns: IndexArray) -> Selection:
+        chosen = tuple(columns.tolist())
+        return Selection(chosen, self.fit_seconds, self.costs, self.objectives, self.notes)
 
     def after(self, step: Any, spec: Spec) -> "Stage":
         """With `name`, `origin` and `selected` as they are after a fitted step."""
