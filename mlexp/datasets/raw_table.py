@@ -27,24 +27,32 @@ ID_NAME = re.compile(
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["numeric", "nominal", "string", "date", "id"] = "numeric"
+    kind: Literal["numeric", "nominal", "string", "date", "id", "text"] = "numeric"
+    """A `text` column becomes word counts without being asked; a `string` is set aside."""
     values: tuple[str, ...] = ()
     """Unless the column is numeric, its cells are positions in this."""
 
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """The cells of one file, or of a training file above those of its test file."""
+    """The cells of one file, or of several parts in turn, of which the last is the test part."""
 
     columns: list[Column]
     cells: Matrix
     paths: list[Path]
     lines: list[IndexArray]
     """Per file, the line that each of its rows is on."""
+    training_rows: int | None = None
+    """How many first rows a single file declares to be its training part, as MEKA's can."""
+
+    @property
+    def starts(self) -> IndexArray:
+        """The first row of each part."""
+        return np.cumsum([0, *map(len, self.lines[:-1])])
 
     def place(self, row: int) -> str:
-        part = int(row >= len(self.lines[0]))
-        return f"{self.paths[part]}:{self.lines[part][row - part * len(self.lines[0])]}"
+        part = int(np.searchsorted(self.starts, row, side="right")) - 1
+        return f"{self.paths[part]}:{self.lines[part][row - self.starts[part]]}"
 
     def column(self, index: int) -> FloatArray:
         if isinstance(self.cells, np.ndarray):
@@ -68,7 +76,7 @@ class RawTable:
             return False
         cells = self.column(index)
         # A test file may number its rows afresh.
-        distinct = sum(len(np.unique(part)) for part in np.split(cells, [len(self.lines[0])]))
+        distinct = sum(len(np.unique(part)) for part in np.split(cells, self.starts[1:]))
         return distinct >= rows * DISTINCT_SHARE_OF_AN_ID and bool((cells == cells.round()).all())
 
     @cached_property
@@ -102,8 +110,8 @@ def check_same_names(paths: list[Path], train: list[str], test: list[str]) -> No
 
 
 def join(train: RawTable, test: RawTable) -> RawTable:
-    """One table of a pair. Nominal values are matched by name, whatever their order."""
-    paths = train.paths + test.paths
+    """One table of both. Nominal values are matched by name, whatever their order."""
+    paths = [train.paths[0], test.paths[0]]
     check_same_names(paths, *([column.name for column in t.columns] for t in (train, test)))
     columns, recoded = [], {}
     for index, (ours, theirs) in enumerate(zip(train.columns, test.columns, strict=True)):
@@ -119,7 +127,7 @@ def join(train: RawTable, test: RawTable) -> RawTable:
             recoded[index] = codes[np.nan_to_num(test.column(index), nan=-1).astype(np.intp)]
         columns.append(ours)
     cells = stack([train.cells, _with_columns(test.cells, recoded)])
-    return RawTable(columns, cells, paths, train.lines + test.lines)
+    return RawTable(columns, cells, train.paths + test.paths, train.lines + test.lines)
 
 
 def _with_columns(cells: Matrix, columns: dict[int, FloatArray]) -> Matrix:
