@@ -96,5 +96,5 @@ def test_an_outside_estimator_gets_extreme_features_with_a_warning():
     with pytest.warns(MlexpWarning, match="spans only"):
         ForeignClassifier(estimator=LogisticRegression()).fit(X * 1e-150, Y)
     with pytest.warns(MlexpWarning, match="reaches"):
-        scaled = ForeignTransformer(estimator=MaxAbsScaler()).fit_transform(X * 1e150)
+        scaled = ForeignTransformer(estimator=MaxAbsScaler()).fit_transform(X * 1e150, Y)
     assert_allclose(np.abs(scaled).max(axis=0), 1)
