@@ -23,7 +23,6 @@ from mlexp.report import write_report
 from mlexp.results import read_results
 from mlexp.results.folder import check_destination
 from mlexp.runner.run import Runner, gathered_notes
-from mlexp.steps.pipeline import assemble
 
 Config: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -80,6 +79,8 @@ def build(method: Any, seed: int = 0, split: str = "given") -> Any:
 
     Fitted on the training rows of the split of that name, it scores as a run with that seed does.
     """
+    from mlexp.steps.pipeline import assemble
+
     return assemble(parse_method(method), seed, split)
 
 

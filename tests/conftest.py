@@ -1,6 +1,7 @@
 """Keeps every test off the network, and finds the public datasets for those that need them."""
 
 import os
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -18,10 +19,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def _scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("isolated")
+
+
 @pytest.fixture(autouse=True)
-def _no_network(tmp_path_factory, monkeypatch):
+def _no_network(_scratch, monkeypatch):
     """With a mirror set, mlexp contacts no other host."""
-    scratch = tmp_path_factory.mktemp("isolated")
+    scratch = Path(tempfile.mkdtemp(dir=_scratch))
     monkeypatch.setenv("MLEXP_MIRROR", str(MIRROR if MIRROR.is_dir() else scratch))
     monkeypatch.setenv("MLEXP_DATA", str(scratch / "data"))
 

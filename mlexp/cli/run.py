@@ -1,14 +1,10 @@
 """`mlexp run`."""
 
-import atexit
-import gc
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from mlexp.cli.start_up import quick_imports
 from mlexp.errors import EXIT_CHECK, EXIT_FAILED, note
 from mlexp.terminal import say
 
@@ -58,12 +54,7 @@ def run(
     Only the trials that the results folder does not hold yet are fitted, so the same command
     continues an interrupted run and retries failed fits.
     """
-    from mlexp.executors.worker_main import ONE_THREAD
-
-    # Limit threads before NumPy loads. Fits use one, and idle ones would waste CPU time.
-    os.environ.update(ONE_THREAD)
-
-    with _no_garbage_collection():
+    with quick_imports():
         from mlexp import api
         from mlexp.report import failed_claims, text_report
 
@@ -80,15 +71,3 @@ def run(
         note(f"--check has nothing to check: {config} has no claims.")
     if check and failed_claims(results):
         ctx.exit(EXIT_CHECK)
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Exclude imported libraries from garbage collection, to start and exit faster."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-        atexit.register(gc.freeze)
