@@ -77,6 +77,18 @@ class Size(Check):
         return "a count such as 30, or a share such as 0.2 or 20%"
 
 
+class Flag(Check):
+    def parse(self, value: Any) -> bool:
+        # NumPy's booleans print as Python's do.
+        word = str(value).lower()
+        if word not in ("true", "yes", "on", "false", "no", "off"):
+            raise ValueError(value)
+        return word in ("true", "yes", "on")
+
+    def __str__(self) -> str:
+        return "true or false"
+
+
 class OneOf(Check):
     def __init__(self, *words: str) -> None:
         self.words = words
