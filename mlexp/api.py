@@ -54,7 +54,7 @@ def run(
         runner.write(notes)
         results = read_results(folder)
         with writing(folder):
-            write_report(results)
+            write_report(results, jobs)
     return results
 
 

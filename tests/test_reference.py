@@ -34,7 +34,7 @@ def folder_of(tmp_path_factory):
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=title)
 def test_a_run_gives_the_reference_figures(case, public, folder_of, monkeypatch):
     dataset = public(case["dataset"])
-    monkeypatch.setattr("mlexp.api.write_report", lambda results: None)
+    monkeypatch.setattr("mlexp.api.write_report", lambda *_: None)
     monkeypatch.setattr("mlexp.config.data_checks.load_source", lambda source: dataset)
     config = {
         "datasets": [case["dataset"]],

@@ -15,6 +15,7 @@ from mlexp.config.metrics import metric_data, read_metric, read_metrics
 from mlexp.config.overrides import apply_override
 from mlexp.config.picks import read_picks, unmatched_rules
 from mlexp.config.protocols import count_splits, read_protocol
+from mlexp.config.report import read_report
 from mlexp.config.sweeps import Context
 from mlexp.config.yaml_parser import read_file
 from mlexp.core.claims import claim_errors
@@ -49,7 +50,7 @@ READERS: dict[str, Callable[[Node, Faults], Any]] = {
     "score_budget": lambda node, _: node.checked("score_budget", DiskSize()),
     "time_limit": lambda node, _: node.checked("time_limit, in seconds,", Number(above=0)),
 }
-KEYS = ("datasets", "methods", "metrics", "tune", *READERS, "claims")
+KEYS = ("datasets", "methods", "metrics", "tune", *READERS, "claims", "report")
 EXAMPLES = {"datasets": "datasets: [yeast]", "methods": "methods: {ML-kNN: mlknn}"}
 
 
@@ -85,6 +86,10 @@ def load_config(
     experiment = _with_datasets_and_methods(experiment, fields, folder, faults)
     for message in () if faults.count else unmatched_rules(experiment):
         faults.add(f"{places['pick']}: {message}")
+    if "report" in fields and not faults.count:
+        narrowed = [key for key, node in fields.items() if node.place.startswith("--set")]
+        report = read_report(fields["report"], experiment, faults, narrowed)
+        experiment = replace(experiment, report=report)
     claims = fields["claims"].items if "claims" in fields else []
     _check_claims(claims, experiment, faults)
     faults.raise_any()
@@ -180,4 +185,5 @@ def _resolved(experiment: Experiment, methods: Node) -> dict[str, Any]:
         "score_budget": f"{experiment.score_budget} B",
         "time_limit": experiment.time_limit,
         "claims": list(experiment.claims),
+        **({"report": dict(experiment.report)} if experiment.report else {}),
     }

@@ -124,6 +124,8 @@ class Experiment:
     time_limit: float | None = None
     """Seconds allowed to one fit."""
     claims: tuple[Mapping[str, Any], ...] = ()
+    report: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of `report` that are given."""
     resolved: Mapping[str, Any] = field(default_factory=dict)
     """The config as JSON data, with `--set` applied and the defaults filled in."""
     places: Mapping[str, str] = field(default_factory=dict)

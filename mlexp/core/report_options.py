@@ -1,14 +1,63 @@
 """What a report shows, and how. None of it enters a trial's key."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from mlexp.errors import plain
+
+LATEX_FORMS = ("auto", "table", "table*", "tabular")
+ALPHAS = (1e-6, 1)
+DIGITS = (1, 12)
+POINTS = {"pt": 1.0, "mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}
+WIDTHS = (150, 2000)
+WIDTH_HINT = "a length from 150pt to 2000pt, such as 345pt, 12.2cm or 6.5in"
 
 
 @dataclass(frozen=True)
 class Options:
+    """The keys of a config's `report`. An empty list of names stands for all."""
+
     metrics: Sequence[str] = ()
-    """Empty for all."""
     pick: str | None = None
     control: str | None = None
     alpha: float = 0.05
     digits: int = 4
+    methods: Sequence[str] = ()
+    datasets: Sequence[str] = ()
+    conditions: Sequence[str] = ()
+    latex: str = "auto"
+    latex_width: str | None = None
+    latex_names: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Options":
+        """Keys that a later release adds are passed over."""
+        return cls(**{key: value for key, value in data.items() if key in KEYS})
+
+
+KEYS = tuple(option.name for option in fields(Options))
+
+
+def matching(word: str, names: Collection[str]) -> str | None:
+    """The name that a word spells, in any case and punctuation if that leaves no doubt."""
+    if word in names:
+        return word
+    # `BR+` and `BR` are different methods, so a plus sign counts.
+    alike = [name for name in names if (plain(name), "+" in name) == (plain(word), "+" in word)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def condition_name(word: str) -> str:
+    """`Missing = 20%` as `missing=0.2`. Any other text stays as it is."""
+    found = re.fullmatch(r"(missing|noise) ?[=: ] ?(\d*\.?\d+) ?(%?)", word.strip().lower())
+    return f"{found[1]}={float(found[2]) / (100 if found[3] else 1):.12g}" if found else word
+
+
+def points(length: str) -> float:
+    """A text width. Raises ValueError unless it is as `WIDTH_HINT` says."""
+    found = re.fullmatch(r"(\d*\.?\d+) ?(pt|mm|cm|in)", length.strip().lower())
+    if not found or not WIDTHS[0] <= (width := float(found[1]) * POINTS[found[2]]) <= WIDTHS[1]:
+        raise ValueError(length)
+    return width

@@ -10,7 +10,7 @@ from mlexp.report.output import write
 __all__ = ["failed_claims", "text_report", "write_report"]
 
 
-def write_report(results: Results) -> None:
+def write_report(results: Results, jobs: int | None = None) -> None:
     """Write tables/, figures/ and report.html in the results' folder."""
     write.write(Contents(Study([Run(results)])), results.folder)
 

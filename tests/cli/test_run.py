@@ -117,7 +117,7 @@ def test_a_script_with_threads_and_no_main_guard_runs_once(lab):
     expected = lab.run(methods).summary.coverage[0]
     (lab.folder / "script.py").write_text(
         "import threading, mlexp, mlexp.api\n"
-        "mlexp.api.write_report = lambda results: None\n"
+        "mlexp.api.write_report = lambda *_: None\n"
         "threading.Thread(target=threading.Event().wait, daemon=True).start()\n"
         "print('started', mlexp.run('study.yaml', jobs=2).summary.coverage[0])\n"
     )

@@ -36,7 +36,7 @@ def test_trial_keys_are_those_of_the_release(study):
 
 
 def test_a_released_folder_gives_the_same_tables_without_a_fit(study, capfd, monkeypatch):
-    monkeypatch.setattr("mlexp.api.write_report", lambda results: None)
+    monkeypatch.setattr("mlexp.api.write_report", lambda *_: None)
     stored = read_results("out")
     assert_same_numbers(stored, mlexp.run(study, out="out"))
     assert "61 stored, 0 fitted" in capfd.readouterr().err
