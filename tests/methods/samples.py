@@ -8,7 +8,15 @@ from mlexp.methods.inputs import to_dense
 
 SMALL = {"n_features": 4, "n_components": 3, "n_clusters": 4, "n_chains": 3, "n_groups": 2}
 """Sizes that suit `mixed`. The pinned fingerprints depend on them."""
-QUICK = {"n_chains": 2, "n_models": 2, "n_trees": 3, "generations": 2, "max_iter": 5, "folds": 2}
+QUICK = {
+    "n_chains": 2,
+    "n_models": 2,
+    "n_trees": 3,
+    "generations": 2,
+    "max_iter": 5,
+    "rounds": 1,
+    "folds": 2,
+}
 """Fewer repeats of the same work, for checks that any number of repeats must pass."""
 
 
