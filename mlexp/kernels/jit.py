@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,9 +19,11 @@ def kernel(function: Function) -> Function:
         # The name picks the cache file, so an edit anywhere in the subpackage compiles afresh.
         function.__qualname__ += f"_{_checksum(folder):08x}"
     try:
-        return _compiled(function, cache=True)
+        dispatcher = _compiled(function, cache=True)
     except RuntimeError:  # neither the package nor the home folder is writable
         return _compiled(function)
+    _load_without_compiler(dispatcher)
+    return dispatcher
 
 
 def helper(function: Function) -> Function:
@@ -35,7 +38,33 @@ def inlined(function: Function) -> Function:
 
 def _compiled(function: Function, **options: bool) -> Function:
     compile_lazily = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(Function, compile_lazily(function))
+    dispatcher = compile_lazily(function)
+    _ignore_literals(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def _ignore_literals(dispatcher: Any) -> None:
+    """Else a call with the constant 0 is compiled apart from one with any other whole number."""
+    if typed := getattr(dispatcher, "get_call_template", None):
+        dispatcher.get_call_template = lambda given, named: typed(
+            [numba.types.unliteral(kind) for kind in given], named
+        )
+
+
+def _load_without_compiler(dispatcher: Any) -> None:
+    """Before it loads cached code, numba imports its whole compiler. Its runtime is enough.
+
+    These names are private to numba, so a version without them loads in its own way.
+    """
+    store: Any = getattr(dispatcher, "_cache", None)
+    if hasattr(store, "_load_overload") and hasattr(store, "_guard_against_spurious_io_errors"):
+
+        def load(signature: Any, context: Any) -> Any:
+            rtsys.initialize(context)
+            with store._guard_against_spurious_io_errors():
+                return store._load_overload(signature, context)
+
+        store.load_overload = load
 
 
 @cache

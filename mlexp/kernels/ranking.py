@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
-from mlexp.kernels.jit import kernel
+from mlexp.kernels.jit import helper, kernel
 
 # The rows of the result. INDEX: of tied labels, the higher index ranks first.
 # WORST: a tie counts against the relevant label. BEST: a tie counts for it.
@@ -48,6 +48,19 @@ def rank_sums(Y: LabelArray, scores: FloatArray) -> FloatArray:
     return sums
 
 
+@helper
+def _count_below(ascending: FloatArray, value: float, or_equal: bool) -> int:
+    """`np.searchsorted`, which takes a second to compile."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) >> 1
+        if ascending[middle] < value or (or_equal and ascending[middle] == value):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 @kernel
 def areas_under_curve(Y: LabelArray, scores: FloatArray, ascending: FloatArray) -> FloatArray:
     """Per label, the chance that a positive row outscores a negative one; ties count half.
@@ -59,8 +72,8 @@ def areas_under_curve(Y: LabelArray, scores: FloatArray, ascending: FloatArray) 
     for i in range(n_rows):
         for label in range(n_labels):
             if Y[i, label]:
-                below = np.searchsorted(ascending[label], scores[i, label], side="left")
-                through = np.searchsorted(ascending[label], scores[i, label], side="right")
+                below = _count_below(ascending[label], scores[i, label], False)
+                through = _count_below(ascending[label], scores[i, label], True)
                 midranks[label] += (below + through + 1) / 2
                 positives[label] += 1
     for label in range(n_labels):

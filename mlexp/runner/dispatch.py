@@ -50,8 +50,10 @@ class Dispatcher:
     def fit(self, keys: Sequence[str], scheduler: str | None) -> None:
         budget = ScoreBudget(self._plan, set(keys), self._records, self._store)
         trials = (replace(self._plan.trials[k], keeps_scores=k in budget.wanted) for k in keys)
+        jobs = self._plan.jobs(trials)
+        if scheduler is None:
+            warm_up(jobs, self._plan.datasets, self._workers)
         with progress("Fitting", len(keys)) as advance:
-            jobs = self._plan.jobs(trials)
             if scheduler is None:
                 jobs = self._spread(jobs, advance, budget.admit)
             if jobs:
@@ -59,6 +61,7 @@ class Dispatcher:
 
     def measure(self, keys: Sequence[str]) -> None:
         """Compute the metrics that these trials lack, from their stored scores."""
+        warm_up((), self._plan.datasets, self._workers)
         with progress("Measuring", len(keys)) as advance:
             for trials in self._with_scores(keys):
                 self._run(self._plan.jobs(trials), None, advance, lambda record: record)
@@ -122,7 +125,6 @@ class Dispatcher:
             return partial(dask_driver.execute, jobs, datasets, address=scheduler)
         specs = {spec for job in jobs for trial in job.trials for spec in trial.code}
         fork = can_fork()
-        warm_up(specs)
         is_foreign = any(":" in spec.use for spec in every_step(specs))
         needs_guard = is_foreign or self._plan.experiment.time_limit is not None
         # A fork costs next to nothing, but a fresh interpreter must import everything again.
