@@ -1,8 +1,23 @@
 """The one way in which a method holds out some of its own training rows."""
 
+from typing import Any
+
 import numpy as np
 
 from mlexp.core.arrays import IndexArray
+from mlexp.methods.parameters import Check, Whole
+
+
+class Folds(Check):
+    """A number of folds, or 0 for no hold-out."""
+
+    def parse(self, value: Any) -> int:
+        if (folds := Whole(0).parse(value)) == 1:
+            raise ValueError(value)
+        return folds
+
+    def __str__(self) -> str:
+        return "0, or a whole number of at least 2"
 
 
 def random_parts(
@@ -12,6 +27,21 @@ def random_parts(
     return cut_parts(
         rng.permutation(n_rows) if groups is None else _by_group(groups, rng), parts, groups
     )
+
+
+def stratified_parts(
+    y: IndexArray, folds: int, rng: np.random.Generator, groups: IndexArray | None = None
+) -> list[IndexArray]:
+    """Shuffled folds with even shares of a 0/1 target's positives. None is empty.
+
+    Rows, or whole groups, are dealt out in turn, those with the most positives first.
+    """
+    units = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    positives = np.bincount(units, y)
+    order = rng.permutation(len(positives))
+    order = order[np.argsort(-positives[order], kind="stable")]
+    fold_of = np.argsort(order)[units] % folds
+    return [np.flatnonzero(fold_of == fold) for fold in range(min(folds, len(order)))]
 
 
 def cut_parts(

@@ -1,0 +1,66 @@
+"""A linear support vector machine, as Weka's SMO."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.svm import SVC
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.methods.base import Grade
+from mlexp.methods.families.single_target import Model, SingleTarget
+from mlexp.methods.families.training import BLOCK_CELLS
+from mlexp.methods.inputs import to_dense
+from mlexp.methods.numerics.columns import Scaled
+from mlexp.methods.numerics.linear_model import Linear
+from mlexp.methods.parameters import Number, param
+
+
+class SVM(SingleTarget):
+    """A linear support vector machine on features scaled to a range of 1.
+
+    As the base of `lp` and its kin it fits each pair of classes, and a class scores its share of
+    their votes. For another kernel, use `sklearn.svm:SVC`.
+    """
+
+    name = "svm"
+    aliases = ("smo",)
+    grade = Grade.VERIFIED
+    citation = Citation(
+        ("Cortes, Corinna", "Vapnik, Vladimir"),
+        1995,
+        "Support-vector networks",
+        journal="Machine Learning",
+    )
+    choices = ("A label's score is the logistic function of its margin. Weka's is 0 or 1.",)
+
+    C: float = param(1.0, Number(above=0), "the cost of a row inside the margin")
+
+    def _encoding(self, X: Matrix, levels: IndexArray) -> Scaled:
+        return Scaled(X, levels)
+
+    def _learn(self, encoding: Scaled, rows: Matrix, y: IndexArray, n_classes: int) -> Model:
+        model = SVC(C=self._value("C"), kernel="linear", decision_function_shape="ovo")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            model.fit(rows, y)
+        if n_classes > 2:
+            return PairVotes(model)
+        return Linear(np.array(to_dense(model.coef_).T), model.intercept_)
+
+
+@dataclass
+class PairVotes:
+    model: SVC
+
+    def predict_proba(self, rows: Matrix) -> FloatArray:
+        n_classes = len(self.model.classes_)
+        first, second = np.triu_indices(n_classes, 1)
+        step = max(1, BLOCK_CELLS // len(first))
+        votes = [
+            np.bincount(np.where(margins > 0, first, second), minlength=n_classes)
+            for start in range(0, rows.shape[0], step)
+            for margins in self.model.decision_function(rows[start : start + step])
+        ]
+        return np.array(votes) / len(first)
