@@ -26,10 +26,13 @@ CLASSIFIER_EXEMPTIONS = {
     "check_classifiers_classes": "It expects class names, such as text, back from predict.",
     "check_classifiers_one_label": "It expects a flat predict, not rows by labels.",
     "check_classifiers_train": "It expects a flat predict, not rows by labels.",
+    "check_decision_proba_consistency": "It expects a probability for each class, not each label.",
     "check_estimator_sparse_array": ONE_COLUMN_PER_CLASS,
     "check_estimator_sparse_matrix": ONE_COLUMN_PER_CLASS,
 }
+NOT_CUT_AT_0 = {"check_classifier_multioutput": "It cuts raw scores at 0, not at their threshold."}
 EXEMPTIONS = {
+    **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml"), NOT_CUT_AT_0),
     "ecc": {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; mlexp rounds up."},
 }
 """Further exemptions, by method and check."""
