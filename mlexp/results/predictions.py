@@ -12,7 +12,7 @@ from mlexp.engine.packing import unpack
 from mlexp.engine.plan import Grid, Plan
 from mlexp.engine.store import Store
 from mlexp.errors import note
-from mlexp.io.filenames import slug
+from mlexp.io.filenames import readable_names
 from mlexp.metrics import per_label
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.results.folder import CsvTable, name_columns
@@ -46,11 +46,12 @@ class Predictions:
     def of_every_trial(self) -> tuple[dict[str, CsvTable], list[dict[str, str]]]:
         """The tables of predictions/ by path, and the manifest's list of them."""
         tables, listing, grids = {}, [], self._plan.grids
+        parts = {key: readable_names(grid.names[key] for grid in grids) for key in self._names}
         for grid in grids:
             columns = _columns(self._plan.datasets[grid.dataset])
             predictions = (self._read(key) for keys in grid.keys for key in keys)
             has_raw = any(p is not None and p.midpoint is not None for p in predictions)
-            folder = "/".join(["predictions", *map(slug, grid.names.values())])
+            folder = "/".join(["predictions", *(parts[k][name] for k, name in grid.names.items())])
             paths = {kind: f"{folder}/{kind}.csv" for kind in CELLS if has_raw or kind != "raw"}
             for kind, path in paths.items():
                 tables[path] = CsvTable(columns, self._test_rows(grid, CELLS[kind]))

@@ -1,13 +1,12 @@
 """Reports the fits and the metrics that failed, and keeps their tracebacks."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mlexp.core.trial import Job, Record, Trial
 from mlexp.engine.plan import Grid, Plan, with_all_features
 from mlexp.io.atomic import write_whole
-from mlexp.io.filenames import slug
+from mlexp.io.filenames import readable_names
 from mlexp.terminal import say
 
 LOGS_SHOWN_PER_METHOD = 3
@@ -16,8 +15,9 @@ LOGS_SHOWN_PER_METHOD = 3
 class FailureLog:
     """One log for each way in which a method fails on a dataset, however many trials it takes."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self._folder, self._plan = folder, plan
+        self._logs: dict[tuple[str, str, bytes], str] = {}
         self._failed: dict[str, list[dict[str, str]]] = {}
         self._written: dict[tuple[str, str], set[str]] = {}
 
@@ -30,11 +30,11 @@ class FailureLog:
                 if metric.column(job.convention) == column:
                     self._add(job, trial, error, traceback, metric=metric.name)
 
-    def rows(self, plan: Plan) -> list[dict[str, str]]:
+    def rows(self) -> list[dict[str, str]]:
         """The manifest's `failures`: one for each place that needed what failed."""
         return [
             {**grid.names, "setting": setting, "split": split} | failure
-            for grid in (plan.grids if self._failed else ())
+            for grid in (self._plan.grids if self._failed else ())
             for split, settings, keys in _places(grid)
             for setting, key in zip(settings, keys, strict=True)
             for failure in self._failed.get(key, ())
@@ -42,12 +42,9 @@ class FailureLog:
 
     def _add(self, job: Job, trial: Trial, error: str, traceback: str | None, **more: str) -> None:
         text = f"{error}\n\n{traceback}\n".encode(errors="backslashreplace")
-        stem = f"{slug(job.dataset)}.{slug(trial.heading)}.{hashlib.sha256(text).hexdigest()[:8]}"
-        log = f"logs/{stem}.log"
-        failure, failures = (
-            {"error": error, "log": log, **more},
-            self._failed.setdefault(trial.key, []),
-        )
+        log = self._logs.get((job.dataset, trial.heading, text)) or self._name(job, trial, text)
+        failure = {"error": error, "log": log, **more}
+        failures = self._failed.setdefault(trial.key, [])
         if failure not in failures:
             failures.append(failure)
         written = self._written.setdefault((job.dataset, trial.heading), set())
@@ -60,6 +57,15 @@ class FailureLog:
         write_whole(self._folder / log, f"{place}: ".encode(errors="backslashreplace") + text)
         if len(written) <= LOGS_SHOWN_PER_METHOD:
             say(f"{place}: {error}\n  See {self._folder / log}")
+
+    def _name(self, job: Job, trial: Trial, text: bytes) -> str:
+        """`logs/yeast.ml-knn.log`, and a number for each further way in which it fails."""
+        dataset = readable_names(self._plan.datasets)[job.dataset]
+        method = readable_names(m.heading for m in self._plan.experiment.methods)[trial.heading]
+        earlier = len(self._written.get((job.dataset, trial.heading), ()))
+        log = f"logs/{dataset}.{method}{f'.{earlier + 1}' * bool(earlier)}.log"
+        self._logs[job.dataset, trial.heading, text] = log
+        return log
 
 
 def _places(grid: Grid) -> Iterator[tuple[str, Sequence[str], Sequence[str]]]:

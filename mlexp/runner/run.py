@@ -40,7 +40,7 @@ class Runner:
                 self.to_fit.append(key)
             elif is_lacking:
                 self.to_measure.append(key)
-        self._failures = FailureLog(folder)
+        self._failures = FailureLog(folder, plan)
 
     def complete(self, workers: int | None = None, scheduler: str | None = None) -> None:
         """Fit the trials that are not stored, and compute the metrics that are not."""
@@ -84,7 +84,7 @@ class Runner:
         manifest = describe_plan(plan, partial_settings) | {
             "predictions": listing,
             "notes": [*dict.fromkeys([*earlier_notes, *notes])],
-            "failures": self._failures.rows(plan),
+            "failures": self._failures.rows(),
             "cpu_seconds": math.fsum(r.fit_seconds + r.predict_seconds for r in records.values()),
             "scores": {
                 "bytes": self.store.score_bytes(),
