@@ -7,7 +7,7 @@ from itertools import product
 
 from mlexp.config.located_values import Node
 from mlexp.config.step_lookup import Position
-from mlexp.config.steps import Option, Step, read_step
+from mlexp.config.steps import Alternatives, AnyStep, Option, read_step
 from mlexp.config.sweeps import Context
 from mlexp.core.experiment import MethodEntry, Setting
 from mlexp.errors import ConfigError
@@ -37,15 +37,15 @@ def read_methods(
     )
 
 
-def _fits(steps: list[Step], context: Context) -> int:
+def _fits(steps: list[AnyStep], context: Context) -> int:
     """On one split, with its inner folds."""
     settings = math.prod(step.size for step in steps)
     return settings * (1 + context.inner_folds * (settings > 1))
 
 
-def _read_chains(node: Node, datasets: Sequence[str], context: Context) -> dict[str, list[Step]]:
+def _read_chains(node: Node, datasets: Sequence[str], context: Context) -> dict[str, list[AnyStep]]:
     """The steps by dataset; one shared list, unless `by_dataset` makes them differ."""
-    chains: dict[str, list[Step]] = {}
+    chains: dict[str, list[AnyStep]] = {}
     context.depends_on_dataset = False
     for name in datasets:
         if not chains or context.depends_on_dataset:
@@ -55,21 +55,24 @@ def _read_chains(node: Node, datasets: Sequence[str], context: Context) -> dict[
     return chains
 
 
-def _read_chain(node: Node, context: Context) -> list[Step]:
+def _read_chain(node: Node, context: Context) -> list[AnyStep]:
     if not node.items:
         context.faults.add(node.error("a method needs at least one step, such as mlknn."))
     steps = []
     for index, item in enumerate(node.items, start=1):
         position = Position.CLASSIFIER if index == len(node.items) else Position.TRANSFORMER
         with context.faults.caught():
-            steps.append(read_step(item, position, context))
-            if index > 1 and (use := steps[-1].target.spec.use) in IMPORTED:
-                raise item.error(f"{use} must be the first step: it refers to the exported data.")
+            steps.append(step := read_step(item, position, context))
+            for one in step.steps if isinstance(step, Alternatives) else [step]:
+                if index > 1 and (use := one.target.spec.use) in IMPORTED:
+                    raise item.error(
+                        f"{use} must be the first step: it refers to the exported data."
+                    )
     return steps
 
 
 def _entry(
-    heading: str, place: str, chains: dict[str, list[Step]], context: Context
+    heading: str, place: str, chains: dict[str, list[AnyStep]], context: Context
 ) -> MethodEntry:
     distinct = {id(steps): steps for steps in chains.values()}
     options = {key: [step.expand(context) for step in steps] for key, steps in distinct.items()}
@@ -77,7 +80,8 @@ def _entry(
         (index, path): axis[0].value.use.rpartition(":")[2]
         for axes in options.values()
         for index, axis in enumerate(axes)
-        for path in axis[0].swept
+        for option in axis
+        for path in option.swept
     }
     names = _names(uses)
     settings = {key: _settings(axes, names) for key, axes in options.items()}

@@ -1,20 +1,21 @@
 """One step of a method, with its sweeps."""
 
-import json
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from mlexp.config.located_values import FLAGS, Node, key_form, locate, resolve, typing_advice
+from mlexp.config.located_values import Node, key_form, locate, typing_advice
 from mlexp.config.step_checks import vet
-from mlexp.config.step_lookup import IMPORT_PATH, Position, Target, find_target, is_data
+from mlexp.config.step_keys import outside_keys, with_outside_keys
+from mlexp.config.step_lookup import Position, Target, find_target, is_data
+from mlexp.config.step_values import foreign_value, names_code, note_doubts
 from mlexp.config.sweeps import Context, for_dataset, literal, sweep_of
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, note, suggest
 from mlexp.methods.external.imported import IMPORTED, REQUIRED
-from mlexp.methods.parameters import Learner, Number, Size
+from mlexp.methods.parameters import Learner
 
 STEP_KEYS = ("use", "fit_on")
 
@@ -34,16 +35,16 @@ class Step:
     target: Target
     position: Position
     fit_on: Literal["train", "all"]
-    params: dict[str, "list[Option] | Step"]
+    params: dict[str, "list[Option] | AnyStep"]
 
     @property
     def size(self) -> int:
-        return math.prod(p.size if isinstance(p, Step) else len(p) for p in self.params.values())
+        return math.prod(len(p) if isinstance(p, list) else p.size for p in self.params.values())
 
     def expand(self, context: Context) -> list[Option]:
         """A spec for each setting. The parameter written last varies fastest."""
         axes = [
-            _nested(name, p, context) if isinstance(p, Step) else p
+            p if isinstance(p, list) else _nested(name, p, context)
             for name, p in self.params.items()
         ]
         options = []
@@ -63,8 +64,44 @@ class Step:
         return options
 
 
-def read_step(node: Node, position: Position, context: Context) -> Step:
+@dataclass(frozen=True)
+class Alternatives:
+    """A sweep over the names in `use`, all with the same keys."""
+
+    steps: list[Step]
+
+    @property
+    def size(self) -> int:
+        return sum(step.size for step in self.steps)
+
+    def expand(self, context: Context) -> list[Option]:
+        uses = [step.target.spec.use for step in self.steps]
+        names = [use.rpartition(":")[2] for use in uses]
+        return [
+            Option(spec, {"use": name if names.count(name) == 1 else use, **swept})
+            for step, use, name in zip(self.steps, uses, names, strict=True)
+            for spec, swept in step.expand(context)
+        ]
+
+
+AnyStep = Step | Alternatives
+
+
+def read_step(node: Node, position: Position, context: Context) -> AnyStep:
     """The step less its faulty parameters, which go to `context.faults`."""
+    key = next((key for key in node.value if key_form(key) == "use"), "") if node.is_mapping else ""
+    if not key or not node.value[key].is_list:
+        return _read_one(node, position, context)
+    if not node.value[key].value:
+        raise node.value[key].error("this sweep is empty. Name a method, as in [pmu, scls].")
+    steps = {}
+    for name in node.value[key].value:
+        step = _read_one(replace(node, value={**node.value, key: name}), position, context)
+        steps[step.target.spec.use] = step
+    return Alternatives(list(steps.values()))
+
+
+def _read_one(node: Node, position: Position, context: Context) -> Step:
     given = dict(node.value) if node.is_mapping else {"use": node}
     own = {key_form(key): given.pop(key) for key in list(given) if key_form(key) in STEP_KEYS}
     if "use" not in own:
@@ -76,6 +113,7 @@ def read_step(node: Node, position: Position, context: Context) -> Step:
         target = find_target(own["use"].text.strip(), position, context.folder)
     except ConfigError as error:
         raise own["use"].error(str(error)) from None
+    target = with_outside_keys(target, given, context.folder)
     fit_on: Literal["train", "all"] = "train"
     with context.faults.caught():
         if "fit_on" in own and own["fit_on"].choice("fit_on", ("train", "all")) == "all":
@@ -85,18 +123,18 @@ def read_step(node: Node, position: Position, context: Context) -> Step:
 
 def _read_params(
     node: Node, given: dict[str, Node], target: Target, context: Context
-) -> dict[str, list[Option] | Step]:
+) -> dict[str, list[Option] | AnyStep]:
     use, faults = target.spec.use, context.faults
     if target.takes_any:
         # `**params` takes a misspelt name without complaint.
         for key in given.keys() - target.defaults.keys():
-            if advice := suggest(key, target.defaults):
+            if advice := suggest(key, [*target.defaults, *outside_keys(target)]):
                 note(f"{given[key].key_place}: {use} does not declare {key!r}.{advice}")
     else:
         see = "" if ":" in use else f" See `mlexp methods {use}`."
-        known = [*target.defaults, "fit_on"]
+        known = dict.fromkeys([*target.defaults, "fit_on", *outside_keys(target)])
         given = faults.fields(replace(node, value=given), f"{use} has no parameter", known, see)
-    params: dict[str, list[Option] | Step] = {}
+    params: dict[str, list[Option] | AnyStep] = {}
     for name, value in given.items():
         with faults.caught():
             params[name] = _read_param(name, for_dataset(value, context), target, context)
@@ -116,7 +154,7 @@ def _default(name: str, target: Target, step: Node) -> Node:
     return Node({"literal": Node(value, step.place)}, step.place)
 
 
-def _read_param(name: str, node: Node, target: Target, context: Context) -> list[Option] | Step:
+def _read_param(name: str, node: Node, target: Target, context: Context) -> list[Option] | AnyStep:
     check = target.checks.get(name)
     if check and node.is_list:
         # A list that is one valid value, such as a chain's order, is no sweep.
@@ -125,18 +163,18 @@ def _read_param(name: str, node: Node, target: Target, context: Context) -> list
     values = sweep_of(node, context)
     if values is None:
         value = _read_value(name, literal(node), target, context)
-        return value if isinstance(value, Step) else [Option(value, {})]
-    _note_doubts(name, node, target)
+        return value if isinstance(value, AnyStep) else [Option(value, {})]
+    note_doubts(name, node, target)
     distinct: dict[str, Option] = {}
     labels: dict[str, str] = {}
     for item in values:
         value = _read_value(name, item, target, context)
-        if not isinstance(value, Step):
+        if not isinstance(value, AnyStep):
             distinct.setdefault(repr(value), Option(value, {name: value}))
             continue
         context.check_size(item, len(distinct) + value.size)
         for spec, _ in value.expand(context):
-            label = _label(spec, value)
+            label = _label(spec, item)
             if labels.setdefault(label, spec.digest) != spec.digest:
                 label += f"#{len(distinct) + 1}"
             distinct.setdefault(spec.digest, Option(spec, {name: label}))
@@ -154,9 +192,9 @@ def _read_value(name: str, node: Node, target: Target, context: Context) -> Any:
         return str(locate(node.text or str(node.value), context.folder).absolute())
     if check:
         return node.checked(f"{target.spec.use}: {name}", check)
-    if _names_code(node):
+    if names_code(node):
         return read_step(node, Position.ARGUMENT, context)
-    return _foreign_value(name, node, target.defaults.get(name))
+    return foreign_value(name, node, target.defaults.get(name))
 
 
 def _has_only_parameters(node: Node) -> bool:
@@ -164,58 +202,16 @@ def _has_only_parameters(node: Node) -> bool:
     return node.is_mapping and "use" not in map(key_form, node.value)
 
 
-def _foreign_value(name: str, node: Node, default: Any) -> Any:
-    """A value as Python code expects it, going by the parameter's default."""
-    if isinstance(default, bool) and node.text.lower() in FLAGS:
-        return FLAGS[node.text.lower()] == "true"
-    number = resolve(node.text)
-    if type(default) in (int, float) and type(number) in (int, float):
-        is_count = type(default) is int and "e" in node.text.lower() and number.is_integer()
-        return int(number) if is_count else number
-    if node.text.endswith("%"):
-        with suppress(ValueError):
-            # scikit-learn's `percentile` counts to 100.
-            return float(node.text[:-1]) if "percent" in name else Number().parse(node.text)
-    try:
-        json.dumps(node.data, sort_keys=True)
-    except TypeError:
-        raise node.must_be(name, "a mapping whose keys are all text or all numbers") from None
-    return node.data
-
-
-def _names_code(node: Node) -> bool:
-    if node.is_mapping:
-        return "use" in node.value
-    home, colon, _ = node.text.rpartition(":")
-    return bool(colon) and (
-        home.endswith(".py") or ("." in home and bool(IMPORT_PATH.fullmatch(node.text)))
-    )
-
-
-def _note_doubts(name: str, node: Node, target: Target) -> None:
-    values = [item.value for item in node.items]
-    if not node.is_list or not all(isinstance(value, int | float) for value in values):
-        return
-    if target.is_foreign and isinstance(target.defaults.get(name), tuple | list):
-        note(
-            f"{node.place}: {name}: {values} is a sweep, with one number in each setting. "
-            f"For one list, write {{literal: {values}}}."
-        )
-    has_one = any(type(value) is int and value == 1 for value in values)
-    if isinstance(target.checks.get(name), Size) and has_one and min(values) < 1:
-        note(f"{node.place}: in {name}, 1 means one feature. For all of them, write 100%.")
-
-
-def _nested(name: str, step: Step, context: Context) -> list[Option]:
+def _nested(name: str, step: AnyStep, context: Context) -> list[Option]:
     return [
         Option(spec, {f"{name}.{path}": value for path, value in swept.items()})
         for spec, swept in step.expand(context)
     ]
 
 
-def _label(spec: Spec, step: Step | None = None) -> str:
+def _label(spec: Spec, node: Node | None = None) -> str:
     """A learner among others in a sweep: `c45`, or `c45(confidence=0.1)`."""
-    written = set(map(key_form, step.node.value)) if step and step.node.is_mapping else set()
+    written = set(map(key_form, node.value)) if node and node.is_mapping else set()
     shown = [
         f"{name}={_label(value) if isinstance(value, Spec) else value}"
         for name, value in spec.params.items()

@@ -10,8 +10,8 @@ from mlexp.core.metrics import Metric
 from mlexp.core.picks import is_tuned
 from mlexp.core.trial import Damage, Job, Record, Trial
 from mlexp.engine.keys import data_parts, key_prefix, split_parts, trial_key
-from mlexp.methods.external.imported import bind
 from mlexp.splits import inner_splits, make_splits
+from mlexp.steps.binding import bind
 from mlexp.steps.build import describe
 from mlexp.steps.groups import job_group
 

@@ -1,63 +1,80 @@
 """Finds the code that a config names: `./mine.py:rank` or `package.module:Name`."""
 
-import ast
-import builtins
-import hashlib
-import json
-import linecache
+import re
 import sys
-import tokenize
 import traceback
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from functools import cache, reduce
 from importlib import import_module, metadata
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from mlexp.core.spec import Spec
-from mlexp.errors import ConfigError, suggest
+from mlexp.errors import ConfigError, note, suggest
+from mlexp.io import imported_modules, module_state
+from mlexp.io import project_modules as project
+from mlexp.io.private_modules import SEED_OF_IMPORTS, UserCode, digest, prefix_of
+from mlexp.io.project_modules import Module
+from mlexp.io.step_sources import added_folders, gathered, imported, imported_by
+from mlexp.io.watched_files import files_read, is_watching
+
+DRAWS = re.compile(r"random\b", re.IGNORECASE)
+
+_prepared: WeakKeyDictionary[ModuleType, set[str]] = WeakKeyDictionary()
+"""For each loaded module, the steps whose generators are registered."""
+_read_on_loading: WeakKeyDictionary[ModuleType, list[Path]] = WeakKeyDictionary()
 
 
 def spec_of_file(use: str, path: Path) -> Spec:
     """A step from the user's file, with all that a worker needs to run it."""
-    source = _read(path)
-    helpers: dict[str, str] = {}
-    waiting = [(path, source)]
-    while waiting:
-        for name in _imports(*waiting.pop()):
-            helper = path.with_name(f"{name}.py")
-            if name not in helpers and helper != path and helper.is_file():
-                helpers[name] = _read(helper)
-                waiting.append((helper, helpers[name]))
-    version = _digest([source, helpers])
-    return Spec(use, version=version, source=source, path=str(path.absolute()), helpers=helpers)
+    project.imports_of(Module("", path))  # refuses a file that is not Python
+    while True:
+        spec = gathered(use, path.absolute())
+        # Only running the file tells which folders it imports from.
+        with added_folders(spec) as added:
+            try:
+                _load(spec)
+            except ConfigError as error:
+                failure: ConfigError | None = error
+            else:
+                failure = None
+        if not added:
+            break
+    if failure:
+        raise failure
+    return _with_generators(spec)
 
 
 def spec_of_import(use: str) -> Spec:
     """A step from an installed package. Code that may be edited in place is hashed as well."""
+    home = use.partition(":")[0]
+    imported_modules.track(imported([home]))
     module = sys.modules.get(getattr(find(Spec(use)), "__module__", ""))
-    version = _package_version(use.partition(":")[0].partition(".")[0])
+    version = _package_version(home.partition(".")[0])
     file = Path(getattr(module, "__file__", None) or "")
+    modules = imported_by(Spec(use))
+    imported_modules.track(modules)
     if file.is_file() and not {"site-packages", "dist-packages"} & set(file.parts):
-        version = f"{version} {hashlib.sha256(file.read_bytes()).hexdigest()[:16]}".strip()
+        version = f"{version} {imported_modules.file_hash(file)[:16]}".strip()
+    if others := imported_modules.texts_of(m for m in modules if m.file != file):
+        version = f"{version} {digest([others])}".strip()
     if not version:
         raise ConfigError(
             f"{use} has neither a file nor a version, so an edit to it would go unnoticed and old "
             "results be reused. Save it in a .py file, and name it as ./mine.py:name."
         )
-    return Spec(use, version=version)
+    return _with_generators(Spec(use, version=version))
 
 
 def find(spec: Spec) -> Any:
     """The class or function that a step names."""
     home, _, name = spec.use.rpartition(":")
-    try:
-        with redirect_stdout(sys.stderr):
-            module = import_module(home) if spec.source is None else _UserCode(spec).main()
-    except (Exception, SystemExit) as error:
-        raise ConfigError(f"cannot load {home}: {_fault(error, spec)}") from error
+    module = _load(spec)
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -65,90 +82,82 @@ def find(spec: Spec) -> Any:
         raise ConfigError(f"{home} has no {name!r}.{suggest(name, names)}") from None
 
 
-class _ModuleName(str):
-    """The name of a user's module. Pickled, it carries the module's source.
-
-    pickle stores a class or function as the name of its module and its own name, and no other
-    process could import this module. Unpickling the name first recreates the module there.
-    """
-
-    origin: tuple[Any, ...]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore_module, self.origin
+def source_files(spec: Spec) -> list[Path]:
+    """The user's own files behind a step: those that the spec carries, then any others."""
+    carried = UserCode(spec).files.values() if spec.source is not None else ()
+    return [*carried, *(module.file for module in imported_by(spec))]
 
 
-def _restore_module(
-    name: str, use: str, version: str, source: str, path: str, helpers: dict[str, str]
-) -> str:
-    """Users' pickles call this: keep its name and its parameters."""
-    code = _UserCode(Spec(use, version=version, source=source, path=path, helpers=helpers))
-    with redirect_stdout(sys.stderr):
-        # pickle accepts only a plain str as a module's name.
-        return str((code.helper(name) if name else code.main()).__name__)
-
-
-class _UserCode:
-    """Runs a user's file and its helpers from their source, under private module names."""
-
-    def __init__(self, spec: Spec) -> None:
-        self.spec = spec
-
-    def main(self) -> ModuleType:
-        return self._module("", self.spec.source or "", self.spec.path or self.spec.use)
-
-    def helper(self, name: str) -> ModuleType:
-        file = Path(self.spec.path).with_name(f"{name}.py")
-        return self._module(name, self.spec.helpers[name], str(file))
-
-    def _module(self, name: str, source: str, file: str) -> ModuleType:
-        unique = f"_mlexp_user_{_digest([self.spec.version, file])}_{name}"
-        if unique in sys.modules:
-            return sys.modules[unique]
-        spec, portable = self.spec, _ModuleName(unique)
-        portable.origin = name, spec.use, spec.version, spec.source, spec.path, dict(spec.helpers)
-        # Dataclasses look their module up while it runs, and tracebacks look up its lines.
-        module = sys.modules[unique] = ModuleType(portable)
-        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-        vars(module).update(
-            __file__=file, __builtins__={**vars(builtins), "__import__": self._import}
+def start_afresh(spec: Spec) -> None:
+    """Load a user's file again if its code has changed one of its variables."""
+    if spec.source is not None and (name := (code := UserCode(spec)).changed_variable()):
+        code.unload()
+        note(
+            f"{spec.use} changes the module's variable `{name}`. The file is loaded again for each "
+            "step, so that no result depends on earlier fits. For a cache, use functools.cache."
         )
-        try:
-            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[unique]
-            raise
-        return module
-
-    def _import(self, name: str, *arguments: Any, **keywords: Any) -> ModuleType:
-        if name not in self.spec.helpers:
-            return __import__(name, *arguments, **keywords)
-        return self.helper(name)
 
 
-def _read(path: Path) -> str:
+@contextmanager
+def noting_unwatched(specs: Sequence[Spec]) -> Iterator[None]:
+    """Warn if the steps read a file of the project that no key covers, and declare none."""
+    with files_read(specs[0]) as files:
+        yield
+    earlier = (_read_on_loading.get(module, ()) for module in filter(None, map(_loaded, specs)))
+    if unwatched := [*chain(*earlier), *_unwatched(files, specs)]:
+        note(
+            f"{specs[0].use} reads {unwatched[0]}, but a change to that file would refit "
+            "nothing. List it beside `use`, as in `watch: [FILE]`."
+        )
+
+
+def _unwatched(files: Sequence[Path], specs: Sequence[Spec]) -> list[Path]:
+    if not files or any(map(is_watching, specs)):
+        return []
+    sources = {file.resolve() for spec in specs for file in source_files(spec)}
+    return [file for file in files if file.resolve() not in sources]
+
+
+def _loaded(spec: Spec) -> ModuleType | None:
+    home = spec.use.rpartition(":")[0]
+    return sys.modules.get(home if spec.source is None else prefix_of(spec))
+
+
+def _load(spec: Spec) -> ModuleType:
+    if (loaded := _loaded(spec)) and spec.use in _prepared.get(loaded, ()):
+        return loaded
+    home = spec.use.rpartition(":")[0]
     try:
-        with tokenize.open(path) as file:
-            return file.read()
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}.") from None
-    except (SyntaxError, UnicodeError):
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        with redirect_stdout(sys.stderr), files_read(spec) as files:
+            with module_state.seeded(SEED_OF_IMPORTS):
+                module = import_module(home) if spec.source is None else UserCode(spec).module()
+            _register_generators(spec)
+    except (Exception, SystemExit) as error:
+        raise ConfigError(f"cannot load {home}: {_fault(error, spec)}") from error
+    _prepared.setdefault(module, set()).add(spec.use)
+    _read_on_loading.setdefault(module, []).extend(_unwatched(files, [spec]))
+    return module
 
 
-def _imports(path: Path, source: str) -> list[str]:
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError) as error:
-        line, reason = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-        raise ConfigError(f"{path}:{line}: SyntaxError: {reason}.") from None
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and node.level < 2:
-            names.append(node.module)
-    return names
+def _register_generators(spec: Spec) -> None:
+    """A module that a fit would import too late for its generators to be seeded is loaded now."""
+    code = UserCode(spec)
+    for name, source in code.sources.items():
+        if DRAWS.search(source):
+            with suppress(Exception, SystemExit), module_state.seeded(SEED_OF_IMPORTS):
+                code.module(name)
+    for name, source in imported_modules.texts_of(imported_by(spec)).items():
+        if name in sys.modules or DRAWS.search(source):
+            with suppress(Exception, SystemExit), module_state.seeded(SEED_OF_IMPORTS):
+                module_state.register(import_module(name))
+
+
+def _with_generators(spec: Spec) -> Spec:
+    """Trials stored before a module's generators were seeded depended on the order of the fits."""
+    names = [*UserCode(spec).loaded(), *(module.name for module in imported_by(spec))]
+    if any(map(module_state.has_generators, names)):
+        return replace(spec, version=f"{spec.version} generators")
+    return spec
 
 
 def _fault(error: BaseException, spec: Spec) -> str:
@@ -166,7 +175,3 @@ def _package_version(package: str) -> str:
         return str(version)
     distributions = metadata.packages_distributions().get(package, [])
     return " ".join(metadata.version(name) for name in sorted(set(distributions)))
-
-
-def _digest(texts: list[str | Mapping[str, str]]) -> str:
-    return hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:16]

@@ -16,10 +16,17 @@ from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
 
+FILL = "fill_missing"
+"""A key of any outside step, unless its code has a parameter of that name."""
+
 
 def build_step(spec: Spec, seed: int, split_name: str) -> Method:
     """An unfitted step. Its seed depends on no parameter, so that a sweep can share one fit."""
-    return _step(spec, f"{seed}/{'' if spec.fit_on == 'all' else split_name}", is_base=False)
+    return _step(spec, _outermost(spec, seed, split_name), is_base=False)
+
+
+def seed_of(spec: Spec, seed: int, split_name: str) -> int:
+    return _seed(spec, _scope(spec, _outermost(spec, seed, split_name)))
 
 
 def target_of(spec: Spec) -> Any:
@@ -70,36 +77,42 @@ def describe(spec: Spec) -> dict[str, Any]:
 def _step(spec: Spec, scope: str, is_base: bool) -> Method:
     if spec.use in imported.IMPORTED:
         return imported.build(spec)
-    scope = _scope(spec, scope)
+    outer, scope = scope, _scope(spec, scope)
     seed = _seed(spec, scope)
     if method := method_of(spec):
+        # Under a threshold, a base must give the scores that it gives alone.
+        inner = outer if getattr(method, "family", "") == "thresholds" else scope
         params = {
-            name: _step(value, scope, is_base=True) if isinstance(value, Spec) else value
+            name: _step(value, inner, is_base=True) if isinstance(value, Spec) else value
             for name, value in spec.params.items()
         }
         if "random_state" in method.parameters():
             params["random_state"] = seed
         return method(**params)
     shared: dict[str, Any] = {"title": spec.use, "random_state": seed}
+    if FILL in spec.params and FILL not in named_parameters(target_of(spec)):
+        shared[FILL] = spec.params[FILL]
     if spec.role == "function":
         params = _arguments(spec, scope)
         params.pop("random_state", None)
         size = params.pop("n_features")
         return FunctionSelector(function=target_of(spec), n_features=size, params=params, **shared)
-    shared["estimator"] = _foreign(spec, scope)
+    shared["estimator"] = outside_object(spec, scope)
     if spec.role == "classifier":
         return ForeignClassifier(jointly=not is_base, **shared)
     wrapper = ForeignSelector if spec.role == "selector" else ForeignTransformer
     return wrapper(supervised=spec.fit_on == "train", **shared)
 
 
-def _foreign(spec: Spec, scope: str) -> Any:
+def outside_object(spec: Spec, scope: str) -> Any:
     """A foreign object as it is: an instance of a class, or a function."""
     target = target_of(spec)
     if not isinstance(target, type):
         return target
     arguments = _arguments(spec, scope)
-    if "random_state" in named_parameters(target):
+    # scikit-learn's splitters refuse a seed that they would not use.
+    is_unshuffled = hasattr(target, "split") and arguments.get("shuffle") is False
+    if "random_state" in named_parameters(target) and not is_unshuffled:
         arguments["random_state"] = _seed(spec, scope)
     return target(**arguments)
 
@@ -108,15 +121,23 @@ def _arguments(spec: Spec, scope: str) -> dict[str, Any]:
     declared = named_parameters(target_of(spec))
     arguments = {}
     for name, value in spec.params.items():
+        if name == FILL and name not in declared:
+            continue
         if isinstance(value, Spec):
             inner = _scope(value, scope)
-            value = _foreign(value, inner) if value.role else _step(value, inner, is_base=True)
+            value = (
+                outside_object(value, inner) if value.role else _step(value, inner, is_base=True)
+            )
         elif isinstance(value, list | dict):
             # YAML has no tuples, and scikit-learn insists on some.
             wants_tuple = name in declared and isinstance(declared[name].default, tuple)
             value = tuple(value) if wants_tuple and isinstance(value, list) else deepcopy(value)
         arguments[name] = value
     return arguments
+
+
+def _outermost(spec: Spec, seed: int, split_name: str) -> str:
+    return f"{seed}/{'' if spec.fit_on == 'all' else split_name}"
 
 
 def _scope(spec: Spec, outer: str) -> str:

@@ -47,7 +47,7 @@ def test_all_errors_come_at_once_in_the_order_of_the_file(refusal):
         ("{use:mlknn}", "a colon and then a space"),
         ("{use: mlknn, k=5}", "a colon and then a space"),
         ("{use: mlknn，k: 5}", "Replace '，'"),
-        ("{use: [br, cc]}", "one method's name"),
+        ("{use: [[br, cc]]}", "one method's name"),
         ("{use: mlknn, k: 2.5}", "k must be a whole number, at least 1, not 2.5"),
         ("{use: mlknn, k: true}", "whole number"),
         ("{use: fbr, keep: '0,2'}", "decimal point"),

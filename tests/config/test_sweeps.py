@@ -158,3 +158,26 @@ def test_a_faulty_set_is_quoted_in_the_error(refusal, override, words):
     message = refusal("methods: {Mine: [pca, mlknn]}", override)
     assert message.startswith(f"--set {override}: ")
     assert words in message
+
+
+@pytest.mark.parametrize(
+    ("method", "labels"),
+    [
+        ("[{use: [pmu, SCLS, pmu], n_features: 3}, mlknn]", ["use=pmu", "use=scls"]),
+        (
+            "[{use: [pmu, scls], n_features: [2, 9]}, mlknn]",
+            ["use=pmu, n_features=2", "use=scls, n_features=2"],
+        ),
+        ("{use: br, base: {use: [c45, 'sklearn.svm:LinearSVC']}}", ["use=c45", "use=LinearSVC"]),
+        ("{use: br, base: [{use: [c45, mlnb]}, mlknn]}", ["base=c45", "base=mlnb", "base=mlknn"]),
+    ],
+)
+def test_a_list_of_names_is_a_sweep(settings, method, labels):
+    assert [setting.label for setting in settings(method)] == labels
+
+
+def test_a_swept_name_is_the_step_that_it_would_be_alone(settings, refusal):
+    swept = settings("[{use: [pmu, scls], n_features: 3}, mlknn]")
+    (alone,) = settings("[{use: scls, n_features: 3}, mlknn]")
+    assert swept[1].chain[0].digest == alone.chain[0].digest
+    assert "mlnb has no parameter 'k'" in refusal("methods: {M: {use: [mlknn, mlnb], k: 3}}")

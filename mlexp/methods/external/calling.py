@@ -1,7 +1,6 @@
 """How other people's code is called: on copies, seeded, and off standard output."""
 
 import inspect
-import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -13,6 +12,7 @@ from sklearn.utils import InputTags, Tags, TargetTags, get_tags
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError, note
+from mlexp.io.module_state import seeded
 from mlexp.methods.encoding import Encoder, Filler, size_fault
 from mlexp.methods.inputs import stored_values
 
@@ -21,20 +21,12 @@ MOST_DENSE_BYTES = 2 << 30
 
 @contextmanager
 def guarded(title: str, seed: int | None) -> Iterator[None]:
-    """Seed the global generators, so that code which draws from them repeats on any worker."""
-    states = random.getstate(), np.random.get_state()
-    if seed is not None:
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
+    """Seed the global generators and those of users' modules, so code repeats on any worker."""
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), seeded(seed):
             yield
     except SystemExit as stop:
         raise DataError(f"{title} called exit({stop.code!r}).") from stop
-    finally:
-        if seed is not None:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
 
 
 def own_copy(X: Matrix, title: str, *, keep_sparse: bool, advice: str = "") -> Matrix:
@@ -79,9 +71,12 @@ class Features:
     """Rows as an estimator can take them: filled, nominal values 1 apart, dense if it must be.
 
     One that declares categorical input gets the codes, and an imputer the missing numbers.
+    If `fill` is false, a missing value is NaN in every column that comes from its feature.
     """
 
-    def __init__(self, estimator: Any, title: str, X: Matrix, levels: IndexArray) -> None:
+    def __init__(
+        self, estimator: Any, title: str, X: Matrix, levels: IndexArray, fill: bool | None
+    ) -> None:
         self._title, self._tags = title, tags_of(estimator).input_tags
         if fault := size_fault(X, levels):
             note(f"{title}: {fault}")
@@ -89,18 +84,40 @@ class Features:
         self._encode = Filler(X, levels) if is_coded else Encoder(X, levels, any_size=True)
         self.origin: IndexArray = getattr(self._encode, "origin", np.arange(len(levels)))
         self._stays_missing = (levels == 0) & hasattr(estimator, "missing_values")
+        self._stays_missing |= fill is False
 
     def __call__(self, X: Matrix) -> Matrix:
         result = own_copy(self._encode(X), self._title, keep_sparse=self._tags.sparse)
         if not (self._stays_missing.any() and np.isnan(stored_values(X)).any()):
             return result
         cells = sparse.coo_matrix(X)
-        holes = np.isnan(cells.data) & self._stays_missing[cells.col]
-        places = cells.row[holes], np.searchsorted(self.origin, cells.col[holes])
+        is_hole = np.isnan(cells.data) & self._stays_missing[cells.col]
+        places = cells.row[is_hole], cells.col[is_hole]
+        holes = sparse.csr_matrix((cells.data[is_hole], places), X.shape)[:, self.origin]
         if sparse.issparse(result):
-            return result + sparse.csr_matrix((cells.data[holes], places), result.shape)
-        result[places] = np.nan
+            return result + holes
+        result[holes.nonzero()] = np.nan
         return result
+
+
+def objective_of(*models: Any) -> FloatArray | None:
+    """The sum of their `objective_`. One that stopped earlier keeps its last value."""
+    try:
+        curves = [np.array(model.objective_, dtype=np.float64) for model in models]
+    except (AttributeError, TypeError, ValueError):
+        return None
+    if not curves or any(curve.ndim != 1 or not len(curve) for curve in curves):
+        return None
+    length = max(map(len, curves))
+    total: FloatArray = np.sum([np.pad(c, (0, length - len(c)), "edge") for c in curves], axis=0)
+    return total
+
+
+def keep_objective(wrapper: Any, objective: FloatArray | None) -> None:
+    """A wrapper has `objective_` only if what it last fitted had one."""
+    vars(wrapper).pop("objective_", None)
+    if objective is not None:
+        wrapper.objective_ = objective
 
 
 def wants_one_target(error: Exception) -> bool:

@@ -19,9 +19,19 @@ from mlexp.methods.external.answers import (
     predicts_apart,
     scorer_of,
 )
-from mlexp.methods.external.calling import Features, as_numbers, guarded, tags_of, wants_one_target
+from mlexp.methods.external.calling import (
+    Features,
+    as_numbers,
+    guarded,
+    keep_objective,
+    objective_of,
+    tags_of,
+    wants_one_target,
+)
+from mlexp.methods.external.supplied import fit_outside
 from mlexp.methods.facts import Facts
 from mlexp.methods.families.base_learner import BaseLearner, Cloning, best_class
+from mlexp.methods.inputs import stored_values
 from mlexp.methods.numerics.score_scales import on_scale
 
 TRIAL_ROWS = 50
@@ -42,10 +52,13 @@ class ForeignClassifier(Classifier):
     """Fit one model to all labels if the estimator can. A base learner gets one label at a time."""
     title: str = ""
     random_state: int | None = None
+    fill_missing: bool | None = None
+    """None fills them too, but says so if the estimator could take them."""
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._title = self.title or type(self.estimator).__name__
-        self._features = Features(self.estimator, self._title, X, levels)
+        self._features = Features(self.estimator, self._title, X, levels, self.fill_missing)
+        _note_filling(self, X)
         self._first_row = Y[0].astype(np.float64)
         self._varies = Y.min(axis=0) < Y.max(axis=0)
         X = self._features(X)
@@ -53,6 +66,7 @@ class ForeignClassifier(Classifier):
             self.models_ = (self.jointly and self._fit_jointly(X, Y)) or [
                 self._fit_model(X, Y, label) for label in np.flatnonzero(self._varies)[:, None]
             ]
+        keep_objective(self, objective_of(*(model for _, model in self.models_)))
 
     def _fit_jointly(self, X: Matrix, Y: LabelArray) -> list[tuple[IndexArray, Any]]:
         """The one model for all labels; nothing if each label needs its own."""
@@ -76,7 +90,10 @@ class ForeignClassifier(Classifier):
     def _fit_model(self, X: Matrix, Y: LabelArray, labels: IndexArray) -> tuple[IndexArray, Any]:
         model = clone(self.estimator, safe=False)
         is_flat = len(labels) == 1 and tags_of(model).target_tags.single_output
-        model.fit(X.copy(), Y[:, labels[0] if is_flat else labels].astype(np.int64))
+        columns, facts = labels[0] if is_flat else labels, self._facts
+        if facts.known is not None:
+            facts = facts._replace(known=facts.known[:, columns])
+        fit_outside(model, X.copy(), Y[:, columns].astype(np.int64), facts, self._title)
         return labels, model
 
     def _midpoint(self) -> float | None:
@@ -139,19 +156,22 @@ class NativeClasses(Cloning):
     def _fit_classes(
         self, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts
     ) -> "ForeignClasses":
-        return ForeignClasses(self.classifier, X, y, levels)
+        return ForeignClasses(self.classifier, X, y, levels, facts)
 
 
 class ForeignClasses:
     """An outside estimator, fitted to the classes 0, 1, 2 and so on."""
 
-    def __init__(self, wrapper: Any, X: Matrix, y: IndexArray, levels: IndexArray) -> None:
+    def __init__(
+        self, wrapper: Any, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts
+    ) -> None:
         self._title = wrapper.title or type(wrapper.estimator).__name__
         self._seed, self._classes = wrapper.random_state, np.arange(y.max() + 1)
-        self._features = Features(wrapper.estimator, self._title, X, levels)
+        self._features = Features(wrapper.estimator, self._title, X, levels, wrapper.fill_missing)
+        _note_filling(wrapper, X)
         self.model = clone(wrapper.estimator, safe=False)
         with guarded(self._title, self._seed):
-            self.model.fit(self._features(X), y.astype(np.int64))
+            fit_outside(self.model, self._features(X), y.astype(np.int64), facts, self._title)
 
     def _prediction(self, X: Matrix) -> Prediction:
         X, scorer, midpoint = self._features(X), scorer_of(self.model), midpoint_of(self.model)
@@ -179,6 +199,17 @@ class ForeignClasses:
             )
         decisions: BoolArray = said[:, None] == self._classes
         return decisions
+
+
+def _note_filling(wrapper: ForeignClassifier, X: Matrix) -> None:
+    could_take_them = (
+        wrapper.fill_missing is None and tags_of(wrapper.estimator).input_tags.allow_nan
+    )
+    if could_take_them and np.isnan(stored_values(X)).any():
+        note(
+            f"{wrapper.title or type(wrapper.estimator).__name__} takes missing values, but gets "
+            "them filled. Write `fill_missing: false` to pass them on, or `true` to go on filling."
+        )
 
 
 def _checked(values: FloatArray, n_rows: int, width: int, noun: str, title: str) -> FloatArray:

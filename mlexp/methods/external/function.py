@@ -10,7 +10,15 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
 from mlexp.methods.base import Transformer
 from mlexp.methods.encoding import Filler
-from mlexp.methods.external.calling import as_numbers, guarded, named_parameters, own_copy
+from mlexp.methods.external.calling import (
+    as_numbers,
+    guarded,
+    keep_objective,
+    named_parameters,
+    objective_of,
+    own_copy,
+)
+from mlexp.methods.external.supplied import facts_for
 from mlexp.methods.selector import Selector
 
 SUPPLIED = ("n_features", "nominal", "random_state")
@@ -38,6 +46,7 @@ class FunctionSelector(OutsideSelector):
     function: Any = None
     params: dict[str, Any] | None = None
     random_state: int | None = None
+    fill_missing: bool | None = None
 
     def set_params(self, **params: Any) -> Self:
         """Also takes the function's own parameters by name."""
@@ -58,18 +67,23 @@ class FunctionSelector(OutsideSelector):
         offered = dict(zip(SUPPLIED, (count, levels > 0, self.random_state), strict=True))
         supplied = {key: offered[key] for key in offered.keys() & named_parameters(self.function)}
         rows = own_copy(
-            Filler(X, levels)(X),
+            X if self.fill_missing is False else Filler(X, levels)(X),
             self.title,
             keep_sparse=getattr(self.function, "sparse", False),
             advice=f"If it can take a CSR matrix, set `{self.title.split(':')[-1]}.sparse = True`.",
         )
+        params = deepcopy(self.params or {})
+        for name, fact in facts_for(self.function, self._facts, Y.shape).items():
+            if params.get(name) is None and name not in list(named_parameters(self.function))[:2]:
+                params[name] = fact
+        if "objective_" in getattr(self.function, "__dict__", ()):
+            self.function.objective_ = []  # an earlier call's values must not pass for this one's
         with guarded(self.title, self.random_state):
             # A product of int8 labels would overflow.
-            result = self.function(
-                rows, Y.astype(np.int64), **deepcopy(self.params or {}), **supplied
-            )
-            if isinstance(result, Iterator):
-                result = list(result)
+            returned = self.function(rows, Y.astype(np.int64), **params, **supplied)
+            result = list(returned) if isinstance(returned, Iterator) else returned
+        owner = returned if hasattr(returned, "objective_") else self.function
+        keep_objective(self, objective_of(owner))
         if result is None:
             raise DataError(f"{self.title} returned nothing. Return column indices, best first.")
         return checked_ranking(as_numbers(result, self.title), X.shape[1], f"{self.title} returned")

@@ -13,9 +13,12 @@ from mlexp.methods.external.calling import (
     Features,
     as_numbers,
     guarded,
+    keep_objective,
     named_parameters,
+    objective_of,
     wants_one_target,
 )
+from mlexp.methods.external.supplied import fit_outside, wanted_facts
 from mlexp.methods.inputs import as_matrix, stored_values
 from mlexp.methods.outputs import Names, numbered
 from mlexp.methods.selector import Selector
@@ -33,6 +36,7 @@ class ForeignTransformer(Transformer):
     """False keeps the labels from it."""
     title: str = ""
     random_state: int | None = None
+    fill_missing: bool | None = None
 
     @property
     def uses_labels(self) -> bool:  # type: ignore[override]
@@ -47,21 +51,22 @@ class ForeignTransformer(Transformer):
         self._width = self._transform(X).shape[1]
 
     def _fit_model(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._features = Features(self.estimator, self.title, X, levels)
-        self.model_ = clone(self.estimator, safe=False)
+        self._features = Features(self.estimator, self.title, X, levels, self.fill_missing)
+        fit = self.estimator.fit
+        takes_labels = self.supervised and len(named_parameters(fit)) - len(wanted_facts(fit)) != 1
         with guarded(self.title, self.random_state):
-            if not self.supervised or len(named_parameters(self.model_.fit)) == 1:
-                self.model_.fit(self._features(X))
-                return
             try:
-                self.model_.fit(self._features(X), Y.astype(np.int64))
+                self._fit_to(X, Y.astype(np.int64) if takes_labels else None)
             except ValueError as error:
-                if not wants_one_target(error):
+                if not takes_labels or not wants_one_target(error):
                     raise
                 note(f"{self.title} takes one target, so each distinct label set is one class.")
-                label_sets = np.unique(Y, axis=0, return_inverse=True)[1].ravel()
-                self.model_ = clone(self.estimator, safe=False)
-                self.model_.fit(self._features(X), label_sets)
+                self._fit_to(X, np.unique(Y, axis=0, return_inverse=True)[1].ravel())
+        keep_objective(self, objective_of(self.model_))
+
+    def _fit_to(self, X: Matrix, y: Any) -> None:
+        self.model_ = clone(self.estimator, safe=False)
+        fit_outside(self.model_, self._features(X), y, self._facts, self.title)
 
     def _transform(self, X: Matrix) -> Matrix:
         with guarded(self.title, self.random_state):

@@ -1,0 +1,34 @@
+"""The keys that mlexp adds to a step of outside code. The code's own parameters come first."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from mlexp.config.located_values import Node, key_form
+from mlexp.config.step_lookup import Target
+from mlexp.config.watch import WATCH, with_watched
+from mlexp.io import user_code
+from mlexp.methods.external.imported import REQUIRED
+from mlexp.methods.external.supplied import FACTS
+from mlexp.methods.parameters import Flag
+from mlexp.steps.build import FILL
+
+
+def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> Target:
+    """Takes `watch` out of `given`, and leaves `fill_missing` there as a parameter."""
+    if ":" not in target.spec.use:
+        return target
+    spec, defaults, checks = target.spec, dict(target.defaults), dict(target.checks)
+    for key in [key for key in given if key not in defaults]:
+        if key_form(key) == WATCH:
+            spec = with_watched(spec, given.pop(key), folder)
+            user_code.find(spec)
+        elif key_form(key) == FILL and FILL not in defaults and spec.role not in ("", "argument"):
+            given[FILL], defaults[FILL], checks[FILL] = given.pop(key), True, Flag()
+            spec = replace(spec, omitted_defaults={FILL: True})
+    if spec.role == "function":
+        defaults |= {name: None for name in FACTS if defaults.get(name) is REQUIRED}
+    return replace(target, spec=spec, defaults=defaults, checks=checks)
+
+
+def outside_keys(target: Target) -> list[str]:
+    return [WATCH, *[FILL] * target.is_foreign] if ":" in target.spec.use else []

@@ -1,0 +1,25 @@
+"""Keeps a run's fits of users' code from depending on each other, or on what no key covers."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from mlexp.core.spec import Spec, every_step
+from mlexp.io import module_state, user_code
+from mlexp.steps.build import seed_of
+
+
+def start_afresh(spec: Spec) -> None:
+    """Call it before a step is built, or a metric is called."""
+    for step in every_step((spec,)):
+        user_code.start_afresh(step)
+
+
+@contextmanager
+def isolated(spec: Spec, seed: int, split_name: str) -> Iterator[None]:
+    """For any work of a step. A subclass of a built-in has no wrapper to seed it, so this does."""
+    outside = [step for step in every_step((spec,)) if ":" in step.use]
+    with ExitStack() as stack:
+        if outside:
+            stack.enter_context(module_state.seeded(seed_of(spec, seed, split_name)))
+            stack.enter_context(user_code.noting_unwatched(outside))
+        yield
