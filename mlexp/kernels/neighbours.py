@@ -109,18 +109,21 @@ def _select(
 
 
 @kernel
-def nearest_by_keys(screen: Screen, keys: FloatArray, first: int, found: IndexArray) -> None:
+def nearest_by_keys(
+    screen: Screen, keys: FloatArray, first: int, found: IndexArray, distances: FloatArray
+) -> None:
     """Fill `found` for the queries from `first` on, given a row of screening keys for each."""
-    best = np.empty(found.shape[1])
     for i in range(len(keys)):
-        _select(screen, first + i, keys[i], best, found[first + i])
+        _select(screen, first + i, keys[i], distances[first + i], found[first + i])
 
 
 @kernel
-def nearest_by_columns(screen: Screen, by_column: Rows, found: IndexArray) -> None:
+def nearest_by_columns(
+    screen: Screen, by_column: Rows, found: IndexArray, distances: FloatArray
+) -> None:
     """Fill `found` for sparse queries, from the reference rows stored column by column."""
     base = screen.reference_norms * (1 - screen.error)
-    keys, best, queries = np.empty(len(base)), np.empty(found.shape[1]), screen.queries
+    keys, queries = np.empty(len(base)), screen.queries
     rows, values = by_column.columns, by_column.values
     for query in range(len(found)):
         for row in range(len(base)):
@@ -131,7 +134,7 @@ def nearest_by_columns(screen: Screen, by_column: Rows, found: IndexArray) -> No
                 np.uint64(by_column.starts[column]), np.uint64(by_column.starts[column + 1])
             ):
                 keys[np.uint32(rows[entry])] += factor * values[entry]
-        _select(screen, query, keys, best, found[query])
+        _select(screen, query, keys, distances[query], found[query])
 
 
 @kernel

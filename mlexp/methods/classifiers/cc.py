@@ -54,7 +54,8 @@ class CC(WithBase):
             int(label): np.append(np.arange(width), width + np.sort(self.order_[:place]))
             for place, label in enumerate(self.order_)
         }
-        self._models = LabelModels(self.base, Training(X, Y, levels, inputs=Y), columns)
+        training = Training(X, Y, levels, inputs=Y, facts=self._facts)
+        self._models = LabelModels(self.base, training, columns)
 
     def _from_base(self, X: Matrix) -> Prediction:
         return self._models.predict_chained(X, self.order_)

@@ -29,12 +29,14 @@ class ECC(WithBase):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
-        self.chains_ = []
+        self.chains_: list[CC] = []
         for _ in range(self._value("n_chains")):
             order, rows = rng.permutation(Y.shape[1]), rng.integers(len(Y), size=len(Y))
-            self.chains_.append(
-                CC(base=self.base, order=order.tolist()).fit(X[rows], Y[rows], levels)
-            )
+            chain, facts = self._new_chain(order.tolist()), self._facts.of_rows(rows)
+            self.chains_.append(chain._fit_with(X[rows], Y[rows], levels, facts))
+
+    def _new_chain(self, order: list[int]) -> CC:
+        return CC(base=self.base, order=order)
 
     def _from_base(self, X: Matrix) -> Prediction:
         chains = on_one_scale([chain._prediction(X) for chain in self.chains_])

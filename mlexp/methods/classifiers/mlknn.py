@@ -9,15 +9,16 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.errors import ConfigError, note
+from mlexp.errors import ConfigError
 from mlexp.kernels.neighbours import count_votes, tally_votes
-from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.numerics.neighbours import Neighbours, along_curve
-from mlexp.methods.parameters import Number, OneOf, Whole, param
+from mlexp.methods.families.nearest import Nearest
+from mlexp.methods.numerics.neighbours import along_curve
+from mlexp.methods.parameters import Number, param
 
 
-class MLkNN(Classifier):
+class MLkNN(Nearest):
     """Multi-label k nearest neighbours.
 
     Scores a label by its posterior probability, given how many of the row's k nearest training
@@ -26,7 +27,6 @@ class MLkNN(Classifier):
     """
 
     name = "mlknn"
-    family = "neighbours"
     grade = Grade.VERIFIED
     citation = Citation(
         ("Zhang, Min-Ling", "Zhou, Zhi-Hua"),
@@ -34,29 +34,21 @@ class MLkNN(Classifier):
         "ML-KNN: A lazy learning approach to multi-label learning",
         journal="Pattern Recognition",
     )
-    data_concerns = frozenset({"scale", "distance"})
     path_parameter = "k"
 
-    k: int = param(10, Whole(1), "number of neighbours")
     smoothing: float = param(1.0, Number(above=0), "added to every count; 1 is Laplace's rule")
-    metric: str = param(
-        "euclidean",
-        OneOf("euclidean", "cosine"),
-        "the distance; under cosine an all-zero row has similarity 0",
-    )
 
     def path(self, X: Any, values: Sequence[int]) -> Iterator[FloatArray]:
         """The scores that a fit at each k of `values` would give, from one search."""
         X = self._rows(X)
         if max(values) > self.k or min(values) < 1:
             raise ConfigError(f"mlknn: fitted with k={self.k}, so its path covers 1 to {self.k}.")
-        found = self._neighbours.of(self._encode(X), self._own.shape[1])
+        found = self._search(X, self._own.shape[1]).rows
         return (self._posterior(self._own, found, k) for k in values)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._Y, self._encode = Y.copy(), Encoder(X, levels)
-        self._neighbours = Neighbours(self._encode(X).copy(), self._value("metric"))
-        self._own = self._neighbours.of_own_rows(self._usable_k())
+        self._index(X, Y, levels)
+        self._own = self._of_own_rows()
 
     def _scores(self, X: Matrix) -> FloatArray:
         return next(self.path(X, [self.k]))
@@ -76,12 +68,6 @@ class MLkNN(Classifier):
         columns = [np.flatnonzero(np.isin(encode.origin, subset)) for subset in subsets]
         searches = along_curve(encode(X), encode(X_test), columns, self._usable_k())
         return [partial(self._posterior, found[: len(Y)], found[len(Y) :]) for found in searches]
-
-    def _usable_k(self) -> int:
-        k, others = self._value("k"), len(self._Y) - 1
-        if k > others:
-            note(f"mlknn: k is {k}, but a training row has {others} others; using them all.")
-        return int(min(k, others))
 
     def _posterior(self, own: IndexArray, found: IndexArray, k: int) -> FloatArray:
         Y, s, k = self._Y, self._value("smoothing"), min(int(k), own.shape[1])

@@ -1,6 +1,7 @@
 """The nearest training rows: picks the quickest exact search for the data, in bounded memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,12 +15,22 @@ from mlexp.methods.inputs import stored_values, take_columns, to_dense
 BLOCK_CELLS = 1 << 18
 """How many distances are held at once: they should stay in the processor's cache."""
 LEAST_BLOCK_ROWS = 64
+WIDENING = 6
+"""How many times more neighbours to look for when a tie is still open."""
 DENSE_ADVANTAGE = 12
 """About how many dense multiply-adds cost the same as a sparse one."""
 EUCLIDEAN_FLOOR = 1e-28
 """As a share of the mean squared norm: rows that differ in their last digits are equal."""
 COSINE_FLOOR = 1e-13
 LARGEST_VALUE = 1e150
+
+
+class Found(NamedTuple):
+    """Queries by neighbours, nearest first."""
+
+    rows: IndexArray
+    distances: FloatArray
+    """Squared."""
 
 
 class Neighbours:
@@ -34,10 +45,37 @@ class Neighbours:
 
     def of_own_rows(self, k: int) -> IndexArray:
         """Each row's k nearest other rows, nearest first."""
-        return self._search(self._X, k, skip_self=True)
+        return self._search(self._X, k, skip_self=True).rows
 
     def of(self, queries: Matrix, k: int) -> IndexArray:
+        return self.search(queries, k).rows
+
+    def search(self, queries: Matrix, k: int) -> Found:
         return self._search(self._prepared(queries), k, skip_self=False)
+
+    def with_ties(
+        self, queries: Matrix, found: Found, k: int
+    ) -> Iterator[tuple[IndexArray, Matrix]]:
+        """The rows as near as each query's k-th: some queries at a time, and a 0/1 matrix of those
+        queries by rows. Where the tie reaches the end of `found`, it searches further."""
+        n_rows, width = self._X.shape[0], found.rows.shape[1]
+        is_near = found.distances * kernels.NEARER - self._floor() <= found.distances[:, [k - 1]]
+        is_open = is_near[:, -1] & (width < n_rows)
+        done, rest = np.flatnonzero(~is_open), np.flatnonzero(is_open)
+        columns, starts = found.rows[done][is_near[done]], is_near[done].sum(axis=1).cumsum()
+        cells = np.ones(len(columns)), columns, np.append(0, starts)
+        yield done, sparse.csr_matrix(cells, (len(done), n_rows))
+        width = min(WIDENING * width, n_rows)
+        step = max(LEAST_BLOCK_ROWS, 8 * BLOCK_CELLS // width)
+        for block in (rest[first : first + step] for first in range(0, len(rest), step)):
+            part = queries[block]
+            for inner, matrix in self.with_ties(part, self.search(part, width), k):
+                yield block[inner], matrix
+
+    def _floor(self) -> float:
+        if self._is_euclidean:
+            return EUCLIDEAN_FLOOR * float(_squared_norms(self._X).mean())
+        return COSINE_FLOOR
 
     def _prepared(self, X: Matrix) -> Matrix:
         _check_magnitude(X)
@@ -51,8 +89,9 @@ class Neighbours:
             return sparse.csr_matrix((values, X.indices, X.indptr), X.shape)
         return X / lengths[:, None]
 
-    def _search(self, queries: Matrix, k: int, skip_self: bool) -> IndexArray:
-        found = np.zeros((queries.shape[0], k), dtype=np.int32)
+    def _search(self, queries: Matrix, k: int, skip_self: bool) -> Found:
+        shape = queries.shape[0], k
+        found = Found(np.zeros(shape, dtype=np.int32), np.zeros(shape))
         if k == 0:
             return found
         X, near, far = self._X, self._X, queries
@@ -65,12 +104,12 @@ class Neighbours:
             self._norms(near),
             self._norms(far),
             error=(min(X.shape[1], 1000) + 8) * float(np.finfo(np.float64).eps),
-            floor=_floor(X) if self._is_euclidean else COSINE_FLOOR,
+            floor=self._floor(),
             is_euclidean=self._is_euclidean,
             skip_self=skip_self,
         )
         if self._is_sparse:
-            kernels.nearest_by_columns(screen, as_rows(X.T.tocsr()), found)
+            kernels.nearest_by_columns(screen, as_rows(X.T.tocsr()), *found)
             return found
         # An extra column lets one product give the whole key: |x|^2 - 2 q.x.
         near = np.column_stack([near, screen.reference_norms * (1 - screen.error)])
@@ -80,7 +119,7 @@ class Neighbours:
         for first in range(0, len(far), step):
             block = far[first : first + step]
             np.matmul(block, near.T, out=keys[: len(block)])
-            kernels.nearest_by_keys(screen, keys[: len(block)], first, found)
+            kernels.nearest_by_keys(screen, keys[: len(block)], first, *found)
         return found
 
     def _norms(self, X: Matrix) -> FloatArray:
@@ -127,7 +166,3 @@ def _squared_norms(X: Matrix) -> FloatArray:
         return np.bincount(rows, X.data**2, X.shape[0]).astype(np.float64)
     norms: FloatArray = np.einsum("ij,ij->i", X, X)
     return norms
-
-
-def _floor(X: Matrix) -> float:
-    return EUCLIDEAN_FLOOR * float(_squared_norms(X).mean())

@@ -1,0 +1,86 @@
+"""Stacking: binary relevance again, on the scores of a first one."""
+
+from typing import Any
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction
+from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.classifiers.br import BR
+from mlexp.methods.families.base_learner import as_learner, has_own_decisions
+from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.numerics.columns import beside
+from mlexp.methods.numerics.holdout import Folds, stratified_parts
+from mlexp.methods.parameters import Flag, Learner, OneOf, param, seed_param
+
+
+class Stacking(Classifier):
+    """Stacked binary relevance.
+
+    A first `br` gives a probability for each label, and a second learns each label from all of
+    them. In training, a row's probabilities come from models that have not seen it.
+    """
+
+    name = "stacking"
+    family = "chains and stacks"
+    grade = Grade.VERIFIED
+    citation = Citation(
+        ("Godbole, Shantanu", "Sarawagi, Sunita"),
+        2004,
+        "Discriminative methods for multi-labeled classification",
+        booktitle="Pacific-Asia Conference on Knowledge Discovery and Data Mining",
+    )
+    choices = (
+        "The second level reads the probabilities, as the papers describe. Mulan and MEKA round "
+        "them down to 0 or 1 for a tree (`inputs: floor`).",
+    )
+    uses_known = True
+
+    base: Any = param(None, Learner(), "the first level's learner for one label")
+    meta: Any = param(None, Learner(None), "the second level's; null is the same as base")
+    features: bool = param(True, Flag(), "the second level also reads the features")
+    folds: int = param(10, Folds(), "stratified folds; 0 takes the full models' own scores")
+    inputs: str = param("scores", OneOf("scores", "floor"), "what the second level reads")
+    random_state: int | None = seed_param()
+
+    def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
+        facts, n_labels = self._facts, Y.shape[1]
+        self._first = BR(base=self.base)._fit_with(X, Y, levels, facts)
+        scores = self._first.predict_proba(X)
+        if self._value("folds"):
+            self._hold_out(Training(X, Y, levels, facts=facts), scores)
+        kept = len(levels) if self._value("features") else 0
+        levels = np.append(levels[:kept], np.full(n_labels, 2 * (self._value("inputs") == "floor")))
+        if facts.words is not None:
+            facts = facts._replace(words=np.pad(facts.words[:kept], (0, n_labels)))
+        self._second = self._new_second()._fit_with(self._inputs(X, scores), Y, levels, facts)
+
+    def _hold_out(self, training: Training, scores: FloatArray) -> None:
+        """Replace the scores that the full models gave to rows which they had learnt from."""
+        learner, (groups, known, _) = as_learner(self.base), training.facts
+        prepared, columns = learner.prepare(training), np.arange(training.n_features)
+        rng = np.random.default_rng(self._value("random_state"))
+        for label, y in enumerate(training.Y.T):
+            is_known = np.ones(len(y), dtype=bool) if known is None else known[:, label]
+            for rows in stratified_parts(y, self._value("folds"), rng, groups):
+                if len(rest := np.setdiff1d(np.flatnonzero(is_known), rows)):
+                    model = learner.fit_target(prepared, y, columns, rest)
+                    scores[rows, label] = model.predict(Queries(training.X[rows], 0)).probabilities
+
+    def _inputs(self, X: Matrix, scores: FloatArray) -> Matrix:
+        scores = np.floor(scores) if self._value("inputs") == "floor" else scores
+        return beside(X, scores) if self._value("features") else scores
+
+    def _new_second(self) -> BR:
+        return BR(base=self.base if self.meta is None else self.meta)
+
+    def _predict(self, X: Matrix) -> Prediction:
+        return self._second._prediction(self._inputs(X, self._first.predict_proba(X)))
+
+    def _midpoint(self) -> float | None:
+        return self._new_second()._midpoint()
+
+    def _has_own_decisions(self) -> bool:
+        return has_own_decisions(self._new_second())
