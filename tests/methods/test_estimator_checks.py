@@ -33,6 +33,10 @@ CLASSIFIER_EXEMPTIONS = {
 NOT_CUT_AT_0 = {"check_classifier_multioutput": "It cuts raw scores at 0, not at their threshold."}
 EXEMPTIONS = {
     **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml"), NOT_CUT_AT_0),
+    **{
+        name: {"check_classifier_multioutput": "It expects a cut at 0.5, which these replace."}
+        for name in ("metalabeler", "one_threshold", "pcut", "rcut", "scut")
+    },
     "ecc": {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; mlexp rounds up."},
 }
 """Further exemptions, by method and check."""
