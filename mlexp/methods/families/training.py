@@ -4,16 +4,17 @@ Columns are numbered over the features followed by the labels. A label's column 
 value in training, and an earlier model's decision in testing.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
-from mlexp.kernels.rows import Rows, as_rows
-from mlexp.kernels.sorted_table import SortedTable, sort_table
+from mlexp.kernels.rows import Rows, as_rows, to_sparse
+from mlexp.kernels.sorted_table import SortedTable, sort_table, take_rows
 from mlexp.methods.facts import NO_FACTS, Facts
 from mlexp.methods.inputs import take_columns
 
@@ -35,6 +36,7 @@ class Training:
         self.feature_levels, self.facts = levels, facts
         self.matrix = X if inputs is None else _joined(X, inputs)
         self.levels = np.append(levels, np.full(self.matrix.shape[1] - len(levels), 2))
+        self._sort: Callable[[], SortedTable] = partial(sort_table, self.matrix, self.levels)
 
     @property
     def n_labels(self) -> int:
@@ -42,13 +44,22 @@ class Training:
 
     @cached_property
     def table(self) -> SortedTable:
-        return sort_table(self.matrix, self.levels)
+        return self._sort()
 
     def subset(self, rows: IndexArray) -> "Training":
-        """Some of the rows, without the labels' columns."""
-        return Training(
+        """Some of the rows, which may repeat, without the labels' columns. It shares the sort."""
+        part = Training(
             self.X[rows], self.Y[rows], self.feature_levels, facts=self.facts.of_rows(rows)
         )
+        if self.matrix is self.X:
+            part._sort = lambda: take_rows(self.table, rows)
+        return part
+
+    def relabelled(self, Y: LabelArray) -> "Training":
+        """The same columns and sort, with other labels to learn."""
+        other = copy(self)
+        other.Y, other._sort = Y, lambda: self.table
+        return other
 
     def target_facts(self, columns: IndexArray, rows: IndexArray | None) -> Facts:
         """What a base model is told about some columns and rows. Its target is always known."""
@@ -85,13 +96,35 @@ class Queries:
         X = take_columns(self.X, chosen[chosen < width])
         return _joined(X, self.decisions[:, chosen[chosen >= width] - width])
 
+    def draws(self, seed: int) -> FloatArray:
+        """A random number below 1 for each row, from its features: any batch gives the same."""
+        return (_scrambled(self._keys ^ np.uint64(seed)) >> np.uint64(11)) / 2**53
+
+    @cached_property
+    def _keys(self) -> IndexArray:
+        X = to_sparse(self.X)
+        # Only the leading digits count, so that noise from rounding changes no draw.
+        digits = np.rint(np.frexp(np.nan_to_num(X.data))[0] * 2**20).astype(np.int64)
+        cells = _scrambled((X.indices.astype(np.int64) * 2**22 + digits).view(np.uint64))
+        return np.diff(np.append(np.uint64(0), np.cumsum(cells))[X.indptr])
+
     def blocks(self, n_classes: int) -> Iterator["Queries"]:
         """The rows in order, few enough at a time that a score for each class takes 32 MB."""
         step = max(1, BLOCK_CELLS // n_classes)
+        if step >= len(self.decisions):
+            yield self
+            return
         for start in range(0, len(self.decisions), step):
             block = Queries(self.X[start : start + step], self.decisions.shape[1])
             block.decisions[:] = self.decisions[start : start + step]
             yield block
+
+
+def _scrambled(keys: IndexArray) -> IndexArray:
+    """The mixing step of the SplitMix64 generator."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
+    return keys ^ keys >> np.uint64(31)
 
 
 def _joined(X: Matrix, labels: LabelArray) -> Matrix:
