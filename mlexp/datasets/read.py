@@ -1,139 +1,123 @@
-"""Tell a file's format from its content, and hand it to that format's reader."""
+"""Hands a dataset's files to the reader of their format."""
 
 import os
-import re
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from itertools import combinations
 from pathlib import Path
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import LabelSource
 from mlexp.datasets.assemble import from_table
-from mlexp.datasets.formats import arff
-from mlexp.datasets.labels import Wanted, label_columns, wanted_by
-from mlexp.datasets.locate import xml_beside, xml_files
-from mlexp.datasets.raw_table import RawTable, join
+from mlexp.datasets.formats import label_lists
+from mlexp.datasets.formats.detect import binary_format, text_format
+from mlexp.datasets.formats.request import Labelled, Request
+from mlexp.datasets.label_files import join_labels
+from mlexp.datasets.labels import wanted_by
+from mlexp.datasets.locate import (
+    announce_validation_beside,
+    is_label_file,
+    label_parts,
+    split_sides,
+    xml_beside,
+)
 from mlexp.errors import DataError, note
-from mlexp.io.compression import bare, read_bytes
-from mlexp.io.text import SAMPLE, decode
+from mlexp.io.compression import bare
+from mlexp.io.text_file import TextFile
 
-_SAVE_AS_CSV = "Unpack it if it is an archive; save a workbook's sheet as CSV."
-_NOT_DATA = {
-    rb"PK\x03\x04": f"is a ZIP archive or an Excel workbook. {_SAVE_AS_CSV}",
-    rb"\xd0\xcf\x11\xe0": "is an Excel workbook. Save the sheet as CSV.",
-    rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd|(?s:.{257})ustar[ \0]": "is an archive. Unpack it.",
-    rb"%PDF-": "is a PDF document, not data.",
-    rb"version https://git-lfs": "is a Git LFS pointer, not the data. Run `git lfs pull`.",
-    rb"# Created by Octave": "is in Octave's text format. Save it with `save -v7`.",
-    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|!--)": (
-        "is a web page (html), not data. Download the raw file instead."
-    ),
-    rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|labels)": "is XML. Name the data file that goes with it.",
+_READERS = {
+    "ARFF": "arff.read",
+    "CSV": "delimited.read",
+    "Excel": "excel.read",
+    "fastText": "fasttext.read",
+    "JSON": "json_rows.read",
+    "LIBSVM": "libsvm.read",
+    "MATLAB": "arrays.read_matlab",
+    "NumPy": "arrays.read_numpy",
+    "Parquet": "parquet.read",
 }
-_ARFF = re.compile(r"^[ \t]*+@(?:relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
-_LIBSVM_ROW = re.compile(r"[-+0-9,. \t]*?(?:(?<![^ \t])[0-9]++:[-+.0-9eE]++[ \t]*+)++(?:#.*)?")
+_NAMED_BY_XML = ("ARFF", "CSV", "Excel", "JSON", "Parquet")
 
 
 def read_dataset(name: str, paths: list[Path], labels: LabelSource) -> Dataset:
-    """Read one file, or a training file and its test file."""
+    return from_table(name, *read_table(paths, labels))
+
+
+def read_table(paths: list[Path], labels: LabelSource, as_text: Sequence[str] = ()) -> Labelled:
+    """The table of one file or of a dataset's parts, and the positions of its labels.
+
+    In formats that declare no types, the columns named `as_text` keep their cells as written.
+    """
     try:
-        return _read(name, paths, labels)
+        return _read(paths, labels, Request(as_text=tuple(as_text)))
     except MemoryError:
         raise DataError(
             f"{paths[0]}: does not fit in memory. Use fewer rows or columns, or a sparse format."
         ) from None
 
 
-def _read(name: str, paths: list[Path], labels: LabelSource) -> Dataset:
-    contents = [_content(path) for path in paths]
-    if len(paths) == 2 and paths[0].samefile(paths[1]):
+def _read(paths: list[Path], labels: LabelSource, request: Request) -> Labelled:
+    paths, label_paths = split_sides(paths)
+    announce_validation_beside(paths)
+    if named := _named_files(paths[0], labels):
+        if bare(named[0]).suffix.lower() == ".xml":
+            labels = named[0]
+        else:
+            labels, label_paths = None, named if named[1:] else label_parts(paths, named[0])
+    wanted = None if labels is None else wanted_by(labels)
+    if not label_paths:
+        return _read_files(paths, replace(request, wanted=wanted))
+    features, _ = _read_files(paths, replace(request, holds="features"))
+    rows = tuple(map(len, features.lines))
+    if len(label_paths) not in (1, len(rows)):
+        raise DataError(f"{paths[0]}: needs one file of labels, or one for each of its parts.")
+    rows = rows if len(label_paths) == len(rows) else (sum(rows),)
+    found, _ = _read_files(label_paths, replace(request, wanted=wanted, holds="labels", rows=rows))
+    return join_labels(features, found, replace(request, wanted=wanted))
+
+
+def _named_files(data: Path, labels: LabelSource) -> list[Path]:
+    """The files that `labels` names, which may be given from the data's folder."""
+    names = labels if isinstance(labels, list) else [labels]
+    found = []
+    for name in names:
+        if not isinstance(name, Path) and not (isinstance(name, str) and is_label_file(name)):
+            return []
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+        beside = data.parent / path
+        found.append(beside if not os.path.lexists(path) and os.path.lexists(beside) else path)
+    # A column may be called `tags.txt`.
+    return found if isinstance(labels, Path) or os.path.lexists(found[0]) else []
+
+
+def _read_files(paths: list[Path], request: Request) -> Labelled:
+    kind = _shared_format(paths, list(map(binary_format, paths)))
+    if any(ours.samefile(theirs) for ours, theirs in combinations(paths, 2)):
         note(f"{paths[0]}: is both the training and the test file, which flatters every method.")
-    if _shared_format(paths, list(map(_binary_format, paths, contents))) == "MATLAB":
-        from mlexp.datasets.formats import matlab
-
-        return matlab.read(name, paths, contents, labels)
-
-    source = labels if labels is not None else xml_beside(paths[0])
-    if isinstance(source, Path) and not os.path.lexists(source):
-        source = beside if os.path.lexists(beside := paths[0].parent / source) else source
-    wanted = None if source is None else wanted_by(source)
-    expected = [label for label in wanted.possible_names if "," not in label] if wanted else []
-    texts = [decode(path, contents.pop(0), expected) for path in paths]
-    kind = _shared_format(paths, list(map(_text_format, paths, texts)))
-    if kind == "LIBSVM":
-        from mlexp.datasets.formats import libsvm
-
-        return libsvm.read(name, paths, texts, labels)
-    if kind == "CSV":
-        from mlexp.datasets.formats import delimited
-
-        return from_table(name, *delimited.read(paths, texts, wanted))
-    return from_table(name, *_read_arff(paths, texts, wanted, asked=labels is not None))
-
-
-def _read_arff(
-    paths: list[Path], texts: list[str], wanted: Wanted | None, *, asked: bool
-) -> tuple[RawTable, list[int]]:
-    headers = list(map(arff.read_header, paths, texts))
-    wanted = wanted or headers[0].wanted or _only_xml(paths[0])
-    names = [column.name for column in headers[0].columns]
-    positions = label_columns(paths[0], names, wanted)
-    option = headers[0].wanted
-    if not asked and wanted and option and positions != option.counted(len(names)):
-        note(f"{paths[0]}: the labels come from {wanted.origin}, not from its {option.origin}.")
-    tables = [
-        arff.read_table(path, texts.pop(0), header)
-        for path, header in zip(paths, headers, strict=True)
-    ]
-    return (tables[0] if len(tables) == 1 else join(*tables)), positions
-
-
-def _content(path: Path) -> bytes:
-    content = read_bytes(path)
-    start = content[:SAMPLE]
-    for pattern, fault in _NOT_DATA.items():
-        if re.match(pattern, start):
-            raise DataError(f"{path}: {fault}")
-    if not content or content.isspace():
-        raise DataError(f"{path}: the file is empty. Save or download it again.")
-    return content
+    asked = request
+    may_have_xml = request.holds == "both" and kind in ("text", *_NAMED_BY_XML)
+    if request.wanted is None and may_have_xml and (xml := xml_beside(paths[0])):
+        request = replace(request, wanted=wanted_by(xml))
+    files: list[Path] | list[TextFile] = paths
+    if kind == "text":
+        expected = [name for name in request.names if "," not in name]
+        files = texts = [TextFile(path, expected) for path in paths]
+        is_named = request.wanted is not None or request.holds != "both"
+        kind = _shared_format(paths, [text_format(t, has_labels_named=is_named) for t in texts])
+        if kind == "CSV" and request.rows and any(map(label_lists.is_list, texts, request.rows)):
+            return label_lists.read(texts, request)
+    module, function = _READERS[kind].split(".")
+    reader = getattr(import_module(f"mlexp.datasets.formats.{module}"), function)
+    found: Labelled = reader(files, request if kind in _NAMED_BY_XML else asked)
+    return found
 
 
 def _shared_format(paths: list[Path], formats: list[str]) -> str:
-    if formats[0] != formats[-1]:
-        raise DataError(
-            f"{paths[1]}: is {formats[1]}, but {paths[0].name} is {formats[0]}. "
-            "Save the training and test files in one format."
-        )
+    for path, kind in zip(paths, formats, strict=True):
+        if kind != formats[0]:
+            raise DataError(
+                f"{path}: is {kind}, but {paths[0].name} is {formats[0]}. "
+                "Save the training and test files in one format."
+            )
     return formats[0]
-
-
-def _binary_format(path: Path, content: bytes) -> str:
-    marked = content.startswith(b"MATLAB ") and content[126:128] in (b"IM", b"MI")
-    named = bare(path).suffix.lower() == ".mat"
-    return "MATLAB" if marked or named or content.startswith(b"\x89HDF") else "text"
-
-
-def _text_format(path: Path, text: str) -> str:
-    if not text or text.isspace():
-        raise DataError(f"{path}: the file is empty. Save or download it again.")
-    suffix = bare(path).suffix.lower()
-    if suffix == ".arff" or _ARFF.search(text, 0, SAMPLE):
-        return "ARFF"
-    if suffix in (".svm", ".libsvm"):
-        return "LIBSVM"
-    if suffix in (".csv", ".tsv"):
-        return "CSV"
-    lines = [line for line in text[:SAMPLE].split("\n") if not line.startswith("#")][:50]
-    starts = [line[:200].rpartition(" ")[0] if len(line) > 200 else line for line in lines]
-    return "LIBSVM" if any(map(_LIBSVM_ROW.fullmatch, starts)) else "CSV"
-
-
-def _only_xml(path: Path) -> Wanted | None:
-    """The one label file in the folder, whatever its name, when nothing else tells."""
-    if len(files := xml_files(path.parent)) != 1:
-        return None
-    try:
-        wanted = wanted_by(files[0])
-    except DataError:
-        return None
-    note(f"{path}: the labels come from {files[0].name}, the only XML file beside it.")
-    return Wanted(f"{wanted.origin} (override it with --labels)", names=wanted.names)

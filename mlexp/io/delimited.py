@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -12,7 +12,6 @@ from pathlib import Path
 from mlexp.errors import DataError
 from mlexp.io import limits
 from mlexp.io.cells import FALSE, TRUE, is_number
-from mlexp.io.text import line_blocks
 
 SEPARATORS = "\t;,|， "
 SAMPLE_ROWS = 60
@@ -20,6 +19,7 @@ SAMPLE_CELLS = 200
 """This many cells at each end of a wide row are enough to tell what kind of row it is."""
 
 _SEPARATOR_LINE = re.compile(r"\"?sep=([^\"\n])", re.IGNORECASE)
+_LINE = re.compile(r"(?!\Z)(.*)\n?")
 _DIGIT = re.compile(r"\b[0-9]")
 
 
@@ -42,27 +42,40 @@ class Record:
         return {n: cell for n in ends if (cell := self.cells[n].strip())}
 
 
-def records(path: Path, text: str, separator: str, *, checked: bool = True) -> Iterator[Record]:
-    """The non-empty rows, without Excel's `sep=` line. A quoted cell may span lines.
+def records(
+    path: Path,
+    text: str | Iterable[str],
+    separator: str,
+    *,
+    checked: bool = True,
+    quote: str = '"',
+) -> Iterator[Record]:
+    """The non-empty rows of a text or its lines, without Excel's `sep=` line.
 
-    A stray quote could swallow later rows, so `checked` refuses bad quoting that spans lines.
+    A quoted cell may span lines. A stray quote could swallow later rows, so `checked` refuses bad
+    quoting that spans lines. With single quotes, as Weka writes them, a backslash escapes.
     """
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        for _, block in line_blocks(text):
-            for line in block:
-                taken.append(line + "\n")
-                yield taken[-1]
+        for line in (m[1] for m in _LINE.finditer(text)) if isinstance(text, str) else text:
+            taken.append(line + "\n")
+            yield taken[-1]
 
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 1, 2**31 - 1)))
-    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    csv.field_size_limit(2**31 - 1)
+    parse = partial(
+        csv.reader,
+        delimiter=separator,
+        skipinitialspace=True,
+        quotechar=quote,
+        escapechar=None if quote == '"' else "\\",
+    )
     line = 1
     try:
         for cells in parse(lines()):
             if checked and cells and (len(taken) > 1 or cells[-1].endswith("\n")):
                 next(parse(taken, strict=True))
-            if any(map(str.strip, cells)) and not (line == 1 and _SEPARATOR_LINE.match(text)):
+            if any(map(str.strip, cells)) and not (line == 1 and _SEPARATOR_LINE.match(taken[0])):
                 yield Record(line, cells)
             line += len(taken)
             taken.clear()
@@ -71,6 +84,17 @@ def records(path: Path, text: str, separator: str, *, checked: bool = True) -> I
             f"{path}:{line}: a quote is not closed where its cell ends. "
             'Put the whole cell in quotes, and write "" for a quote inside it.'
         ) from None
+
+
+def find_quote(text: str, separator: str) -> str:
+    """Single quotes, if they enclose every cell that starts with a quote of either kind."""
+    mark = re.escape(separator)
+    start = rf"(?:^|{mark}) ?"
+    if "'" not in text or separator in "'\\" or re.search(f'{start}"', text, re.MULTILINE):
+        return '"'
+    enclosed = rf"{start}'(?:[^'\\\n]|\\.|'')*+'(?={mark}|$)"
+    rest, found = re.subn(enclosed, separator, text, flags=re.MULTILINE)
+    return "'" if found and not re.search(f"{start}'", rest, re.MULTILINE) else '"'
 
 
 def _is_number_or_boolean(cell: str) -> bool:

@@ -39,21 +39,27 @@ def memory() -> int:
 
 
 def check_size(path: Path, size: int, stored: int) -> None:
-    """Refuse a file of which `stored` bytes have unpacked to `size` bytes so far."""
+    """Refuse a file, to be read whole, of which `stored` bytes have unpacked to `size` so far."""
+    check_expansion(path, size, stored)
+    check_memory(path, size)
+
+
+def check_expansion(path: Path, size: int, stored: int) -> None:
     if size > MAX_BYTES:
         raise DataError(
             f"{path}: holds more than {in_units(MAX_BYTES)} of data, the limit for one file. "
             "Use a sample of its rows, or a sparse format."
         )
-    if size <= EXPANSION_CHECKED_ABOVE:
-        return
-    if size > MAX_EXPANSION * stored:
+    if size > max(EXPANSION_CHECKED_ABOVE, MAX_EXPANSION * stored):
         raise DataError(
             f"{path}: expands more than {MAX_EXPANSION:,} to 1, the limit for a compressed file. "
             "If it really is a dataset, decompress it first."
         )
-    # The bytes and what is made of them are held at the same time.
-    if 2 * size > memory():
+
+
+def check_memory(path: Path, size: int) -> None:
+    # The bytes and what is made of them may be held at the same time.
+    if size > EXPANSION_CHECKED_ABOVE and 2 * size > memory():
         raise DataError(
             f"{path}: holds at least {in_units(size)} of data, too much to read in "
             f"{in_units(memory())} of memory (the limit on any machine is {in_units(MAX_BYTES)}). "

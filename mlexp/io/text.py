@@ -2,14 +2,13 @@
 
 import codecs
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
 
 from mlexp.errors import DataError, note
 
-BLOCK = 1 << 20
 SAMPLE = 1 << 16
 
 _UNICODE = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be"]
@@ -92,18 +91,6 @@ def _encoding_of(match: CharsetMatch) -> str:
     """The library makes one match of encodings that give the same text."""
     known = (name for name in (*_UNICODE, *_LEGACY) if name in match.could_be_from_charset)
     return next(known, match.encoding)
-
-
-def line_blocks(text: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
-    """The lines from offset `start`, a block at a time, with the number of each block's first."""
-    number = text.count("\n", 0, start) + 1
-    while start < len(text):
-        end = text.find("\n", start + BLOCK)
-        end = len(text) - text.endswith("\n") if end < 0 else end
-        lines = text[start:end].split("\n")
-        yield number, lines
-        number += len(lines)
-        start = end + 1
 
 
 def shown(value: str) -> str:

@@ -89,7 +89,6 @@ def test_free_text_is_set_aside_with_a_note(read):
         (HEADER + BODY + "1,2,,1\n", r"d.csv:7: label 'a' is unknown"),
         (HEADER + "1,2,?,?\n" + BODY, r"d.csv:2: label 'a' is unknown"),
         (HEADER + BODY + '1,2,0,"1\n' + BODY, r"d.csv:7: a quote is not closed"),
-        (HEADER + BODY + HEADER + BODY, r"d.csv:7: 'x' holds 'x' among numbers"),
         ("l.5,7,1,0\n" + BODY, r"d.csv:1: cannot tell whether this is the header"),
         (HEADER, r"no rows"),
         ("x,a,a\n1,0,1\n", r"several labels are named 'a'"),

@@ -58,7 +58,7 @@ def test_transposed_features_are_announced(mat):
     [
         ({"X": X, "Y": Y[:3]}, "X is 5 by 4, Y is 3 by 2"),
         ({"X": X[:2], "Y": Y[:2]}, "which way round Y is"),
-        ({"X": X, "Y": np.where(Y, 1, np.nan)}, "Y holds nan for label2 of instance 1"),
+        ({"X": X, "Y": np.where(Y, 1, np.nan)}, "instance 2 of X: label 'label1' is unknown"),
         ({"X": X, "Y": Y, "target": Y}, "'Y', 'target' are named for the same job"),
         ({"A": X, "B": Y}, "among its matrices .'A', 'B'."),
         ({"X": np.where(X == 5, np.inf, X), "Y": Y}, "instance 2 of X: 'feature2' is infinite"),

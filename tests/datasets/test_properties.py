@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse
 
 import mlexp
-from mlexp.datasets.formats import delimited
+from mlexp.datasets.formats import delimited_rows
 from mlexp.datasets.write import write_dataset
 from mlexp.errors import DataError
-from mlexp.io import text
+from mlexp.io import text_file
 from tests.datasets.dialects import (
     PACKERS,
     WRITERS,
@@ -32,8 +32,8 @@ def test_any_dialect_reads_back_the_same(suffix, read, monkeypatch):
     for seed in range(SEEDS):
         rng = np.random.default_rng(seed)
         # Small blocks put their edges, and both ways of reading, inside one file.
-        monkeypatch.setattr(text, "BLOCK", pick(rng, [50, 400, 1 << 20]))
-        monkeypatch.setattr(delimited, "CELLS_PER_BLOCK", pick(rng, [30, 1 << 20]))
+        monkeypatch.setattr(text_file, "BLOCK", pick(rng, [50, 400, 1 << 20]))
+        monkeypatch.setattr(delimited_rows, "CELLS_PER_BLOCK", pick(rng, [30, 1 << 20]))
         dataset, content, labels = random_file(rng, suffix)
         packing = pick(rng, list(PACKERS))
         loaded = read(f"{seed}{suffix}{packing}", PACKERS[packing](content), labels)

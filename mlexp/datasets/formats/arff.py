@@ -1,126 +1,109 @@
-"""ARFF, as Weka, Mulan and MEKA write it and as people edit it.
+"""ARFF, as Weka, Mulan, MEKA and Clus write it and as people edit it.
 
 liac-arff cannot serve here: it keeps escapes in names, truncates INTEGER columns, and takes
 exponential time on a comment after a long list of values.
 """
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
+from mlexp.datasets.formats.arff_header import Header, read_header
 from mlexp.datasets.formats.arff_rows import RowReader
-from mlexp.datasets.formats.arff_syntax import QUOTED, nominal_values, pieces, unquote
-from mlexp.datasets.labels import Wanted
-from mlexp.datasets.raw_table import Column, RawTable, stack
+from mlexp.datasets.formats.hierarchies import expand
+from mlexp.datasets.formats.numbers import DenseRows, is_large
+from mlexp.datasets.formats.request import Labelled, Request
+from mlexp.datasets.labels import Wanted, wanted_by
+from mlexp.datasets.locate import xml_beside, xml_files
+from mlexp.datasets.raw_table import RawTable, join, stack
 from mlexp.errors import DataError, note
-from mlexp.io import limits
-from mlexp.io.text import line_blocks, shown
-
-_DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+[,;]*+(?:%.*)?", re.IGNORECASE | re.MULTILINE)
-_DECLARATION = re.compile(r"^[^\S\n]*+@attribute", re.IGNORECASE | re.MULTILINE)
-_KEYWORD = re.compile(r"@(relation|attribute)\b\s*(.*)", re.IGNORECASE)
-_TYPE = (
-    r"(?:(?P<kind>numeric|real|integer|string|relational)\s*+(?:[\[(][^%]*+)?[,;]*+\s*+(?:%.*)?"
-    r"|date(?!\s++(?:numeric|real|integer|string|date\b|\{))(?:\s.*)?)"
-)
-_ATTRIBUTE = re.compile(
-    rf"(?P<name>{QUOTED}|[^'\"].*?(?<=\S))(?:\s*+\{{(?P<values>.*)|(?:\s++|(?<=['\"])){_TYPE})",
-    re.IGNORECASE,
-)
-_MEKA_COUNT = re.compile(r"(?<![^\s:'\"])-[Cc]\s*+(-?[0-9]{1,18})(?![\w.])")
+from mlexp.io.text_file import TextFile
 
 
-@dataclass(frozen=True)
-class Header:
-    columns: list[Column]
-    wanted: Wanted | None
-    """MEKA's `-C n` in the relation's name."""
-    end: int
-    """The offset in the text at which the rows start."""
+def read(texts: list[TextFile], request: Request) -> Labelled:
+    headers = list(map(read_header, texts))
+    first = headers[0]
+    labels = _labels(texts[0].path, first, request)
+    if all(header.columns == first.columns for header in headers):
+        table = _table(texts, headers)
+    else:
+        table = reduce(join, (_table([t], [h]) for t, h in zip(texts, headers, strict=True)))
+    if len(texts) == 1:
+        table = replace(table, training_rows=first.training_rows(len(table.lines[0])))
+    if not first.hierarchies:
+        return table, labels
+    hierarchies = {index: dict(nodes) for index, nodes in first.hierarchies.items()}
+    for header in headers[1:]:
+        for index, nodes in hierarchies.items():
+            nodes |= header.hierarchies.get(index, {})
+    return expand(table, hierarchies, labels)
 
 
-def read_header(path: Path, text: str) -> Header:
-    data = _DATA.search(text)
-    if data is None:
-        raise DataError(
-            f"{path}: has no @data line, so it is cut short or is not ARFF. "
-            "If it is a plain table, name it .csv."
-        )
-    limits.check_columns(path, sum(1 for _ in _DECLARATION.finditer(text, 0, data.start())))
-    columns, wanted = [], None
-    lines = enumerate(map(str.strip, text[: data.start()].split("\n")), 1)
-    for number, line in lines:
-        if not line.strip(",;") or line.startswith(("%", "#")):
-            continue
-        keyword = _KEYWORD.match(line)
-        if keyword is None:
-            raise DataError(
-                f"{path}:{number}: expected @relation, @attribute or @data, but found "
-                f"{shown(line)}. Start a comment with %."
+def blocks(text: TextFile, request: Request) -> Iterator[RawTable]:
+    header = read_header(text)
+    reader, width = RowReader(header.columns), len(header.columns)
+    for block in header.blocks(text):
+        is_compiled = is_large([text]) and b"{" not in block.data
+        into = np.empty((len(block.data) // width + 1, width)) if is_compiled else None
+        cells, lines = reader.read(text.path, block, into)
+        if len(lines):
+            table = RawTable(reader.columns(), cells, [text.path], [lines])
+            yield expand(table, header.hierarchies, [])[0] if header.hierarchies else table
+        reader.forget_texts()
+
+
+def _labels(path: Path, header: Header, request: Request) -> list[int]:
+    names = [column.name for column in header.columns]
+    if request.holds != "both":
+        return request.labels_among(path, names)
+    if request.wanted is None and header.hierarchies:
+        return list(header.hierarchies)
+    wanted, option = request.wanted or header.wanted or _only_xml(path), header.wanted
+    labels = replace(request, wanted=wanted).labels_among(path, names)
+    is_overruled = option and labels != option.counted(len(names))
+    if wanted and option and is_overruled and wanted.origin == str(xml_beside(path)):
+        note(f"{path}: the labels come from {wanted.origin}, not from its {option.origin}.")
+    return labels
+
+
+def _only_xml(path: Path) -> Wanted | None:
+    """The one label file in the folder, whatever its name, when nothing else tells."""
+    if len(files := xml_files(path.parent)) != 1:
+        return None
+    try:
+        wanted = wanted_by(files[0])
+    except DataError:
+        return None
+    note(f"{path}: the labels come from {files[0].name}, the only XML file beside it.")
+    return Wanted(f"{wanted.origin} (override it with --labels)", names=wanted.names)
+
+
+def _table(texts: list[TextFile], headers: list[Header]) -> RawTable:
+    """The rows of files that declare the same columns."""
+    reader, width = RowReader(headers[0].columns), len(headers[0].columns)
+    dense, found, lines = None, [], []
+    for text, header in zip(texts, headers, strict=True):
+        numbers = []
+        for block in header.blocks(text):
+            cells, block_lines = reader.read(
+                text.path, block, dense.free if dense and is_large(texts) else None
             )
-        if keyword[1].lower() == "relation":
-            option = _MEKA_COUNT.search("".join(pieces(keyword[2])))
-            if option and int(option[1]):
-                wanted = Wanted(f"-C {option[1]}", count=int(option[1]))
-            continue
-        declaration = [keyword[2]]
-        if "{" in line and "}" not in line and _lists_values(keyword[2]):
-            for _, more in lines:
-                if more.startswith("@"):
-                    break
-                declaration[-1:] = ["".join(pieces(declaration[-1])), more]
-                if "}" in pieces(more):
-                    break
-        columns.append(_column(f"{path}:{number}", " ".join(declaration)))
-    if not columns:
-        raise DataError(f"{path}: declares no @attribute before @data.")
-    return Header(columns, wanted, data.end())
-
-
-def read_table(path: Path, text: str, header: Header) -> RawTable:
-    reader = RowReader(path, header.columns)
-    blocks, line_numbers = [], []
-    for first, lines in line_blocks(text, header.end):
-        lines = [line.strip() for line in lines]
-        kept = [i for i, line in enumerate(lines) if line.strip(",; \t") and line[0] != "%"]
-        if kept:
-            line_numbers.append(np.array(kept) + first)
-            blocks.append(reader.read([lines[i] for i in kept], line_numbers[-1]))
-            if isinstance(blocks[-1], np.ndarray):
-                limits.check_shape(path, sum(map(len, line_numbers)), len(header.columns))
-    if not blocks:
-        raise DataError(f"{path}: has no rows after @data, so the dataset is empty.")
-    if reader.saw_weights:
-        note(f"{path}: instance weights are ignored, so each row counts once.")
-    return RawTable(reader.columns(), stack(blocks), [path], [np.concatenate(line_numbers)])
-
-
-def _lists_values(declaration: str) -> bool:
-    match = _ATTRIBUTE.fullmatch(declaration)
-    return match is not None and match["values"] is not None
-
-
-def _column(place: str, declaration: str) -> Column:
-    match = _ATTRIBUTE.fullmatch(declaration)
-    if match is None:
-        raise DataError(
-            f"{place}: cannot read the attribute {shown(declaration)}. "
-            "Give a name, then numeric, string, date or a list such as {0,1}."
-        )
-    name, kind = unquote(match["name"]), (match["kind"] or "date").lower()
-    if match["values"] is not None:
-        if values := nominal_values(match["values"]):
-            return Column(name, "nominal", values)
-        raise DataError(
-            f"{place}: cannot read the values of {shown(name)}. List each once, as in {{a,b,c}}."
-        )
-    if kind == "relational":
-        raise DataError(
-            f"{place}: {shown(name)} is relational (multi-instance), which mlexp cannot use. "
-            "Flatten it to one row for each instance."
-        )
-    if kind == "string":
-        return Column(name, "string")
-    return Column(name, "date" if kind == "date" else "numeric")
+            if not len(block_lines):
+                continue
+            if isinstance(cells, np.ndarray):
+                dense = dense or DenseRows(texts, width)
+                cells = dense.add(cells)
+            found.append(cells)
+            numbers.append(block_lines)
+        if not numbers:
+            raise DataError(f"{text.path}: has no rows after @data, so the dataset is empty.")
+        if reader.saw_weights:
+            note(f"{text.path}: instance weights are ignored, so each row counts once.")
+            reader.saw_weights = False
+        lines.append(np.concatenate(numbers))
+    is_dense = all(isinstance(cells, np.ndarray) for cells in found)
+    cells = dense.filled if dense and is_dense else stack(found)
+    return RawTable(reader.columns(), cells, [text.path for text in texts], lines)

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from mlexp.core.arrays import IndexArray, Matrix
-from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote
-from mlexp.datasets.formats.numbers import NumberCodes, number_rows, sparse_rows
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote, words
+from mlexp.datasets.formats.numbers import NumberCodes, compiled_rows, number_rows, sparse_rows
 from mlexp.datasets.raw_table import Column
 from mlexp.errors import DataError
 from mlexp.io.cells import MISSING_NUMBER, number, truth
 from mlexp.io.text import listed, shown
+from mlexp.io.text_file import Block
 
 
 class _RowError(ValueError):
@@ -55,16 +58,35 @@ class _Codes(dict[str, float]):
         )
 
 
-class RowReader:
-    """Reads one file's rows, a block at a time. A block with any sparse row comes out sparse."""
+def _as_number(name: str, cell: str) -> float:
+    if (value := number(cell)) is not None:
+        return value
+    text = unquote(cell.strip())
+    if text.casefold() in MISSING_NUMBER - {"-", "."}:
+        return np.nan
+    if (value := number(text)) is not None:
+        return value
+    raise _RowError(
+        f"{shown(name)} is numeric, but holds {shown(text)}. "
+        "Write a plain number, or ? if it is missing."
+    )
 
-    def __init__(self, path: Path, columns: list[Column]) -> None:
+
+class RowReader:
+    """Reads rows a block at a time. A block with any sparse row comes out sparse."""
+
+    def __init__(self, columns: list[Column]) -> None:
         self.saw_weights = False
-        self._path = path
         self._columns = columns
         self._number_codes = NumberCodes(columns)
         self._codes: dict[int, _Codes] = {}
-        self._converters: list[Callable[[str], float]] = []
+        self._converters = [self._converter(index) for index in range(len(columns))]
+
+    def forget_texts(self) -> None:
+        """Start the string and date columns afresh, so that a long file takes no more memory."""
+        for index, codes in self._codes.items():
+            if codes.column.kind != "nominal":
+                self._converters[index] = self._converter(index)
 
     def columns(self) -> list[Column]:
         """The columns, with the texts that the string and date ones turned out to hold."""
@@ -75,19 +97,42 @@ class RowReader:
             for index, column in enumerate(self._columns)
         ]
 
-    def read(self, lines: list[str], line_numbers: IndexArray) -> Matrix:
-        if self._number_codes.usable:
+    def read(
+        self, path: Path, block: Block, into: FloatArray | None = None
+    ) -> tuple[Matrix, IndexArray]:
+        """The block's rows and their lines. Plain dense rows are compiled `into` that array."""
+        if into is not None:
             with suppress(ValueError):
-                return self._read_numbers(lines)
-        return self._read_cells(lines, line_numbers)
+                return self._read_compiled(block, into)
+        lines = [line.strip() for line in block.lines]
+        kept = [i for i, line in enumerate(lines) if line.strip(",; \t") and line[0] != "%"]
+        lines, numbers = [lines[i] for i in kept], np.array(kept, dtype=np.int64) + block.first
+        if not self._number_codes.worded.any():
+            with suppress(ValueError):
+                return self._read_numbers(lines), numbers
+        return self._read_cells(path, lines, numbers), numbers
+
+    def _read_compiled(self, block: Block, into: FloatArray) -> tuple[Matrix, IndexArray]:
+        if any(mark in block.data for mark in b"'\"%{;"):
+            raise ValueError("more than plain cells")
+        rows, numbers, unread = compiled_rows(block, ",", into, allows_empty=False)
+        self._number_codes.recode_rows(rows)
+        if others := np.flatnonzero(unread | self._number_codes.worded).tolist():
+            lines = block.lines
+            found = [lines[at].split(",") for at in (numbers - block.first).tolist()]
+            if not all(row[len(self._columns) - 1].strip() for row in found):
+                raise ValueError("a row stops early")
+            for index in others:
+                rows[:, index] = list(map(self._converters[index], map(itemgetter(index), found)))
+        return rows, numbers
 
     def _read_numbers(self, lines: list[str]) -> Matrix:
         """Raises ValueError at anything unusual, for the slower way to read or to explain."""
         width = len(self._columns)
         lines = [line.replace("?", "nan") for line in lines]
-        if not all(line[0] == "{" and line[-1] == "}" for line in lines):
+        if not lines or not all(line[0] == "{" and line[-1] == "}" for line in lines):
             block = number_rows(lines, width, ",")
-            self._number_codes.recode(np.arange(width), block)
+            self._number_codes.recode_rows(block)
             return block
         rows = [line[1:-1].strip() for line in lines]
         counts = [row.count(",") + 1 if row else 0 for row in rows]
@@ -96,17 +141,15 @@ class RowReader:
         self._number_codes.recode(block.indices, block.data)
         return block
 
-    def _read_cells(self, lines: list[str], line_numbers: IndexArray) -> Matrix:
-        if not self._converters:
-            self._converters = [self._converter(index) for index in range(len(self._columns))]
+    def _read_cells(self, path: Path, lines: list[str], line_numbers: IndexArray) -> Matrix:
         rows = []
         for line, line_number in zip(lines, line_numbers, strict=True):
             try:
                 rows.append(self._sparse_row(line) if line[0] == "{" else self._dense_row(line))
             except _RowError as error:
-                raise DataError(f"{self._path}:{line_number}: {error}") from None
+                raise DataError(f"{path}:{line_number}: {error}") from None
         if all(isinstance(row, list) for row in rows):
-            return np.array(rows, dtype=np.float64)
+            return np.array(rows, dtype=np.float64).reshape(-1, len(self._columns))
         entries = [list(row.items() if isinstance(row, dict) else enumerate(row)) for row in rows]
         pairs = np.array([pair for row in entries for pair in row], dtype=float).reshape(-1, 2)
         block = sparse_rows(pairs, list(map(len, entries)), len(self._columns))
@@ -118,25 +161,11 @@ class RowReader:
         if column.kind != "numeric":
             self._codes[index] = _Codes(column)
             return self._codes[index].__getitem__
-
-        def convert(cell: str) -> float:
-            if (value := number(cell)) is not None:
-                return value
-            text = unquote(cell.strip())
-            if text.casefold() in MISSING_NUMBER - {"-", "."}:
-                return np.nan
-            if (value := number(text)) is not None:
-                return value
-            raise _RowError(
-                f"{shown(column.name)} is numeric, but holds {shown(text)}. "
-                "Write a plain number, or ? if it is missing."
-            )
-
-        return convert
+        return partial(_as_number, column.name)
 
     def _dense_row(self, line: str) -> list[float]:
         if "," in line and not any(mark in line for mark in "'\"%{"):
-            found = line.split(",")
+            parts, found = [], line.split(",")
         else:
             parts = pieces(line)
             if "{" in parts:
@@ -146,6 +175,10 @@ class RowReader:
             found = cells(parts)
         while found and not found[-1].strip():
             found.pop()
+        if len(found) != len(self._columns):
+            # To Weka, a comma is one more kind of space.
+            spaced = words(parts or pieces(line))
+            found = spaced if len(spaced) == len(self._columns) else found
         if len(found) != len(self._columns):
             raise _RowError(
                 f"the row has {len(found)} values, but {len(self._columns)} attributes are "
@@ -160,8 +193,10 @@ class RowReader:
         end = parts.index("}")
         self._skip_weight(parts[end + 1 :])
         found = cells(parts[1:end])
-        if "," not in parts[1:end]:
-            found = [" ".join(found[i : i + 2]) for i in range(0, len(found), 2)]
+        spaced = words(parts[1:end])
+        is_paired = len(spaced) % 2 == 0 and all(map(str.isdigit, spaced[::2]))
+        if "," not in parts[1:end] or is_paired:
+            found = [" ".join(spaced[i : i + 2]) for i in range(0, len(spaced), 2)]
         row: dict[int, float] = {}
         for entry in filter(None, found):
             position, *value = entry.split(None, 1)

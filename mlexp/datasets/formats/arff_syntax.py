@@ -18,10 +18,15 @@ def pieces(line: str) -> list[str]:
     return found[:-1] if found and found[-1].startswith("%") else found
 
 
+def words(parts: list[str]) -> list[str]:
+    """Split pieces at commas and spaces alike."""
+    return [part for part in parts if part != "," and not part.isspace()]
+
+
 def cells(parts: list[str]) -> list[str]:
     """Split pieces at commas, or at spaces if there are none. Cells keep their quotes."""
     if "," not in parts:
-        return [part for part in parts if not part.isspace()]
+        return words(parts)
     groups: list[list[str]] = [[]]
     for part in parts:
         if part == ",":

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from mlexp.io.text import shown
 MOST_CATEGORIES = 20
 """A column is free text if its distinct values exceed both this and half of its rows."""
 
+Kind = Literal["string", "date", "id"]
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
@@ -32,6 +35,7 @@ _DATE = re.compile(
     rf"|{_MONTH} \d{{1,2}},? \d{{4}})(?:[t ]{_TIME})?|{_TIME}",
     re.IGNORECASE,
 )
+_BYTES = re.compile(r"b'[^']*'")
 _WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*+ ?([^\d\s.,_-][^\d]{0,8})")
 
 
@@ -41,9 +45,17 @@ def column_marks(cells: Iterable[str]) -> set[str]:
     return decimal_marks(cell for cell in marked if not _DATE.fullmatch(cell))
 
 
-def as_text(name: str, cells: list[str]) -> tuple[Column, FloatArray]:
-    code_of = {text: code for code, text in enumerate(dict.fromkeys(cells))}
-    return Column(name, "string", tuple(map(str.strip, code_of))), _coded(cells, code_of)
+def as_text(name: str, cells: list[str], kind: Kind = "string") -> tuple[Column, FloatArray]:
+    codes: dict[str, int] = {}
+    code_of = {cell: codes.setdefault(cell.strip(), len(codes)) for cell in dict.fromkeys(cells)}
+    return Column(name, kind, tuple(codes)), _coded(cells, code_of)
+
+
+def without_bytes_marks(cells: list[str]) -> list[str]:
+    """pandas saves the nominal values that SciPy read from an ARFF file as `b'mud'`."""
+    if cells[0].startswith("b'") and all(map(_BYTES.fullmatch, set(cells))):
+        return [cell[2:-1] for cell in cells]
+    return cells
 
 
 def as_declared(column: Column, cells: list[str]) -> FloatArray | None:
@@ -57,7 +69,12 @@ def as_declared(column: Column, cells: list[str]) -> FloatArray | None:
 
 
 def as_feature(
-    name: str, cells: list[str], file_marks: set[str], place: Callable[[int], str]
+    name: str,
+    cells: list[str],
+    file_marks: set[str],
+    place: Callable[[int], str],
+    *,
+    is_numeric: bool = False,
 ) -> tuple[Column, FloatArray]:
     """`file_marks` are the decimal marks that the whole file proves, if any is a comma."""
     if "," not in file_marks and "_" not in "".join(cells):
@@ -85,24 +102,26 @@ def as_feature(
             except ValueError as error:
                 raise refuse(cell, f", {error}") from None
         return Column(name), _coded(cells, value_of)
+    if is_numeric:
+        raise refuse(words[0], ", but must be a number. Leave the cell empty if it is missing.")
     if most(cell for cell in words if _DATE.fullmatch(cell.strip())):
-        return Column(name, "date"), np.zeros(len(cells))
+        return as_text(name, cells, "date")
     if most(numbers) and not ID_NAME.fullmatch(name):
         raise refuse(
             words[0],
             " among numbers. Write a plain number, or leave the cell empty if it is missing. "
-            f"If the column is nominal, list its values in its heading: {name} {{a,b,c}}.",
+            "If the column is no number, name it under `nominal` or `ignore`.",
         )
     if 2 * len(known) > len(cells):
         units = Counter(unit[1] for cell in words if (unit := _WITH_UNIT.fullmatch(cell.strip())))
         if 2 * max(units.values(), default=0) > len(known):
             raise refuse(words[0], ", a number with a unit. Move the unit to the heading.")
         if len(known) > MOST_CATEGORIES:
-            return Column(name, "id" if ID_NAME.fullmatch(name) else "string"), np.zeros(len(cells))
-    return _as_nominal(name, cells, counts)
+            return as_text(name, cells, "id" if ID_NAME.fullmatch(name) else "string")
+    return as_nominal(name, cells, counts)
 
 
-def _as_nominal(name: str, cells: list[str], distinct: Iterable[str]) -> tuple[Column, FloatArray]:
+def as_nominal(name: str, cells: list[str], distinct: Iterable[str]) -> tuple[Column, FloatArray]:
     value_of = {cell: tidy(cell) for cell in distinct if cell.strip().casefold() not in MISSING}
     if {value.casefold() for value in value_of.values()} in ({"true", "false"}, {"yes", "no"}):
         spelling = {truth(value): value for value in sorted(value_of.values())}

@@ -1,38 +1,68 @@
 """Finds the header and the first data row of a CSV or TSV dataset."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from mlexp.errors import DataError, note
 from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE, is_number
-from mlexp.io.delimited import SAMPLE_ROWS, Record, find_separator, records
+from mlexp.io.delimited import SAMPLE_ROWS, Record, find_quote, find_separator, records
 from mlexp.io.text import shown
+from mlexp.io.text_file import TextFile
+
+FORMATS = "ARFF, CSV, TSV, Excel, JSON, Parquet, LIBSVM, fastText, MATLAB and NumPy"
 
 
 @dataclass(frozen=True)
 class Layout:
     path: Path
-    text: str
-    separator: str
+    records: Callable[[], Iterator[Record]]
+    """Goes through the file afresh, titles and header included."""
     names: list[str]
     """Empty strings for columns without a heading."""
     header_line: int
     """0 if there is no header."""
     first_line: int
+    separator: str = ","
+    text: TextFile | None = None
+    """The file, if its numbers can be read in bulk."""
 
 
-def find_layout(path: Path, text: str, wanted_names: Sequence[str]) -> Layout:
-    separator = find_separator(path, text)
-    # Split first: if no separator fits, a stray quote may be the cause.
-    sample = list(islice(records(path, text, separator or ","), SAMPLE_ROWS))
+def text_layout(text: TextFile, wanted_names: Sequence[str]) -> Layout:
+    path = text.path
+    separator = find_separator(path, text.head)
+    if _heads_one_column(text.head, separator, wanted_names):
+        separator = ","
+    is_named_with_quotes = any(name.startswith("'") for name in wanted_names)
+    quote = '"' if is_named_with_quotes else find_quote(text.head, separator or ",")
+
+    def rows() -> Iterator[Record]:
+        return records(path, text.lines(), separator or ",", quote=quote)
+
     if separator is None:
+        list(islice(rows(), SAMPLE_ROWS))  # a stray quote may be the cause
         raise DataError(
             f"{path}: is not a table: no comma, semicolon, tab, bar or space divides its rows "
-            "into columns. mlexp reads ARFF, CSV, TSV, LIBSVM and MATLAB files."
+            f"into columns. mlexp reads {FORMATS} files."
         )
+    layout = find_layout(path, rows, wanted_names)
+    return replace(layout, separator=separator, text=text if quote == '"' else None)
+
+
+def _heads_one_column(head: str, separator: str | None, wanted_names: Sequence[str]) -> bool:
+    """One column of text has spaces and commas, which would pass for separators."""
+    heading = head.partition("\n")[0].strip('" ')
+    return heading in wanted_names and (
+        separator is None or separator == " " or separator not in heading
+    )
+
+
+def find_layout(
+    path: Path, rows_of_file: Callable[[], Iterator[Record]], wanted_names: Sequence[str]
+) -> Layout:
+    sample = list(islice(rows_of_file(), SAMPLE_ROWS))
     if not sample:
         raise DataError(f"{path}: the table is empty.")
     kinds = _RowKinds(sample)
@@ -52,7 +82,7 @@ def find_layout(path: Path, text: str, wanted_names: Sequence[str]) -> Layout:
         lines = ", ".join(str(record.line) for record in skipped)
         first = shown(min(skipped[0].sample.items(), default=(0, ""))[1])
         note(f"{path}: skipped as a title or remark: line {lines} (starting {first}).")
-    return Layout(path, text, separator, names, 0 if at is None else sample[at].line, rows[0].line)
+    return Layout(path, rows_of_file, names, 0 if at is None else sample[at].line, rows[0].line)
 
 
 class _RowKinds:

@@ -4,9 +4,95 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
 from mlexp.datasets.raw_table import Column
+from mlexp.io import limits
 from mlexp.io.cells import number
+from mlexp.io.text_file import Block, TextFile
+
+COMPILED_FROM_BYTES = 4 << 20
+"""Smaller files are read sooner than numba is imported."""
+CELLS_PER_MOVE = 1 << 16
+
+
+class DenseRows:
+    """One array that the dense rows of some files are read into, so that none is copied."""
+
+    def __init__(self, texts: Sequence[TextFile], width: int) -> None:
+        # Pages beyond the last row are never touched, so they take no memory.
+        most = sum(min(text.most_lines, text.size // width + 1) for text in texts)
+        limits.check_shape(texts[0].path, most, width)
+        self._cells = np.empty((most, width))
+        self._count = 0
+
+    @property
+    def free(self) -> FloatArray:
+        return self._cells[self._count :]
+
+    @property
+    def filled(self) -> FloatArray:
+        return self._cells[: self._count]
+
+    def add(self, rows: FloatArray) -> FloatArray:
+        """Append the rows, unless they were written in place, and return where they now are."""
+        place = self.free[: len(rows)]
+        if rows.base is not self._cells:
+            place[:] = rows
+        self._count += len(rows)
+        return place
+
+
+def is_large(texts: Sequence[TextFile]) -> bool:
+    return sum(text.size for text in texts) >= COMPILED_FROM_BYTES
+
+
+def compiled_rows(
+    block: Block, separator: str, into: FloatArray, *, allows_empty: bool
+) -> tuple[FloatArray, IndexArray, BoolArray]:
+    """The first rows of `into`, filled; their lines; and which columns hold more than numbers."""
+    from mlexp.kernels.number_text import parse_rows, powers_of_ten
+
+    if not separator.isascii() or separator in "+-.eE0123456789":
+        raise ValueError("an unusual separator")
+    into = into[: len(block.data) // into.shape[1] + 1]
+    lines, unread = np.empty(len(into), np.int64), np.zeros(into.shape[1], bool)
+    text = np.frombuffer(block.data, np.uint8)
+    count = parse_rows(text, ord(separator), allows_empty, powers_of_ten(), into, lines, unread)
+    if count < 0:
+        raise ValueError("wrong number of values")
+    return into[:count], lines[:count] + block.first, unread
+
+
+def keep_columns(cells: Matrix, kept: Sequence[int]) -> Matrix:
+    """These columns of a matrix, which is used up: a dense one may be compacted in place."""
+    if not isinstance(cells, np.ndarray):
+        return cells[:, kept]
+    rows, width = cells.shape
+    if list(kept) == list(range(width)):
+        return cells
+    if 2 * len(kept) < width or not (cells.flags.c_contiguous and cells.flags.writeable):
+        return cells.take(kept, axis=1)
+    compact = cells.reshape(-1)[: rows * len(kept)].reshape(rows, len(kept))
+    columns, step = _as_index(np.array(kept)), CELLS_PER_MOVE // width + 1
+    for start in range(0, rows, step):
+        compact[start : start + step] = cells[start : start + step, columns]
+    return compact
+
+
+def side_by_side(blocks: Sequence[Matrix], *, is_sparse: bool) -> Matrix:
+    from scipy import sparse
+
+    if is_sparse:
+        return sparse.hstack(list(map(sparse.csr_matrix, blocks)), format="csr", dtype=np.float64)
+    dense = [block.toarray() if sparse.issparse(block) else block for block in blocks]
+    joined = np.empty((len(dense[0]), sum(block.shape[1] for block in dense)))
+    return np.concatenate(dense, axis=1, out=joined)
+
+
+def _as_index(columns: IndexArray) -> IndexArray | slice:
+    """A slice if the columns are adjacent, since that is much quicker."""
+    adjacent = len(columns) and (np.diff(columns) == 1).all()
+    return slice(columns[0], columns[-1] + 1) if adjacent else columns
 
 
 def number_rows(lines: list[str], width: int, separator: str | None) -> FloatArray:
@@ -44,12 +130,16 @@ class NumberCodes:
         lists = {values: None for column in columns if (values := column.values)}
         group_of = {values: group for group, values in enumerate(lists)}
         declared = [[number(value) for value in values] for values in lists]
-        self.usable = all(column.kind in ("numeric", "nominal") for column in columns) and all(
-            None not in values and len(set(values)) == len(values) for values in declared
-        )
-        if not self.usable:
-            declared = []
+        usable = [None not in values and len(set(values)) == len(values) for values in declared]
+        declared = [values if fits else [] for values, fits in zip(declared, usable, strict=True)]
         self.groups = np.array([group_of.get(column.values, -1) for column in columns])
+        self.worded = ~np.array([*usable, True])[self.groups]
+        """The columns that numbers cannot fill: text, and nominal ones that declare words."""
+        self.worded |= [column.kind not in ("numeric", "nominal") for column in columns]
+        self.groups[self.worded] = -1
+        is_binary = np.array([*(values == [0, 1] for values in declared), False])[self.groups]
+        self._binary = _as_index(np.flatnonzero(is_binary))
+        self._others = np.flatnonzero((self.groups >= 0) & ~is_binary)
         numbers = np.array([value for values in declared for value in values], dtype=float)
         self.numbers = np.unique(numbers)
         groups = np.repeat(np.arange(len(declared)), [len(values) for values in declared])
@@ -57,6 +147,16 @@ class NumberCodes:
         order = np.argsort(keys)
         self.keys = keys[order]
         self.codes = np.array([code for values in declared for code in range(len(values))])[order]
+
+    def recode_rows(self, rows: FloatArray) -> None:
+        """As `recode`, for dense rows. Most nominal columns are {0,1}, and need only a check."""
+        binary = rows[:, self._binary]
+        if not np.isnan(binary[(binary != 0) & (binary != 1)]).all():
+            raise ValueError("undeclared value")
+        if len(self._others):
+            others = rows[:, self._others]
+            self.recode(self._others, others)
+            rows[:, self._others] = others
 
     def recode(self, columns: IndexArray, values: FloatArray) -> None:
         """In place. Raises ValueError at a value that its column does not declare."""

@@ -1,0 +1,116 @@
+"""A file's rows a block at a time, with or without labels, for prediction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mlexp.datasets.formats import (
+    arff,
+    delimited_blocks,
+    excel,
+    fasttext,
+    json_rows,
+    libsvm,
+    parquet,
+)
+from mlexp.datasets.formats.delimited_layout import text_layout
+from mlexp.datasets.formats.detect import binary_format, text_format
+from mlexp.datasets.formats.request import Request
+from mlexp.datasets.labels import wanted_by
+from mlexp.datasets.locate import split_sides
+from mlexp.datasets.raw_table import RawTable
+from mlexp.errors import DataError
+from mlexp.io.compression import bare
+from mlexp.io.text_file import TextFile
+
+
+def read_blocks(
+    path: Path,
+    as_text: Sequence[str] = (),
+    numeric: Sequence[str] = (),
+    *,
+    label_count: int = 0,
+    counted_from: Mapping[str, int] | None = None,
+) -> Iterator[RawTable]:
+    """Every column of the file, in tables whose codes for text hold within each table alone.
+
+    Where a format declares no types, `as_text` columns keep their cells as written, and `numeric`
+    ones must hold numbers. Names such as `feature12` among them give the width of a file without
+    names. `label_count` is `labels` as a count, which places the labels of a table with no header.
+    `counted_from` is `first_numbers` of the training files.
+
+    MATLAB, NumPy and Excel files, one JSON value, and text that is not UTF-8 are read whole.
+    """
+    wanted = wanted_by(label_count) if label_count else None
+    request = Request(wanted, tuple(as_text), tuple(numeric), holds="features")
+    is_empty = True
+    try:
+        for table in _blocks(path, request, dict(counted_from or {})):
+            is_empty = False
+            yield table
+    except MemoryError:
+        raise DataError(f"{path}: does not fit in memory. Save it as CSV in UTF-8.") from None
+    if is_empty:
+        raise DataError(f"{path}: has no rows.")
+
+
+def first_numbers(paths: list[Path]) -> dict[str, int]:
+    """Whether LIBSVM files count features and labels from 0 or 1, which new rows may not show."""
+    paths = split_sides(paths)[0]
+    if binary_format(paths[0]) != "text":
+        return {}
+    texts = [TextFile(path, in_blocks=True) for path in paths]
+    if text_format(texts[0], has_labels_named=True) != "LIBSVM":
+        return {}
+    return {kind: numbering.first for kind, numbering in libsvm.numberings(texts).items()}
+
+
+def _blocks(path: Path, request: Request, counted_from: dict[str, int]) -> Iterator[RawTable]:
+    kind = binary_format(path)
+    if kind == "Parquet":
+        return parquet.blocks(path, request)
+    if kind == "Excel":
+        layouts = excel.layouts(path, request)
+        return (table for one in layouts for table in delimited_blocks.blocks(one, request))
+    if kind != "text":
+        return iter([_matrices(path, kind, request)])
+    text = TextFile(path, request.names, in_blocks=True)
+    kind = text_format(text, has_labels_named=not _is_text_alone(request))
+    if kind == "ARFF":
+        return arff.blocks(text, request)
+    if kind == "JSON":
+        return json_rows.blocks(text, request)
+    if kind == "LIBSVM":
+        return libsvm.blocks(text, request, counted_from)
+    is_headed = bare(path).suffix.lower() in (".csv", ".tsv") or text.head.startswith("text\n")
+    if kind == "fastText" or (_is_text_alone(request) and not is_headed):
+        return fasttext.blocks(text, request)
+    return delimited_blocks.blocks(text_layout(text, request.names), request)
+
+
+def _is_text_alone(request: Request) -> bool:
+    return {fasttext.TEXT} <= set(request.names) <= {fasttext.TEXT, fasttext.TAGS}
+
+
+def _matrices(path: Path, kind: str, request: Request) -> RawTable:
+    from mlexp.datasets.formats import arrays
+
+    read = arrays.read_matlab if kind == "MATLAB" else arrays.read_numpy
+    try:
+        table, labels = read([path], replace(request, wanted=None, holds="both"))
+    except DataError:  # no sound labels are in it
+        table, labels = read([path], request)
+        if request.highest("column"):
+            shift = max(0, request.wanted.count if request.wanted else 0)
+            shift *= len(table.columns) < request.highest("column")
+            columns = [
+                replace(column, name=f"column{number}")
+                for number, column in enumerate(table.columns, 1 + shift)
+            ]
+            table = replace(table, columns=columns)
+    width, expected = len(table.columns) - len(labels), request.highest("feature")
+    if expected and width != expected:
+        raise DataError(
+            f"{path}: has {width} features, but {expected} are needed, with one instance per row."
+        )
+    return table

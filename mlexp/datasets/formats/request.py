@@ -1,0 +1,82 @@
+"""What a reader is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from mlexp.datasets.labels import Wanted, check_count, label_columns
+from mlexp.datasets.raw_table import RawTable
+from mlexp.io.cells import tidy
+
+Labelled: TypeAlias = tuple[RawTable, list[int]]
+"""A table, and the positions of its labels."""
+
+
+@dataclass(frozen=True)
+class Request:
+    wanted: Wanted | None = None
+    as_text: tuple[str, ...] = ()
+    """Columns whose cells are kept as they are written."""
+    numeric: tuple[str, ...] = ()
+    """Columns that must hold numbers."""
+    holds: Literal["both", "features", "labels"] = "both"
+    """What the file holds, since features and labels may be in separate files."""
+    rows: tuple[int, ...] = ()
+    """For files of labels, how many rows of features each part has."""
+
+    @property
+    def names(self) -> list[str]:
+        """The names that the file is expected to have."""
+        return [*(self.wanted.possible_names if self.wanted else []), *self.as_text, *self.numeric]
+
+    def labels_among(self, path: Path, names: Sequence[str]) -> list[int]:
+        if self.holds == "both":
+            return label_columns(path, list(names), self.wanted)
+        return list(range(len(names))) if self.holds == "labels" else []
+
+    def check_own_labels(self, path: Path, count: int) -> None:
+        """A file that marks its own labels accepts no `labels` but a count that agrees."""
+        if self.wanted:
+            check_count(path, self.wanted.count or list(self.wanted.names), count)
+
+    def highest(self, kind: str) -> int:
+        """The highest number among names such as `feature12`; 0 if there is none."""
+        numbers = (name.removeprefix(kind) for name in self.names if name.startswith(kind))
+        return max((int(text) for text in numbers if text.isdecimal()), default=0)
+
+    def keeps_text(self, name: str) -> bool:
+        return bool(self.as_text) and _key(name) in self._text_keys
+
+    def needs_numbers(self, name: str) -> bool:
+        return name in self._exact_numeric or (
+            bool(self.numeric) and _key(name) in self._numeric_keys and not self.keeps_text(name)
+        )
+
+    def mentions(self, name: str) -> bool:
+        return _key(name) in self._keys
+
+    @cached_property
+    def _text_keys(self) -> set[str]:
+        return set(map(_key, self.as_text))
+
+    @cached_property
+    def _exact_numeric(self) -> set[str]:
+        return set(self.numeric)
+
+    @cached_property
+    def _numeric_keys(self) -> set[str]:
+        return set(map(_key, self.numeric))
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return set(map(_key, self.names))
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def _key(name: str) -> str:
+    return tidy(name.replace("\\", "")).casefold()

@@ -1,0 +1,146 @@
+"""Joins labels from files of their own to the features: row for row, or by an id in both."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlexp.core.arrays import IndexArray
+from mlexp.datasets.formats.delimited import ROW_NUMBERS
+from mlexp.datasets.formats.delimited_cells import as_text
+from mlexp.datasets.formats.numbers import side_by_side
+from mlexp.datasets.formats.request import Labelled, Request
+from mlexp.datasets.labels import label_columns
+from mlexp.datasets.raw_table import ID_NAME, RawTable
+from mlexp.errors import DataError, note
+from mlexp.io import limits
+from mlexp.io.cells import number
+from mlexp.io.text import listed, shown
+
+_SAVED_INDEX = re.compile(rf"{re.escape(ROW_NUMBERS)}|Unnamed: .*|__index_level_.*|\.\.\.\d")
+
+
+@dataclass(frozen=True, eq=False)
+class _Joined(RawTable):
+    place_of_labels: Callable[[int], str] = str
+
+    def place(self, row: int) -> str:
+        return f"{super().place(row)} with {self.place_of_labels(row)}"
+
+
+def join_labels(features: RawTable, labels: RawTable, request: Request) -> Labelled:
+    """The features, then any columns of the label files that have a role, then the labels."""
+    _check_rows(features, labels)
+    ours = {column.name: index for index, column in enumerate(features.columns)}
+    names = [column.name for column in labels.columns]
+    shared = [index for index, name in enumerate(names) if name in ours]
+    keys = [index for index in shared if _is_key(labels, index)]
+    if twice := [names[i] for i in shared if i not in keys and not request.keeps_text(names[i])]:
+        raise DataError(
+            f"{labels.paths[0]}: has {listed(twice)}, and so has {features.paths[0].name}. "
+            "Keep the labels out of the features' file, or leave out the file of labels."
+        )
+    order = np.arange(labels.cells.shape[0])
+    for index in sorted(keys, key=lambda index: bool(_SAVED_INDEX.fullmatch(names[index])))[:1]:
+        order = _order(features, ours[names[index]], labels, index)
+        _mark_as_id(features, ours[names[index]], request)
+    others = [index for index in range(len(names)) if names[index] not in ours]
+    aside = [i for i in others if request.keeps_text(names[i]) or _is_id(labels, i)]
+    chosen = [index for index in others if index not in aside]
+    if request.wanted and abs(request.wanted.count) != len(chosen):
+        among = label_columns(labels.paths[0], [names[index] for index in chosen], request.wanted)
+        chosen = [chosen[position] for position in among]
+    if not chosen:
+        raise DataError(f"{labels.paths[0]}: holds no labels beside its ids.")
+    for index in aside:
+        _mark_as_id(labels, index, request)
+    columns = features.columns + [labels.columns[index] for index in aside + chosen]
+    limits.check_shape(labels.paths[0], len(order), len(chosen), itemsize=1)
+    added = labels.cells[order][:, aside + chosen]
+    is_sparse = not isinstance(features.cells, np.ndarray)
+    cells = side_by_side([features.cells, added], is_sparse=is_sparse)
+    place = replace(labels, cells=None).place
+    joined = _Joined(
+        columns,
+        cells,
+        features.paths,
+        features.lines,
+        features.training_rows,
+        lambda row: place(int(order[row])),
+    )
+    return joined, list(range(len(columns) - len(chosen), len(columns)))
+
+
+def _check_rows(features: RawTable, labels: RawTable) -> None:
+    counts = list(map(len, features.lines))
+    if len(labels.paths) < len(counts):
+        counts = [sum(counts)]
+    for path, lines, other, count in zip(
+        labels.paths, labels.lines, features.paths, counts, strict=False
+    ):
+        if len(lines) != count:
+            raise DataError(
+                f"{path}: has {len(lines):,} rows of labels, but {other.name} has {count:,} rows "
+                "of features. They must match row for row."
+            )
+
+
+def _is_id(table: RawTable, index: int) -> bool:
+    column = table.columns[index]
+    return column.kind == "id" or bool(ID_NAME.fullmatch(column.name) and _is_key(table, index))
+
+
+def _is_key(table: RawTable, index: int) -> bool:
+    """Whether no value comes twice in a part, and some value is not that of a label."""
+    texts = _texts(table, index)
+    parts = np.split(np.array(texts, dtype=object), table.starts[1:])
+    is_distinct = all(len(set(part)) == len(part) for part in parts)
+    column = table.columns[index]
+    is_named = ID_NAME.fullmatch(column.name) and not set(texts) <= {"0", "1"}
+    return column.kind == "id" or bool(is_named) or (is_distinct and len(texts) > 2)
+
+
+def _texts(table: RawTable, index: int) -> list[str]:
+    """Spelt so that 7, 7.0 and 007 compare equal, since one file may hold them as numbers."""
+    values, cells = table.columns[index].values, table.column(index).tolist()
+    if not values:
+        return [repr(cell).removesuffix(".0") for cell in cells]
+    spelt = [text if (n := number(text)) is None else repr(n).removesuffix(".0") for text in values]
+    spelt = spelt if len(set(spelt)) == len(spelt) else list(values)
+    return [spelt[int(cell)] if cell == cell else "nan" for cell in cells]
+
+
+def _order(features: RawTable, ours: int, labels: RawTable, theirs: int) -> IndexArray:
+    """Which row of labels goes with each row of features."""
+    name = labels.columns[theirs].name
+    starts = labels.starts.tolist()
+    parts = np.searchsorted(starts, np.arange(labels.cells.shape[0]), side="right").tolist()
+    wanted = list(zip(parts, _texts(features, ours), strict=True))
+    held = list(zip(parts, _texts(labels, theirs), strict=True))
+    row_of = {key: row for row, key in enumerate(held)}
+    is_shuffled = wanted != held and len(row_of) == len(held) and row_of.keys() == set(wanted)
+    if is_shuffled and not _SAVED_INDEX.fullmatch(name):
+        note(f"{labels.paths[0]}: its rows are in another order, and are matched by {shown(name)}.")
+        return np.array([row_of[key] for key in wanted])
+    # An index may have been reset in one file alone. Only two orders of the same one are suspect.
+    if wanted != held and (is_shuffled or not _SAVED_INDEX.fullmatch(name)):
+        row = next(row for row, key in enumerate(wanted) if key != held[row])
+        raise DataError(
+            f"{labels.place(row)}: {shown(name)} is {shown(held[row][1])}, but at "
+            f"{features.place(row)} it is {shown(wanted[row][1])}. Give both files the same rows, "
+            "in the same order."
+        )
+    return np.arange(len(held))
+
+
+def _mark_as_id(table: RawTable, index: int, request: Request) -> None:
+    column = table.columns[index]
+    if request.keeps_text(column.name):
+        return
+    if column.values:
+        table.columns[index] = replace(column, kind="id")
+    elif isinstance(table.cells, np.ndarray):
+        table.columns[index], table.cells[:, index] = as_text(
+            column.name, _texts(table, index), "id"
+        )
