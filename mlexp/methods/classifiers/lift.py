@@ -10,8 +10,9 @@ from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.families.base_learner import LabelModel, TargetModel, as_learner
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.families.training import BLOCK_CELLS, Queries, Training
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
+from mlexp.methods.numerics.row_sample import max_rows_param, noted_sample
 from mlexp.methods.numerics.score_scales import side_by_side
 from mlexp.methods.parameters import SHARE, param, seed_param, share_of
 
@@ -21,6 +22,9 @@ class LIFT(WithBase):
 
     For each label, k-means runs on its positive rows and on its negative rows, and the distances
     to those centres are its features. A fitted model has `centres_`, by label.
+
+    There are more centres as there are more rows, so its time and memory grow with the square of
+    the rows. Beyond `max_rows` it learns from a sample, and says so.
     """
 
     name = "lift"
@@ -34,12 +38,16 @@ class LIFT(WithBase):
     data_concerns = frozenset({"scale"})
 
     ratio: float | str = param(0.1, SHARE, "centres for each class, as a share of the smaller one")
+    max_rows: int | None = max_rows_param("the most training rows to learn from")
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         seed, learner = self._value("random_state"), as_learner(self.base)
         self._space, self._shares = Space(X, levels), Y.mean(axis=0)
-        rows = self._space(X)
+        sample = noted_sample(self.name, len(Y), self._value("max_rows"))
+        rows, Y = self._space(X[sample]), Y[sample]
+        # The features are distances, so none of them is a word.
+        facts = self._facts.of_rows(sample)._replace(words=None)
         self.centres_: dict[int, FloatArray] = {}
         self._models: dict[int, TargetModel] = {}
         for label, y in enumerate(Y.T):
@@ -48,14 +56,15 @@ class LIFT(WithBase):
                 centres = np.vstack([k_means(rows[members], count, seed) for members in classes])
                 self.centres_[label] = centres
                 numeric = np.zeros(len(centres), dtype=np.int64)
-                prepared = learner.prepare(Training(distances(rows, centres), Y, numeric))
+                training = Training(distances(rows, centres), Y, numeric, facts=facts)
+                prepared = learner.prepare(training)
                 self._models[label] = learner.fit_target(prepared, y, np.arange(len(centres)))
 
     def _from_base(self, X: Matrix) -> Prediction:
         rows = self._space(X)
         by_label = [thresholded(np.full(X.shape[0], share)) for share in self._shares]
         for label, model in self._models.items():
-            by_label[label] = model.predict(Queries(distances(rows, self.centres_[label]), 0))
+            by_label[label] = _in_blocks(model, rows, self.centres_[label])
         return side_by_side(by_label)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -64,3 +73,13 @@ class LIFT(WithBase):
         for label, model in state.get("_models", {}).items():
             if isinstance(model, Classifier):
                 self._models[label] = LabelModel(model, np.arange(len(self.centres_[label])))
+
+
+def _in_blocks(model: TargetModel, rows: Matrix, centres: FloatArray) -> Prediction:
+    step = max(1, BLOCK_CELLS // len(centres))
+    parts = [
+        model.predict(Queries(distances(rows[start : start + step], centres), 0))
+        for start in range(0, rows.shape[0], step)
+    ]
+    scores, decisions, midpoints = zip(*parts, strict=True)
+    return Prediction(np.concatenate(scores), np.concatenate(decisions), midpoints[0])

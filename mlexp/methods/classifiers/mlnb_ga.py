@@ -26,8 +26,8 @@ class MLNBGA(Classifier):
     """Multi-label naive Bayes in full: PCA, a genetic search over its components, then `mlnb`.
 
     The search minimises the mean of Hamming loss and ranking loss over inner folds of the
-    training rows. After `fit`, `mask_` marks the components in use, and `losses_` holds the best
-    loss at the start and after each generation.
+    training rows, which keep groups whole. After `fit`, `mask_` marks the components in use, and
+    `losses_` holds the best loss at the start and after each generation.
     """
 
     name = "mlnb_ga"
@@ -67,8 +67,13 @@ class MLNBGA(Classifier):
         self.mask_: BoolArray = np.ones(Z.shape[1], dtype=bool)
         self.losses_ = np.empty(0)
         if Z.shape[1] > 1:
-            folds = random_parts(len(Y), min(n_folds, len(Y)), rng)
-            self._search(InnerLoss(Z, Y, folds, smoothing), rng)
+            folds = random_parts(len(Y), min(n_folds, len(Y)), rng, self._facts.groups)
+            if len(folds) == 1:
+                note("mlnb_ga: one group leaves no inner folds, so every component is used.")
+            else:
+                if len(folds) < min(n_folds, len(Y)):
+                    note(f"mlnb_ga: folds is {n_folds}, but whole groups give {len(folds)}.")
+                self._search(InnerLoss(Z, Y, folds, smoothing), rng)
         self._model = Gaussians(Z[:, self.mask_], Y, smoothing)
         self._model.note_lost_features(self.name)
 

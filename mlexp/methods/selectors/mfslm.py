@@ -42,6 +42,8 @@ class MFSLM(GreedySelector):
         "NMI divides by the arithmetic mean of the two entropies, and is 0 if that is 0 "
         "(`average`).",
         "A label's weight sums its NMI with the other labels, not with itself (`weights`).",
+        "Stage 1 is greedy, as mRMR is. The paper's Algorithm 1 can also be read as scoring each "
+        "feature once, against all the others, and sorting (`stage_one`).",
         "Redundancy is the mean NMI with the features already picked (`redundancy`).",
         "The pool is twice the size asked for, the least that the paper allows (`pool`).",
     )
@@ -54,11 +56,24 @@ class MFSLM(GreedySelector):
     )
     average: str = param("arithmetic", OneOf(*AVERAGES), "how NMI averages the two entropies")
     redundancy: str = param("mean", OneOf("mean", "sum"), "of the NMI with the picked features")
+    stage_one: str = param(
+        "greedy",
+        OneOf("greedy", "sorted"),
+        "pick one feature at a time, or sort once by relevance less redundancy with all others",
+        omit_default=True,
+    )
 
     def _order(self, counts: Counts, count: int) -> IndexArray:
         self.label_weights_ = self._label_weights(counts.labels)
         self.relevance_ = self._label_nmi(counts) @ self.label_weights_
-        return super()._order(counts, self._pool_size(count))
+        if self._value("stage_one") == "greedy":
+            return super()._order(counts, self._pool_size(count))
+        others = Picked(np.zeros(counts.n_features), counts.n_features - 1)
+        for feature in range(counts.n_features):
+            nmi = self._redundancy(counts, feature)
+            nmi[feature] = 0
+            others.redundancy += nmi
+        return best_first(self._score(counts, others))
 
     def _score(self, counts: Counts, picked: Picked) -> FloatArray:
         is_mean = self._value("redundancy") == "mean"

@@ -5,6 +5,7 @@ from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.families.information import greedy
 from mlexp.methods.numerics.fuzzy_information import FuzzyInformation
+from mlexp.methods.numerics.row_sample import max_rows_param, noted_sample
 from mlexp.methods.parameters import OneOf, param
 from mlexp.methods.selector import Selector
 
@@ -14,7 +15,10 @@ class MUCO(Selector):
 
     Greedy on F(f,labels), less the mean over picked features of F(f,s). F(A,B) is the mean over
     rows of log2(n m / (a b)), where a, b and m sum that row of the similarity matrices A, B and
-    their intersection. On continuous features, its time grows with the square of the rows.
+    their intersection.
+
+    With the product, those sums come exactly from sweeps over the sorted values. With the minimum
+    its time grows with the square of the rows, so beyond `max_rows` it uses a sample, and says so.
     """
 
     name = "muco"
@@ -33,8 +37,12 @@ class MUCO(Selector):
     )
 
     intersection: str = param("product", OneOf("product", "minimum"), "of two similarities")
+    max_rows: int | None = max_rows_param("with the minimum, the most training rows to use")
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
+        if self._value("intersection") == "minimum":
+            rows = noted_sample(self.name, len(Y), self._value("max_rows"))
+            X, Y = X[rows], Y[rows]
         fuzzy = FuzzyInformation(X, levels, self._value("intersection"))
         relevance = fuzzy.with_labels(Y)
         return greedy(

@@ -8,6 +8,7 @@ from mlexp.errors import note
 from mlexp.methods.base import Grade
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.row_differences import Differences, metric_param
+from mlexp.methods.numerics.row_sample import max_rows_param, noted_sample
 from mlexp.methods.parameters import Whole, param
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first
@@ -19,6 +20,9 @@ class RFML(Selector):
     Over each row's `k` nearest rows, let df be a feature's difference as a share of its range, and
     dY the share of labels that differ. Ranks by the mean of df weighted by dY, less its mean
     weighted by 1 - dY.
+
+    Each row is compared with all others, in blocks. Beyond `max_rows`, only a sample's neighbours
+    are sought, among all rows, and it says so.
     """
 
     name = "rf_ml"
@@ -39,15 +43,17 @@ class RFML(Selector):
 
     k: int = param(10, Whole(), "how many nearest rows each row is compared with")
     metric: str = metric_param("manhattan")
+    max_rows: int | None = max_rows_param("the most rows whose neighbours are sought")
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         k = min(self._value("k"), len(Y) - 1)
         if k < self._value("k"):
             note(f"rf_ml: k is {self._value('k')}, but a row has {k} others; all are used.")
-        differences = Differences(X, levels, self._value("metric"))
+        asked = noted_sample(self.name, len(Y), self._value("max_rows"))
+        differences = Differences(X, levels, self._value("metric"), asked)
         sums, totals = np.zeros((X.shape[1], 2)), np.zeros(2)
         for neighbours in differences.nearest(k).T:
-            dY = np.not_equal(Y, Y[neighbours]).mean(axis=1)
+            dY = np.not_equal(Y[asked], Y[neighbours]).mean(axis=1)
             weights = np.column_stack([dY, 1 - dY])
             sums += differences.to(neighbours).T @ weights
             totals += weights.sum(axis=0)

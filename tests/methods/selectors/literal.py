@@ -150,7 +150,16 @@ def wfsam(F, L, count, weights="positives"):
 
 
 @counting
-def mfslm(F, L, count, pool=2, weights="others", average="arithmetic", redundancy="mean"):
+def mfslm(
+    F,
+    L,
+    count,
+    pool=2,
+    weights="others",
+    average="arithmetic",
+    redundancy="mean",
+    stage_one="greedy",
+):
     def nmi(a, b):
         pair = [entropy(a), entropy(b)]
         averages = {"arithmetic": mean(pair), "geometric": math.sqrt(math.prod(pair))}
@@ -168,6 +177,10 @@ def mfslm(F, L, count, pool=2, weights="others", average="arithmetic", redundanc
         lambda f, S: cde[f] - combine([nmi(F[f], F[s]) for s in S]),
         math.ceil(pool * count),
     )
+    if stage_one == "sorted":
+        others = [[nmi(f, g) for j, g in enumerate(F) if i != j] for i, f in enumerate(F)]
+        scores = [own - combine(rest) for own, rest in zip(cde, others, strict=True)]
+        first = ranked(scores)[: math.ceil(pool * count)]
     return ranked(cde, first)
 
 
@@ -224,10 +237,11 @@ def muco(X, Y, nominal, count, intersection="product"):
     )
 
 
-def rf_ml(X, Y, nominal, count, k=10, metric="manhattan"):
+def rf_ml(X, Y, nominal, count, k=10, metric="manhattan", asked=None):
     gaps, (n, d) = differences(X, nominal), X.shape
     sum_dY, sum_df, sum_both = 0, np.zeros(d), np.zeros(d)
-    for i, far in enumerate(distances(gaps, metric)):
+    asked = range(n) if asked is None else asked
+    for i, far in zip(asked, distances(gaps, metric)[asked], strict=True):
         nearest = ranked(-far, set(range(n)) - {i})[:k]
         for j in nearest:
             dY = np.mean(Y[i] != Y[j])
@@ -235,16 +249,17 @@ def rf_ml(X, Y, nominal, count, k=10, metric="manhattan"):
             sum_df += gaps[i, j] / len(nearest)
             sum_both += dY * gaps[i, j] / len(nearest)
     scores = [
-        ratio(both, sum_dY) - ratio(df - both, n - sum_dY)
+        ratio(both, sum_dY) - ratio(df - both, len(asked) - sum_dY)
         for df, both in zip(sum_df, sum_both, strict=True)
     ]
     return ranked(scores)[:count]
 
 
-def lwmf(X, Y, nominal, count, metric="euclidean", weights="margin"):
+def lwmf(X, Y, nominal, count, metric="euclidean", weights="margin", asked=None):
     gaps, (n, q) = differences(X, nominal), Y.shape
     margins, gains = np.zeros(q), np.zeros((q, X.shape[1]))
-    for i, far in enumerate(distances(gaps, metric)):
+    asked = range(n) if asked is None else asked
+    for i, far in zip(asked, distances(gaps, metric)[asked], strict=True):
         others = ranked(-far, set(range(n)) - {i})
         for label in range(q):
             hits = [j for j in others if Y[j, label] == Y[i, label]]

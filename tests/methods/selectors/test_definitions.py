@@ -15,6 +15,8 @@ CHOICES = [
     ("mfslm", {"weights": "uniform", "average": "geometric"}),
     ("mfslm", {"average": "min", "redundancy": "sum"}),
     ("mfslm", {"average": "max", "bins": 3}),
+    ("mfslm", {"stage_one": "sorted"}),
+    ("mfslm", {"stage_one": "sorted", "redundancy": "sum", "pool": 1}),
     ("pmu", {"bins": 4}),
     ("d2f", {"bins": 3, "strategy": "width"}),
     ("grro", {"alpha": 1, "beta": 2}),
@@ -63,10 +65,11 @@ def test_very_few_rows_give_the_literal_order(name, n_rows):
 
 @pytest.mark.parametrize("name", ["muco", "mfs_ka", "rf_ml", "lwmf"])
 def test_working_in_blocks_changes_nothing(name, monkeypatch):
+    in_blocks = {"intersection": "minimum"} if name == "muco" else {}
     monkeypatch.setattr("mlexp.methods.numerics.fuzzy_information.ROWS_PER_BLOCK", 7)
     monkeypatch.setattr("mlexp.methods.selectors.mfs_ka.ROWS_PER_BLOCK", 7)
     monkeypatch.setattr("mlexp.methods.numerics.row_differences.BLOCK_CELLS", 7 * 36)
-    assert_follows_definition(name, *awkward(5), [14])
+    assert_follows_definition(name, *awkward(5), [14], **in_blocks)
 
 
 def test_mfsls_fills_every_size_from_parts_of_any_size():
