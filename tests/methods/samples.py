@@ -15,6 +15,7 @@ QUICK = {
     "generations": 2,
     "max_iter": 5,
     "rounds": 1,
+    "epochs": 3,
     "folds": 2,
 }
 """Fewer repeats of the same work, for checks that any number of repeats must pass."""

@@ -35,8 +35,9 @@ EXEMPTIONS = {
     **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml"), NOT_CUT_AT_0),
     **{
         name: {"check_classifier_multioutput": "It expects a cut at 0.5, which these replace."}
-        for name in ("metalabeler", "one_threshold", "pcut", "rcut", "scut")
+        for name in ("bpmll", "metalabeler", "one_threshold", "pcut", "rcut", "scut")
     },
+    "epcc": {"check_classifier_multioutput": "It rounds a mean of 0.5 down; mlexp rounds up."},
     "ecc": {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; mlexp rounds up."},
 }
 """Further exemptions, by method and check."""

@@ -1,0 +1,60 @@
+"""ELIFT: a weighted mean of LIFT models, each on a bootstrap sample."""
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.methods.base import Grade
+from mlexp.methods.classifiers.lift import LIFT
+from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.numerics.arithmetic import as_weights
+from mlexp.methods.parameters import SHARE, Whole, param, seed_param
+
+
+class ELIFT(WithBase):
+    """An ensemble of `lift` models.
+
+    Each learns from a bootstrap sample, and weighs less the more it errs on the rows that its
+    sample left out. A fitted model has `models_` and `weights_`.
+    """
+
+    name = "elift"
+    family = "label-specific features"
+    grade = Grade.RECONSTRUCTED
+    citation = Citation(
+        ("Wei, Xiaoya", "Yu, Ziwei", "Zhang, Changqing", "Hu, Qinghua"),
+        2018,
+        "Ensemble of label specific features for multi-label classification",
+    )
+    choices = (
+        "A model's loss is (wrong cells + 1) / (cells + 2) on the rows left out, and its weight is "
+        "the inverse, scaled to sum to 1.",
+        "If the rows have groups, whole groups are drawn.",
+    )
+    data_concerns = frozenset({"scale"})
+
+    n_models: int = param(10, Whole(1), "number of models")
+    ratio: float | str = param(0.1, SHARE, "centres for each class, as a share of the smaller one")
+    random_state: int | None = seed_param()
+
+    def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
+        rng, (groups, known, _) = np.random.default_rng(self._value("random_state")), self._facts
+        units = np.arange(len(Y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        known = np.ones(Y.shape, dtype=bool) if known is None else known
+        n_units, losses = units.max() + 1, []
+        self.models_: list[LIFT] = []
+        for _ in range(self._value("n_models")):
+            copies = np.bincount(rng.integers(n_units, size=n_units), minlength=n_units)[units]
+            rows, out = np.repeat(np.arange(len(Y)), copies), np.flatnonzero(copies == 0)
+            model = LIFT(base=self.base, ratio=self.ratio, random_state=int(rng.integers(2**32)))
+            self.models_.append(
+                model._fit_with(X[rows], Y[rows], levels, self._facts.of_rows(rows))
+            )
+            wrong = (model.predict(X[out]) != Y[out])[known[out]].sum() if len(out) else 0
+            losses.append((wrong + 1) / (known[out].sum() + 2))
+        self.weights_ = as_weights(1 / np.array(losses))
+
+    def _scores(self, X: Matrix) -> FloatArray:
+        scores = [model.predict_proba(X) for model in self.models_]
+        mean: FloatArray = np.average(scores, axis=0, weights=self.weights_)
+        return np.round(mean, 12)
