@@ -1,7 +1,7 @@
 """Divides a dataset's rows into training and test parts.
 
 A split depends on the seed, its own name and the rows alone, so that adding a dataset, a ratio
-or a repeat leaves the other splits as they were.
+or a repeat leaves the other splits as they were. No group lies on both sides of a split.
 """
 
 import hashlib
@@ -11,21 +11,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from mlexp.core.arrays import IndexArray, LabelArray
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Protocol
-from mlexp.errors import ConfigError
+from mlexp.errors import ConfigError, note
+
+RATIO_SLACK = 0.05
+"""How far whole groups may move a hold-out's share of the rows without a note."""
 
 
 def make_splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[Split]:
     """The splits of a protocol: `given`, `fold 3`, `ratio 0.9`, `repeat 2 fold 3` and so on."""
     if protocol.kind == "given":
-        if dataset.split is None:
-            raise ConfigError(
-                f"{dataset.name} has no given train/test split. "
-                "Use `protocol: {cv: 10}`, or name its `train` and `test` files."
-            )
-        return [Split("given", dataset.split.train, dataset.split.test)]
+        return _given(dataset)
     divide = _cross_validation if protocol.kind == "cv" else _ratios
     prefixes = ["", *(f"repeat {repeat} " for repeat in range(2, protocol.repeats + 1))]
     return [split for prefix in prefixes for split in divide(dataset, protocol, seed, prefix)]
@@ -39,22 +37,60 @@ def inner_splits(dataset: Dataset, split: Split, folds: int, seed: int) -> list[
             f"too few for {folds} inner folds."
         )
     prefix = f"{split.name} inner "
-    return list(_folds(prefix, split.train, _shuffle(len(split.train), seed, prefix) % folds))
+    if dataset.groups is None:
+        return list(_folds(prefix, split.train, _shuffle(len(split.train), seed, prefix) % folds))
+    groups = _renumbered(dataset.groups[split.train])
+    if folds > groups.max() + 1:
+        raise ConfigError(
+            f"{dataset.name} has {groups.max() + 1} training groups in '{split.name}', "
+            f"too few for {folds} inner folds."
+        )
+    fold_of = _deal_groups(groups, folds, _shuffle(groups.max() + 1, seed, prefix))
+    return list(_folds(prefix, split.train, fold_of))
+
+
+def _given(dataset: Dataset) -> list[Split]:
+    if dataset.folds is not None:
+        tested = [dataset.folds == fold for fold in range(len(dataset.fold_names))]
+        splits = [
+            Split(name, np.flatnonzero(~mask), np.flatnonzero(mask))
+            for name, mask in zip(dataset.fold_names, tested, strict=True)
+        ]
+    elif dataset.split is not None:
+        splits = [Split("given", dataset.split.train, dataset.split.test)]
+    else:
+        raise ConfigError(
+            f"{dataset.name} has no given train/test split. Use `protocol: {{cv: 10}}`, "
+            "or name its `train` and `test` files, or its `fold` column."
+        )
+    if cut := dataset.groups_cut():
+        raise ConfigError(
+            f"{dataset.name}: {cut} Use `protocol: {{cv: 5}}`, which keeps groups whole, "
+            "or remove `group` to accept the given split."
+        )
+    return splits
 
 
 def _cross_validation(
     dataset: Dataset, protocol: Protocol, seed: int, prefix: str
 ) -> Iterator[Split]:
     rows = np.arange(len(dataset.Y))
-    if protocol.folds > len(rows):
+    groups = rows if dataset.groups is None else _renumbered(dataset.groups)
+    count, units = groups.max() + 1, "rows" if dataset.groups is None else "groups"
+    if protocol.folds > count:
         raise ConfigError(
-            f"{dataset.name} has {len(rows)} rows, too few for {protocol.folds} folds. "
-            f"Use at most {len(rows)}."
+            f"{dataset.name} has {count} {units}, too few for {protocol.folds} folds. "
+            f"Use at most {count}."
         )
     prefix += "fold "
     if protocol.assign == "interleaved":
-        return _folds(prefix, rows, rows % protocol.folds)
-    order = _shuffle(len(rows), seed, prefix)
+        return _folds(prefix, rows, groups % protocol.folds)
+    order = _shuffle(count, seed, prefix)
+    if dataset.groups is not None:
+        if protocol.assign == "stratified":
+            shares = np.full(protocol.folds, 1 / protocol.folds)
+            return _folds(prefix, rows, _balance(dataset.Y, groups, shares, order))
+        return _folds(prefix, rows, _deal_groups(groups, protocol.folds, order))
     if protocol.assign == "stratified":
         return _folds(prefix, rows, _stratify(dataset.Y, protocol.folds, order))
     return _folds(prefix, rows, order % protocol.folds)
@@ -71,8 +107,22 @@ def _ratios(dataset: Dataset, protocol: Protocol, seed: int, prefix: str) -> Ite
                 f"{'test' if n_train else 'train'} on."
             )
         name = f"{prefix}ratio {ratio}"
-        order = _shuffle(n_rows, seed, name)
-        yield Split(name, np.sort(order[:n_train]), np.sort(order[n_train:]))
+        groups = np.arange(n_rows) if dataset.groups is None else _renumbered(dataset.groups)
+        if not groups.any():
+            raise ConfigError(f"{dataset.name} has one group, so none is left to test on.")
+        order = _shuffle(groups.max() + 1, seed, name)
+        if protocol.assign == "stratified":
+            shares = np.array([n_train, n_rows - n_train]) / n_rows
+            trains = _balance(dataset.Y, groups, shares, order) == 0
+        else:
+            totals = np.bincount(groups)[order].cumsum()[:-1]
+            trains = np.isin(groups, order[: np.abs(totals - n_train).argmin() + 1])
+        if abs(trains.mean() - n_train / n_rows) > RATIO_SLACK:
+            note(
+                f"{dataset.name}: to keep groups whole, '{name}' trains on "
+                f"{trains.mean():.0%} of the rows."
+            )
+        yield Split(name, np.flatnonzero(trains), np.flatnonzero(~trains))
 
 
 def _folds(prefix: str, rows: IndexArray, fold_of: IndexArray) -> Iterator[Split]:
@@ -112,3 +162,55 @@ def _stratify(Y: LabelArray, folds: int, order: IndexArray) -> IndexArray:
     for row in order[fold_of[order] < 0]:
         deal(row, np.arange(folds))
     return fold_of
+
+
+def _renumbered(groups: IndexArray) -> IndexArray:
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _deal_groups(groups: IndexArray, folds: int, order: IndexArray) -> IndexArray:
+    """Each row's fold. Groups come in `order`, and each joins the fold with the fewest rows.
+
+    Those above half a fold's size go first: dealt last, they would leave the folds uneven.
+    """
+    sizes, filled = np.bincount(groups), np.zeros(folds, dtype=np.int64)
+    large = np.where(2 * folds * sizes > len(groups), sizes, 0)
+    fold_of = np.empty(len(sizes), dtype=np.int64)
+    for group in order[np.argsort(-large[order], kind="stable")]:
+        fold_of[group] = fold = filled.argmin()
+        filled[fold] += sizes[group]
+    return fold_of[groups]
+
+
+def _balance(
+    Y: LabelArray, groups: IndexArray, shares: FloatArray, order: IndexArray
+) -> IndexArray:
+    """Each row's part, such that every part has about its share of the rows and of each label.
+
+    Groups with the rarest labels go first. Each joins, among the parts with room, the one that
+    is furthest below its share of that group's labels. Rarer labels weigh more.
+    """
+    from scipy import sparse
+
+    members = sparse.csr_matrix((np.ones(len(Y)), (groups, np.arange(len(Y)))))
+    # The first column counts rows, as a label that every row has.
+    counts = members @ sparse.hstack([np.ones((len(Y), 1)), sparse.csr_matrix(Y)], format="csr")
+    counts.sort_indices()
+    totals, sizes = np.asarray(counts.sum(axis=0)).ravel(), np.bincount(groups)
+    weights = np.maximum.reduceat(counts.data / totals[counts.indices], counts.indptr[:-1])
+    targets = np.round(shares * len(Y), 6)
+    held, dealt = np.zeros((len(shares), len(totals))), np.zeros(len(totals))
+    part_of = np.empty(len(order), dtype=np.int64)
+    for turn, group in enumerate(order[np.argsort(-weights[order], kind="stable")]):
+        stored = slice(*counts.indptr[group : group + 2])
+        labels, added = counts.indices[stored], counts.data[stored]
+        dealt[labels] += added
+        # How full each part would be, as a multiple of its share of what has been dealt.
+        fullness = (held[:, labels] + added / 2) / (shares[:, None] * dealt[labels])
+        costs = (fullness * (added / np.sqrt(totals[labels]))).sum(axis=1).round(9)
+        overflow = np.maximum(held[:, 0] + sizes[group] / 2 - targets, 0)
+        empty = held[:, 0] == 0
+        must_wait = ~empty & (empty.sum() >= len(order) - turn)
+        part_of[group] = part = np.lexsort((held[:, 0] / shares, costs, overflow, must_wait))[0]
+        held[part, labels] += added
+    return part_of[groups]

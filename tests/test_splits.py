@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Protocol
+from mlexp.errors import ConfigError
 from mlexp.splits import inner_splits, make_splits
 
 
@@ -92,3 +93,52 @@ def test_inner_folds_divide_the_training_rows_alone():
     assert_array_equal(np.sort(np.concatenate([split.test for split in inner])), outer.train)
     for split in inner:
         assert_array_equal(split.train, np.setdiff1d(outer.train, split.test))
+
+
+def grouped(sizes, seed=0):
+    groups = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    of_groups = dataset(len(sizes), (0.5, 0.2, 0.1), seed)
+    return replace(dataset(len(groups)), Y=of_groups.Y[groups], groups=groups)
+
+
+@settings(max_examples=40, derandomize=True)
+@given(
+    st.lists(st.sampled_from([1, 2, 3, 40]), min_size=4, max_size=12),
+    st.sampled_from(["random", "stratified", "interleaved"]),
+    st.sampled_from(["cv", "ratios"]),
+)
+@pytest.mark.filterwarnings("ignore:.*to keep groups whole")
+def test_no_group_lies_on_both_sides_of_any_split(sizes, assign, kind):
+    data = grouped(sizes)
+    for outer in make_splits(data, Protocol(kind, 4, assign, (0.1, 0.8)), 0):
+        assert sorted([*outer.train, *outer.test]) == list(range(sum(sizes)))
+        can_divide = len(set(data.groups[outer.train])) > 1
+        for split in [outer, *(inner_splits(data, outer, 2, 0) if can_divide else [])]:
+            assert min(len(split.train), len(split.test)) > 0
+            assert set(data.groups[split.train]).isdisjoint(data.groups[split.test])
+
+
+def test_more_folds_than_groups_are_refused():
+    with pytest.raises(ConfigError, match="3 groups, too few for 4 folds"):
+        make_splits(grouped([5, 5, 5]), Protocol("cv", 4), 0)
+
+
+def test_stratified_groups_even_out_the_labels_and_the_rows():
+    data = grouped(np.arange(200) % 5 + 1)
+
+    def spread(assign):
+        splits = make_splits(data, Protocol("cv", 5, assign), 0)
+        return np.ptp([[*data.Y[s.test].sum(axis=0), len(s.test)] for s in splits], axis=0)
+
+    assert spread("stratified").max() <= 5, "the size of the largest group"
+    assert spread("random")[:3].min() > 5 >= spread("random")[3]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stratified_hold_out_has_its_share_of_every_label(seed):
+    data = dataset(500, seed=seed)
+    protocol = Protocol("ratios", assign="stratified", ratios=(0.8,), repeats=2)
+    first, second = make_splits(data, protocol, seed)
+    assert len(first.train) == 400
+    assert np.abs(data.Y[first.test].sum(axis=0) - 0.2 * data.Y.sum(axis=0)).max() <= 1
+    assert len(set(first.test) & set(second.test)) < 40

@@ -1,5 +1,6 @@
 """`mlexp info`: describe datasets."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,13 +19,32 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
     "--labels",
     metavar="L",
     help="A count (3: the first three columns; -3: the last three), names with commas between, "
-    "one column of tags, or an XML file.",
+    "one column of tags, an XML file, or a file of labels.",
+)
+@click.option("--id", metavar="COLUMN", help="The column that names each row.")
+@click.option("--group", metavar="COLUMN", help="Rows with one value here stay in one fold.")
+@click.option("--fold", metavar="COLUMN", help="The column that gives each row's fold or part.")
+@click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns that are not features.")
+@click.option("--nominal", metavar="COLUMNS", multiple=True, help="Columns of categories.")
+@click.option("--numeric", metavar="COLUMNS", multiple=True, help="Columns to keep as numbers.")
+@click.option("--text", metavar="COLUMNS", multiple=True, help="Columns to count the words of.")
+@click.option(
+    "--min-positives",
+    metavar="N",
+    type=click.IntRange(0),
+    help="Drop the labels with fewer positive rows.",
+)
+@click.option(
+    "--unknown",
+    type=click.Choice(["refuse", "skip"], case_sensitive=False),
+    help="What to do with unknown labels. By default they are refused.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
-def info(sources: tuple[str, ...], labels: str | None, as_json: bool) -> None:
+def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: Any) -> None:
     """Describe datasets, and warn of problems that affect results.
 
     Each DATA is a public dataset's name, a file, or a folder that holds a train/test pair.
+    COLUMNS are names with commas between.
     """
     from mlexp.datasets import catalogue, load
 
@@ -32,8 +52,9 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool) -> None:
     summaries, faults = [], []
     for source in sources:
         try:
-            public = catalogue.find(source)
-            summaries.append(_summary(load(source, None if public and has_files else labels)))
+            is_beside_files = has_files and catalogue.find(source)
+            dataset = load(source) if is_beside_files else load(source, labels, **roles)
+            summaries.append(_summary(dataset))
         except MlexpError as error:
             faults.append(error)
 
@@ -47,6 +68,9 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool) -> None:
 
         rows = [[summary[key] for key in ("name", *COLUMNS)] for summary in summaries]
         click.echo(tabulate(rows, ["dataset", *COLUMNS], floatfmt=".3f", disable_numparse=[0]))
+        for summary in summaries:
+            if parts := list(_role_parts(summary)):
+                click.echo(f"{summary['name']}: {'; '.join(parts)}.")
     for summary in summaries:
         for warning in summary["warnings"]:
             note(warning)
@@ -55,14 +79,26 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool) -> None:
         raise type(gravest)("\n".join(map(str, faults)))
 
 
+def _role_parts(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["groups"]:
+        yield f"{summary['groups']:,} groups"
+    if summary["folds"]:
+        yield f"{len(summary['folds']):,} given folds"
+    if summary["words"]:
+        yield f"{summary['words']:,} of the features are words"
+
+
 def _summary(dataset: "Dataset") -> dict[str, Any]:
     from mlexp.datasets.describe import concerns, statistics
 
-    split = dataset.split
+    split, folds = dataset.split, enumerate(dataset.fold_names)
     return {
         "name": dataset.name,
         **statistics(dataset),
         "split": split and {"train": len(split.train), "test": len(split.test)},
+        "folds": {name: int((dataset.folds == at).sum()) for at, name in folds} or None,
+        "groups": None if dataset.groups is None else int(dataset.groups.max()) + 1,
+        "words": sum(map(len, dataset.origin.text.values())),
         "label_counts": dict(zip(dataset.label_names, dataset.Y.sum(axis=0).tolist(), strict=True)),
         "warnings": [concern.message for concern in concerns(dataset)],
     }

@@ -99,6 +99,11 @@ def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
     kinds = set(CONCERNS_OF_EVERY_METHOD)
     for entry in experiment.methods:
         kinds.update(_concerns_of(entry.settings[dataset.name][0].chain))
+    if dataset.origin.fold and experiment.protocol.kind != "given":
+        note(
+            f"{dataset.name}: the folds are drawn afresh. To split by "
+            f"{dataset.origin.fold!r}, write `protocol: given`."
+        )
     for concern in concerns(dataset):
         if concern.kind in kinds:
             note(concern.message)

@@ -1,16 +1,22 @@
 """The `datasets` of a config."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlexp.config.located_values import Faults, Node, exists, no_such_file, typing_advice
+from mlexp.config.located_values import Faults, InMemory, Node, exists, no_such_file, typing_advice
+from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
+from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, ROLE_KEYS, UNKNOWN, Roles
 from mlexp.datasets import catalogue
-from mlexp.datasets.locate import dataset_name
+from mlexp.datasets.in_memory import DEFAULT_NAME
+from mlexp.datasets.locate import dataset_name, is_label_file
 from mlexp.errors import note, suggest
+from mlexp.methods.parameters import Whole
 
-KEYS = ("name", "path", "train", "test", "labels")
+SOURCE_KEYS = ("name", "path", "train", "test", "labels")
+KEYS = (*SOURCE_KEYS, *ROLE_KEYS, "data")
 
 
 def read_sources(items: list[Node], folder: Path, faults: Faults) -> tuple[DataSource, ...]:
@@ -28,23 +34,51 @@ def read_sources(items: list[Node], folder: Path, faults: Faults) -> tuple[DataS
 
 def source_data(source: DataSource) -> dict[str, Any]:
     """As a config would write it."""
-    fields = {key: getattr(source, key) for key in KEYS} | {"path": source.path or source.catalogue}
+    fields = {key: getattr(source, key) for key in SOURCE_KEYS}
+    fields["path"] = source.path or source.catalogue
+    fields["data"] = None if source.data is None else type(source.data).__name__
     return {
         key: str(value) if isinstance(value, Path) else value
         for key, value in fields.items()
         if value is not None
-    }
+    } | source.roles.as_data()
 
 
 def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
-    fields = (
-        faults.fields(node, "a dataset has no key", KEYS) if node.is_mapping else {"path": node}
-    )
+    fields = {"data" if isinstance(node.value, InMemory) else "path": node}
+    if node.is_mapping:
+        fields = faults.fields(node, "a dataset has no key", KEYS)
+    roles = _roles(fields, faults)
+    return replace(_located(node, fields, folder, faults), roles=roles)
+
+
+def _roles(fields: dict[str, Node], faults: Faults) -> Roles:
+    values: dict[str, Any] = {}
+    for key in ROLE_KEYS:
+        if key not in fields or fields[key].value is None:
+            continue
+        with faults.caught():
+            if key in ONE_COLUMN:
+                values[key] = fields[key].name(f"`{key}`, which is one column,")
+            elif key in MANY_COLUMNS:
+                values[key] = tuple(item.name(f"a column in `{key}`") for item in fields[key].items)
+            elif key == "unknown":
+                values[key] = fields[key].choice(key, UNKNOWN)
+            else:
+                values[key] = fields[key].checked(key, Whole(0))
+    return Roles(**values)
+
+
+def _located(node: Node, fields: dict[str, Node], folder: Path, faults: Faults) -> DataSource:
     name = fields["name"].name("name") if "name" in fields else ""
     labels = None
     with faults.caught():
         labels = _labels(fields["labels"], folder) if "labels" in fields else None
     files = fields.keys() & {"path", "train", "test"}
+    if "data" in fields:
+        data = _in_memory(fields)
+        name = name or (data.name if isinstance(data, Dataset) else DEFAULT_NAME)
+        return DataSource(name, data=data, labels=labels, place=node.place)
     if files == {"train", "test"}:
         with faults.caught():
             _existing(fields["test"], "test", folder)
@@ -58,7 +92,9 @@ def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
             or train.absolute().parent.name
         )
         return DataSource(name, train=train, test=test, labels=labels, place=node.place)
-    if files != {"path"} and (files or len(node.value) > 1 or not name):
+    if files != {"path"} and (
+        files or len(node.value) > len(fields.keys() - {"labels"}) or not name
+    ):
         raise node.error("a dataset needs either `path`, or both `train` and `test`.")
     named = fields.get("path") or fields["name"]
     word, path = named.name("a dataset"), named.path("a dataset", folder)
@@ -76,19 +112,35 @@ def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
     return DataSource(name or dataset_name(path), path=path, labels=labels, place=node.place)
 
 
+def _in_memory(fields: dict[str, Node]) -> Any:
+    node = fields["data"]
+    if not isinstance(node.value, InMemory):
+        raise node.error("`data` is a DataFrame or a Dataset, in Python. For a file, write `path`.")
+    is_dataset = isinstance(node.value.data, Dataset)
+    allowed = {"data", "name"} if is_dataset else {"data", "name", "labels", *ROLE_KEYS}
+    if others := [key for key in fields if key not in allowed]:
+        advice = "Pass it to mlexp.load." if is_dataset else "Remove one of them."
+        raise fields[others[0]].error(f"`{others[0]}` does not go with {node.value}. {advice}")
+    return node.value.data
+
+
 def _labels(node: Node, folder: Path) -> LabelSource:
     if node.is_list and node.value:
-        return [item.name("a label") for item in node.value]
+        return [str(_file_or_name(item, folder)) for item in node.value]
     if type(node.value) is int and node.value:
         return node.value
     if not isinstance(node.value, str):
-        kinds = "a count (negative for the last columns), names, a column of tags or an XML file"
+        kinds = "a count (negative for the last columns), names, a column of tags or a file"
         raise node.must_be("labels", kinds)
-    return (
-        _existing(node, "labels", folder)
-        if re.search(r"(?i)\.xml(\.\w+)?$", node.text)
-        else node.text
-    )
+    if re.search(r"(?i)\.xml(\.\w+)?$", node.text):
+        return _existing(node, "labels", folder)
+    return _file_or_name(node, folder)
+
+
+def _file_or_name(node: Node, folder: Path) -> Path | str:
+    """A column may be called `tags.txt`, so a name stands for a file only if there is one."""
+    name = node.name("a label")
+    return path if is_label_file(name) and exists(path := node.path("labels", folder)) else name
 
 
 def _existing(node: Node, what: str, folder: Path) -> Path:

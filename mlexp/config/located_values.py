@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mlexp.core.dataset import Dataset
 from mlexp.errors import ConfigError, DataError, plain, suggest
 from mlexp.methods.parameters import Check
 
@@ -152,10 +153,23 @@ class Faults:
             raise self.as_error()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class InMemory:
+    """A `Dataset` or a DataFrame among the datasets of a config given in Python."""
+
+    data: Any
+
+    def __repr__(self) -> str:
+        return f"a {type(self.data).__name__}"
+
+
 def from_data(value: Any, place: str, level: int = 0) -> Node:
     """A config given in Python, where the path of keys stands for the line."""
     if level > MOST_LEVELS:
         raise ConfigError(f"{place}: nested more than {MOST_LEVELS} levels deep.")
+    is_data = isinstance(value, Dataset) or (hasattr(value, "iloc") and hasattr(value, "columns"))
+    if is_data and place.lower().startswith("config.datasets"):
+        return Node(InMemory(value), place)
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -1,8 +1,9 @@
 """A dataset in memory, and a division of its rows."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,27 @@ class Split:
         return hashlib.sha256(rows.tobytes()).hexdigest()
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The columns behind a dataset, as far as its features' and labels' names do not tell."""
+
+    id: str | None = None
+    group: str | None = None
+    fold: str | None = None
+    text: dict[str, list[str]] = field(default_factory=dict)
+    """Each text column's words. Their counts are the last features, in this order."""
+    label_columns: list[str] = field(default_factory=list)
+    tags: dict[str, Any] | None = None
+    """How the label columns list tags; None if each is one label."""
+    labels_given: int | str | list[str] | None = None
+    """The `labels` that found the label columns, unless it named a file."""
+    likely_groups: dict[str, int] = field(default_factory=dict)
+    """Without a `group`: the columns that look like one, and how many values each has."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Features and labels. With a given split, the training rows come first."""
+    """Features and labels. Rows keep the order of their files, a training file's first."""
 
     name: str
     X: Matrix
@@ -45,6 +64,12 @@ class Dataset:
     """Rows by labels; false where a label is unknown, and Y holds 0. None if all are known."""
     words: BoolArray | None = None
     """Which features are word counts from a text column."""
+    ids: list[str] | None = None
+    """Each row's cell in the `id` column, which `origin.id` names."""
+    folds: IndexArray | None = None
+    """From a `fold` column that gives several splits: each row's place in `fold_names`."""
+    fold_names: tuple[str, ...] = ()
+    origin: Origin = field(default_factory=Origin)
 
     def __repr__(self) -> str:
         rows, features = self.X.shape
@@ -58,6 +83,43 @@ class Dataset:
     @property
     def nominal(self) -> BoolArray:
         return self.levels > 0
+
+    def groups_cut(self) -> str:
+        """A sentence on the groups that the given split or folds divide; empty if none."""
+        if self.groups is None:
+            return ""
+        if self.folds is not None:
+            pairs = np.unique(np.column_stack([self.groups, self.folds]), axis=0)
+            cut = np.flatnonzero(np.bincount(pairs[:, 0]) > 1)
+        elif self.split is not None:
+            cut = np.intersect1d(self.groups[self.split.train], self.groups[self.split.test])
+        else:
+            return ""
+        if not len(cut):
+            return ""
+        rows = np.flatnonzero(self.groups == cut[0])
+        column = f" of {self.origin.group!r}" if self.origin.group else ""
+        return (
+            f"the given split has {len(cut):,} of the {len(np.unique(self.groups)):,} groups"
+            f"{column} on both sides, such as that of row {rows[0] + 1:,}."
+        )
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """How columns became features and labels, as JSON data, to read other tables alike."""
+        origin = self.origin
+        columns = len(self.feature_names) - sum(map(len, origin.text.values()))
+        return {
+            "id": origin.id,
+            "group": origin.group,
+            "fold": origin.fold,
+            "features": self.feature_names[:columns],
+            "categories": [list(values) for values in self.categories[:columns]],
+            "text": {name: list(words) for name, words in origin.text.items()},
+            "labels": list(self.label_names),
+            "label_columns": list(origin.label_columns if origin.tags else self.label_names),
+            "tags": origin.tags,
+        }
 
     @cached_property
     def digest(self) -> str:

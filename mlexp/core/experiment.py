@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from mlexp.core.metrics import DEFAULT_METRICS, Metric
+from mlexp.core.roles import Roles
 from mlexp.core.spec import Chain
 
 PICKS = ("each", "mean", "inner-cv", "best-on-test")
 
 LabelSource: TypeAlias = int | str | Path | list[str] | None
-"""A count (negative from the end), names, one column of tags, or an XML file."""
+"""A count (negative from the end), names, one column of tags, an XML file or a file of labels."""
 
 
 @dataclass(frozen=True)
 class DataSource:
-    """Where a dataset comes from: `catalogue`, or `path`, or `train` with `test`."""
+    """Where a dataset comes from: `catalogue`, or `path`, or `train` with `test`, or `data`."""
 
     name: str
     catalogue: str | None = None
@@ -26,6 +27,9 @@ class DataSource:
     labels: LabelSource = None
     place: str = ""
     """`file:line` in the config, for messages."""
+    roles: Roles = field(default_factory=Roles)
+    data: Any = field(default=None, compare=False, repr=False)
+    """A `Dataset` or a DataFrame, from a config given in Python."""
 
 
 @dataclass(frozen=True)

@@ -1,54 +1,137 @@
 """Datasets: finding them, reading them as researchers have them, and describing them."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
-from mlexp.datasets import catalogue
+from mlexp.core.roles import Roles
+from mlexp.datasets import catalogue, in_memory
+from mlexp.datasets.assemble import from_table
 from mlexp.datasets.labels import check_count, parse_labels
-from mlexp.datasets.locate import data_files, dataset_name
-from mlexp.datasets.read import read_dataset
+from mlexp.datasets.locate import data_files, dataset_name, is_label_file, split_sides
+from mlexp.datasets.raw_table import RawTable
+from mlexp.datasets.read import read_table
+from mlexp.datasets.roles import parse_roles, read_as_text
 from mlexp.errors import DataError, note, suggest
 
+Names = str | Sequence[str] | None
 
-def load(source: str | os.PathLike[str], labels: LabelSource = None) -> Dataset:
-    """Read a public dataset by name, a file, or a folder that holds a train/test pair.
+
+def load(
+    source: Any,
+    labels: LabelSource = None,
+    *,
+    id: str | None = None,
+    group: str | None = None,
+    fold: str | None = None,
+    ignore: Names = None,
+    nominal: Names = None,
+    numeric: Names = None,
+    text: Names = None,
+    min_positives: int | None = None,
+    unknown: str | None = None,
+    like: Dataset | None = None,
+) -> Dataset:
+    """Read a public dataset by name, a file, a folder with a train/test pair, or a DataFrame.
 
     `labels` is a count (the first n columns, or the last n if negative), a list of names, one
-    column of tags, or an XML file. A public dataset is fetched if it is not yet at hand.
+    column of tags, an XML file or a file of labels. A public dataset is fetched if need be.
+    The keywords give columns their roles, as a config's keys do. With `like`, the features,
+    categories, words and labels are those of that dataset, so a model of one can score the other.
     """
+    single = {"id": id, "group": group, "fold": fold}
+    several = {"ignore": ignore, "nominal": nominal, "numeric": numeric, "text": text}
+    roles = parse_roles({**single, **several, "min_positives": min_positives, "unknown": unknown})
+    described = replace(source_of(source), labels=labels, roles=roles)
+    return load_source(described) if like is None else _load_like(described, like)
+
+
+def guess_roles(source: Any, labels: LabelSource = None) -> dict[str, Any]:
+    """The roles that a file's columns seem to have, as keys of a config's dataset."""
+    from mlexp.datasets.guess import guess
+
+    described = replace(source_of(source), labels=labels)
+    with _within_memory(described):
+        return guess(*_table(described, []))
+
+
+def source_of(source: Any) -> DataSource:
+    if in_memory.is_frame(source):
+        return DataSource(in_memory.DEFAULT_NAME, data=source)
+    if not isinstance(source, str | os.PathLike):
+        raise DataError(f"Give a name, a path or a DataFrame, not a {type(source).__name__}.")
     if isinstance(source, str) and (entry := catalogue.find(source)):
         if os.path.lexists(source):
             note(f"{source} is read as the public dataset. For the local one, write ./{source}.")
-        return load_source(DataSource(entry.name, catalogue=entry.name, labels=labels))
+        return DataSource(entry.name, catalogue=entry.name)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for an unknown user)
     if not os.fspath(source) or (not os.path.lexists(path) and str(path) == path.stem):
         raise DataError(
             f"{os.fspath(source)!r} is not a public dataset, a file or a folder."
             f"{suggest(str(source), catalogue.names())} See `mlexp fetch --list`."
         )
-    return load_source(DataSource(dataset_name(path), path=path, labels=labels))
+    return DataSource(dataset_name(path), path=path)
 
 
 def load_source(source: DataSource) -> Dataset:
     """Read the dataset that one entry of a config describes."""
+    if isinstance(source.data, Dataset):
+        return in_memory.checked(source.name, source.data)
+    with _within_memory(source):
+        table, positions = _table(source, read_as_text(source.roles))
+        asked = None if source.catalogue else parse_labels(source.labels)
+        return from_table(source.name, table, positions, source.roles, asked)
+
+
+def _load_like(source: DataSource, like: Dataset) -> Dataset:
+    from mlexp.datasets.schema import dataset_like, text_columns
+
+    if not isinstance(like, Dataset):
+        raise DataError(f"like must be a Dataset from mlexp.load, not a {type(like).__name__}.")
+    if others := replace(source.roles, unknown=Roles.unknown).as_data():
+        raise DataError(f"`like` gives the columns their roles. Leave out `{next(iter(others))}`.")
+    if source.labels is None and source.catalogue is None:
+        source = replace(source, labels=like.origin.labels_given)
+    with _within_memory(source):
+        table, _ = _table(source, text_columns(like.schema | {"label_columns": []}))
+        return dataset_like(source.name, table, like, allow_unknown=source.roles.unknown == "skip")
+
+
+def _table(source: DataSource, as_text: list[str]) -> tuple[RawTable, list[int]]:
     labels = parse_labels(source.labels)
+    if source.data is not None:
+        return in_memory.labelled_table(source.name, source.data, labels, as_text)
     if source.catalogue is not None:
-        return _load_public(source.name, catalogue.require(source.catalogue), labels)
+        from mlexp.datasets.fetch import fetch
+
+        paths = fetch(entry := catalogue.require(source.catalogue))
+        xml = next((path for path in paths if path.suffix == ".xml"), None)
+        parts = sorted((path for path in paths if path != xml), key=lambda p: "-test" in p.name)
+        table, positions = read_table(parts, xml, as_text)
+        check_count(entry.name, labels, len(positions))
+        return table, positions
     if source.path is not None:
-        return read_dataset(source.name, data_files(source.path), labels)
-    if source.train is None or source.test is None:
+        paths = data_files(source.path)
+    elif source.train is not None and source.test is not None:
+        paths = [source.train, source.test]
+    else:
         raise DataError(f"{source.name}: give a `path`, or both `train` and `test`.")
-    return read_dataset(source.name, [source.train, source.test], labels)
+    if isinstance(labels, str) and not is_label_file(labels) and not split_sides(paths)[1]:
+        as_text = [*as_text, labels]  # so that the vector 011 keeps its zero
+    return read_table(paths, labels, as_text)
 
 
-def _load_public(name: str, entry: catalogue.CatalogueEntry, labels: LabelSource) -> Dataset:
-    from mlexp.datasets.fetch import fetch
-
-    paths = fetch(entry)
-    xml = next((path for path in paths if path.suffix == ".xml"), None)
-    parts = sorted((path for path in paths if path != xml), key=lambda path: "-test" in path.name)
-    dataset = read_dataset(name, parts, xml)
-    check_count(entry.name, labels, len(dataset.label_names))
-    return dataset
+@contextmanager
+def _within_memory(source: DataSource) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise DataError(
+            f"{source.path or source.train or source.name}: does not fit in memory. "
+            "Use fewer rows or columns, or a sparse format."
+        ) from None

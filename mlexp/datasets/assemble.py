@@ -1,129 +1,163 @@
-"""From a table's columns to a dataset: labels made 0 or 1, and ids and text set aside."""
+"""From a table's columns to a dataset: labels, features, and the columns with other roles."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from mlexp.core.arrays import LabelArray, Matrix
-from mlexp.core.dataset import Dataset, Split
-from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.datasets.tags import holds_tags, read_tags
+from mlexp.core.arrays import Matrix
+from mlexp.core.dataset import Dataset, Origin
+from mlexp.core.experiment import LabelSource
+from mlexp.core.roles import ONE_COLUMN, Roles
+from mlexp.datasets.folds import given_split, looks_like_folds, read_folds
+from mlexp.datasets.formats.numbers import keep_columns
+from mlexp.datasets.groups import likely_groups, read_groups
+from mlexp.datasets.label_matrix import Labels, read_labels
+from mlexp.datasets.leaks import repeated_labels
+from mlexp.datasets.locate import is_label_file
+from mlexp.datasets.raw_table import Column, RawTable, with_columns
+from mlexp.datasets.roles import Assigned, assign, labels_beside
+from mlexp.datasets.values import as_categories, as_numbers, row_texts
+from mlexp.datasets.words import count_words
 from mlexp.errors import DataError, note
 from mlexp.io import limits
-from mlexp.io.cells import MISSING_NUMBER, truth
 from mlexp.io.text import listed, shown
 
 
-def from_table(name: str, table: RawTable, labels: list[int]) -> Dataset:
-    if len(labels) == 1 and holds_tags(table.columns[labels[0]]):
-        Y, label_names = read_tags(table, labels[0])
-    else:
-        label_names = [table.columns[index].name for index in labels]
-        limits.check_shape(table.paths[0], table.cells.shape[0], len(labels), itemsize=1)
-        Y = _table_labels(table, labels)
-    features = _features(table, set(labels))
-    dense = isinstance(table.cells, np.ndarray)
-    return make_dataset(
+def from_table(
+    name: str, table: RawTable, positions: list[int], roles: Roles, asked: LabelSource
+) -> Dataset:
+    """The dataset whose label columns `asked` found at `positions`. The table is used up."""
+    assigned = assign(table, roles)
+    positions = labels_beside(table, positions, assigned, asked if isinstance(asked, int) else 0)
+    labels = read_labels(table, positions, roles)
+    taken = {*positions, *(index for indices in assigned.values() for index in indices)}
+    free = [index for index in range(len(table.columns)) if index not in taken]
+    aside = set_aside(table, free, labels)
+    _announce(table, aside)
+    free = [index for index in free if aside.get(index) not in ("fold", "labels")]
+    texts = sorted(assigned["text"] + [i for i in free if table.columns[i].kind == "text"])
+    words = {table.columns[index].name: count_words(table, index) for index in texts}
+    named = {role: table.columns[i].name for role in ONE_COLUMN for i in assigned[role]}
+    suspects = [] if roles.group else [*free, *assigned["id"], *assigned["nominal"]]
+    origin = Origin(
+        **named,
+        text={column: vocabulary for column, (_, vocabulary) in words.items()},
+        label_columns=[table.columns[index].name for index in positions],
+        tags=labels.tags,
+        labels_given=_reusable(asked),
+        likely_groups=likely_groups(table, suspects, labels.Y),
+    )
+    ids = row_texts(table, assigned["id"][0]) if roles.id else None
+    groups = read_groups(table, assigned["group"][0]) if roles.group else None
+    given = read_folds(table, assigned["fold"][0]) if roles.fold else (given_split(table), None, ())
+
+    plain = [index for index in free if index not in aside and index not in texts]
+    features, X = _features(table, plain, assigned)
+    word_names = [f"{column}:{word}" for column, found in origin.text.items() for word in found]
+    if not features and not word_names:
+        raise DataError(
+            f"{table.paths[0]}: has no features beside its labels, ids and text columns. "
+            "To learn from the words of a column, give it as `text`."
+        )
+    limits.check_columns(table.paths[0], len(features) + len(word_names))
+    names = [column.name for column in features]
+    return Dataset(
         name,
-        table.paths[0],
-        table.cells.take(features, axis=1) if dense else table.cells[:, features],
-        Y,
-        [table.columns[index] for index in features],
-        label_names,
-        [len(lines) for lines in table.lines],
-        table.place,
+        feature_matrix(X, [counts for counts, _ in words.values()], names, table.place),
+        labels.Y,
+        names + word_names,
+        labels.names,
+        [column.values for column in features] + [()] * len(word_names),
+        split=given[0],
+        groups=groups,
+        known=labels.known,
+        words=np.arange(len(names) + len(word_names)) >= len(names) if word_names else None,
+        ids=ids,
+        folds=given[1],
+        fold_names=given[2],
+        origin=origin,
     )
 
 
-def make_dataset(
-    name: str,
-    path: Path,
-    X: Matrix,
-    Y: LabelArray,
-    features: Sequence[Column],
-    label_names: list[str],
-    part_sizes: list[int],
-    place: Callable[[int], str],
-) -> Dataset:
-    """The last checks, which every format shares. `place` says where a row came from."""
-    if not features:
-        raise DataError(f"{path}: has no features beside its labels, ids and text columns.")
-    if twice := [label for label, count in Counter(label_names).items() if count > 1]:
-        raise DataError(f"{path}: several labels are named {listed(twice)}. Rename them.")
+def feature_matrix(
+    X: Matrix, counts: list[Matrix], names: Sequence[str], place: Callable[[int], str]
+) -> Matrix:
+    """The features, then the word counts, in canonical form. `place` says where a row is from."""
+    if counts:
+        from scipy import sparse
+
+        X = sparse.hstack([sparse.csr_matrix(X), *counts], format="csr")
     if isinstance(X, np.ndarray):
         X = stored = np.ascontiguousarray(X, dtype=np.float64)
     else:
         X.sum_duplicates()
         X.eliminate_zeros()
         stored = X.data
-    if np.isinf(stored).any():
+    # Reductions need no mask as large as the data.
+    ends = (extreme.reduce(stored, axis=None, initial=0) for extreme in (np.fmin, np.fmax))
+    if any(map(np.isinf, ends)):
         rows, columns = (abs(X) == np.inf).nonzero()
         raise DataError(
-            f"{place(rows[0])}: {shown(features[columns[0]].name)} is infinite. "
+            f"{place(rows[0])}: {shown(names[columns[0]])} is infinite. "
             "Give it a finite value, or mark it as missing."
         )
-    split = None
-    if len(part_sizes) == 2:
-        split = Split("given", np.arange(part_sizes[0]), np.arange(part_sizes[0], len(Y)))
-    feature_names = [column.name for column in features]
-    return Dataset(name, X, Y, feature_names, label_names, [c.values for c in features], split)
+    return X
 
 
-def numbered(prefix: str, count: int) -> list[str]:
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
+def set_aside(table: RawTable, free: list[int], labels: Labels) -> dict[int, str]:
+    """Which of the columns without a role are no features: `id`, `string`, `date`, `fold`, or
+    `labels` for one that repeats them."""
+    kinds = {}
+    for index in free:
+        kind: str = "id" if table.is_id(index) else table.columns[index].kind
+        if kind in ("numeric", "nominal") and looks_like_folds(table, index):
+            kind = "fold"
+        if kind not in ("numeric", "nominal", "text"):
+            kinds[index] = kind
+    features = [i for i in free if i not in kinds and table.columns[i].kind != "text"]
+    return kinds | dict.fromkeys(repeated_labels(table, features, labels), "labels")
 
 
-def _table_labels(table: RawTable, labels: list[int]) -> LabelArray:
-    by_label = np.empty((len(labels), table.cells.shape[0]), dtype=np.int8)
-    for position, index in enumerate(labels):
-        column = table.columns[index]
-        cells = meant = table.column(index)
-        if column.values:
-            meanings = np.array([*map(truth, column.values), np.nan])
-            meant = meanings[np.where(np.isnan(cells), -1, cells).astype(np.intp)]
-        if (wrong := np.flatnonzero((meant != 0) & (np.abs(meant) != 1))).size:
-            raise _not_a_label(table.place(wrong[0]), column, cells[wrong[0]])
-        by_label[position] = meant
-    if (by_label == -1).any() and (by_label == 0).any():
-        rarer = min((-1, 0), key=lambda value: np.count_nonzero(by_label == value))
-        position, row = np.argwhere(by_label == rarer)[0]
-        raise DataError(
-            f"{table.place(row)}: label {shown(table.columns[labels[position]].name)} is {rarer}, "
-            "and the labels hold both -1 and 0, so one of the two may mean unknown. "
-            "Use 0 and 1, or -1 and +1."
+def _reusable(labels: LabelSource) -> int | str | list[str] | None:
+    """A file of labels belongs to its own rows, so it cannot serve another table."""
+    if isinstance(labels, Path):
+        return None
+    names = [labels] if isinstance(labels, str) else labels if isinstance(labels, list) else []
+    return None if any(map(is_label_file, names)) else labels
+
+
+def _announce(table: RawTable, aside: dict[int, str]) -> None:
+    by_kind = defaultdict(list)
+    for index, kind in aside.items():
+        by_kind[kind].append(table.columns[index].name)
+    start = f"{table.paths[0]}: set aside"
+    back = "To use one as a feature, give it as `nominal`, `numeric` or `text`."
+    if folds := by_kind.pop("fold", None):
+        note(
+            f"{start}, as telling which fold or part a row is in: {listed(folds, len(folds))}. To "
+            f"split by it, write `fold: {folds[0]}` and `protocol: given`. {back}"
         )
-    return np.ascontiguousarray((by_label == 1).T, dtype=np.int8)
-
-
-def _not_a_label(place: str, column: Column, cell: float) -> DataError:
-    text = "?" if np.isnan(cell) else column.values[int(cell)] if column.values else f"{cell:g}"
-    if text.casefold() in MISSING_NUMBER:
-        return DataError(
-            f"{place}: label {shown(column.name)} is unknown ({shown(text) if text else 'empty'}). "
-            "An unknown label is never read as 0: fill it in, or remove the row."
-        )
-    return DataError(
-        f"{place}: label {shown(column.name)} holds {shown(text)}, but a label is 0 or 1 "
-        "(or -1/+1, true/false, yes/no). Mend the value, or check that this column is a label."
-    )
-
-
-def _features(table: RawTable, labels: set[int]) -> list[int]:
-    features, set_aside = [], defaultdict(list)
-    for index, column in enumerate(table.columns):
-        if index in labels:
-            continue
-        kind = "id" if table.is_id(index) else column.kind
-        if kind in ("numeric", "nominal"):
-            features.append(index)
-        else:
-            set_aside[kind].append(column.name)
-    if set_aside:
+    if repeats := by_kind.pop("labels", None):
+        note(f"{start}, as repeating the labels: {listed(repeats, len(repeats))}. {back}")
+    if by_kind:
         kinds = [
-            f"{kind} column{'s' * (len(names) > 1)} {listed(names)}"
-            for kind, names in set_aside.items()
+            f"{kind} column{'s' * (len(names) > 1)} {listed(names, 20)}"
+            for kind, names in by_kind.items()
         ]
-        note(f"{table.paths[0]}: set aside, not used as features: {'; '.join(kinds)}.")
-    return features
+        note(f"{start}, not used as features: {'; '.join(kinds)}. {back}")
+
+
+def _features(table: RawTable, plain: list[int], assigned: Assigned) -> tuple[list[Column], Matrix]:
+    columns, recoded = list(table.columns), {}
+    for index in assigned["nominal"]:
+        if columns[index].kind != "nominal":
+            values, recoded[index] = as_categories(table, index)
+            columns[index] = Column(columns[index].name, "nominal", values)
+    for index in assigned["numeric"]:
+        columns[index], recoded[index] = Column(columns[index].name), as_numbers(table, index)
+    kept = sorted(plain + assigned["nominal"] + assigned["numeric"])
+    return [columns[index] for index in kept], keep_columns(
+        with_columns(table.cells, recoded), kept
+    )

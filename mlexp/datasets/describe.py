@@ -16,10 +16,13 @@ from mlexp.io.text import listed, shown
 UNEVEN_SCALES = 100
 """The widest feature's range over the narrowest's, from which distances ignore the latter."""
 
+FEWEST_ROWS_FOR_A_SUMMARY = 10
+SUMMARY_SAMPLE = 2000
+
 
 @dataclass(frozen=True)
 class Concern:
-    kind: Literal["labels", "leak", "constant", "scale", "distance"]
+    kind: Literal["labels", "leak", "split", "constant", "scale", "distance"]
     message: str
 
 
@@ -42,7 +45,9 @@ def concerns(dataset: Dataset) -> list[Concern]:
     low, high = _ranges(dataset.X)
     found = [
         *_label_concerns(dataset),
+        *_group_concerns(dataset),
         *_leaks(dataset, low, high),
+        *_label_summaries(dataset),
         *_row_numbers(dataset, high - low),
         *_feature_concerns(dataset, high - low),
         *_row_concerns(dataset.X),
@@ -69,11 +74,49 @@ def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
         if names := _named(dataset.label_names, mask):
             subject = _count(len(names), "label has", "labels have")
             yield Concern("labels", f"{subject} {fault}, so cannot be learnt: {listed(names)}.")
-    if empty := int((~Y.any(axis=1)).sum()):
+    is_whole = True if dataset.known is None else dataset.known.all(axis=1)
+    if empty := int((~Y.any(axis=1) & is_whole).sum()):
         yield Concern(
             "labels",
             f"{_count(empty, 'row has', 'rows have')} no labels. The ranking metrics are not "
             "defined there, and conventions differ in how they count such rows.",
+        )
+
+
+def _group_concerns(dataset: Dataset) -> Iterator[Concern]:
+    if cut := dataset.groups_cut():
+        yield Concern("split", f"{cut} So `protocol: given` is refused.")
+    if dataset.groups is None and (likely := dataset.origin.likely_groups):
+        (name, count), *others = likely.items()
+        also = f" It may also be {listed([name for name, _ in others], 3)}." if others else ""
+        yield Concern(
+            "leak",
+            f"{shown(name)} looks like a group: {count:,} values in {len(dataset.Y):,} rows. If "
+            "rows with one value belong together, a split that parts them makes every score too "
+            f"good: write `group: {name}` for this dataset.{also}",
+        )
+
+
+def _label_summaries(dataset: Dataset) -> Iterator[Concern]:
+    """Features that count a row's labels, or give each label set a value of its own."""
+    X, Y = dataset.X, dataset.Y
+    if not isinstance(X, np.ndarray) or len(Y) < FEWEST_ROWS_FOR_A_SUMMARY:
+        return
+    X, Y = X[:: 1 + len(Y) // SUMMARY_SAMPLE], Y[:: 1 + len(Y) // SUMMARY_SAMPLE]
+    _, first, label_set = np.unique(Y, axis=0, return_index=True, return_inverse=True)
+    counts = Y.sum(axis=1)
+    for index in np.flatnonzero((X[first[label_set.ravel()]] == X).all(axis=0)):
+        values = X[:, index]
+        if counts.max() > max(1, counts.min()) and (values == counts).all():
+            fault = "equals the number of a row's labels"
+        elif 2 < len(np.unique(values)) == len(first) <= len(Y) / 2:
+            fault = "has a value of its own for each set of labels"
+        else:
+            continue
+        yield Concern(
+            "leak",
+            f"feature {shown(dataset.feature_names[index])} {fault}. "
+            "If it was made from the labels, it gives the answer away: list it under `ignore`.",
         )
 
 
@@ -116,7 +159,7 @@ def _leaks(dataset: Dataset, low: FloatArray, high: FloatArray) -> Iterator[Conc
         yield Concern(
             "leak",
             f"feature {', '.join(pairs[:3])}{more}, up to its coding. "
-            "If it was made from the label, it gives the answer away: remove it.",
+            "If it was made from the label, it gives the answer away: list it under `ignore`.",
         )
 
 
@@ -131,7 +174,7 @@ def _row_numbers(dataset: Dataset, spans: FloatArray) -> Iterator[Concern]:
             yield Concern(
                 "leak",
                 f"feature {shown(dataset.feature_names[index])} counts the rows. If it is an id, "
-                "it gives away their order: remove it, or name it `id` to have it set aside.",
+                "it gives away their order: give it as `id`, or list it under `ignore`.",
             )
 
 
@@ -141,6 +184,9 @@ def _feature_concerns(dataset: Dataset, spans: FloatArray) -> Iterator[Concern]:
         subject = _count(len(names), "feature is", "features are")
         yield Concern("constant", f"{subject} constant: {listed(names)}.")
     numeric = np.flatnonzero(varies & ~dataset.nominal)
+    if dataset.words is not None:
+        # Counts of words are `tfidf`'s to scale.
+        numeric = numeric[~dataset.words[numeric]]
     if not numeric.size:
         return
     widest, narrowest = numeric[spans[numeric].argmax()], numeric[spans[numeric].argmin()]

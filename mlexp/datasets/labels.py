@@ -19,7 +19,7 @@ from mlexp.io.text import decode, listed, shown
 
 HOW_TO_SAY = (
     "Give --labels, or `labels` in the config: a count (3 for the first three columns, -3 for "
-    "the last three), the labels' names, one column of tags, or an XML file."
+    "the last three), the labels' names, one column of tags, an XML file, or a file of labels."
 )
 
 
@@ -58,6 +58,8 @@ def parse_labels(labels: object) -> LabelSource:
     elif isinstance(labels, Integral):
         if labels and not isinstance(labels, bool):
             return int(labels)
+    elif getattr(labels, "ndim", 1) > 1:
+        raise DataError("labels must name columns. Join the labels to the table, and name them.")
     elif isinstance(labels, Iterable) and (names := [str(name) for name in labels]):
         return names
     raise DataError(f"labels cannot be {labels!r}. {HOW_TO_SAY}")
@@ -88,14 +90,18 @@ def label_columns(path: Path, names: list[str], wanted: Wanted | None) -> list[i
         )
     if wanted.count:
         return wanted.counted(len(names))
+    return named_columns(path, names, wanted)
 
+
+def named_columns(path: Path, names: list[str], wanted: Wanted) -> list[int]:
+    """The positions of the columns that are wanted by name, in ascending order."""
     exact, loose = defaultdict(list), defaultdict(list)
     for position, name in enumerate(names):
         exact[name].append(position)
-        loose[_loosely(name)].append(position)
+        loose[loosely(name)].append(position)
 
     def matches(name: str) -> list[int]:
-        return exact.get(name) or loose.get(_loosely(name), [])
+        return exact.get(name) or loose.get(loosely(name), [])
 
     asked = list(wanted.names)
     if len(asked) == 1 and not matches(asked[0]):
@@ -146,6 +152,6 @@ def _declared_encoding(content: bytes) -> str | None:
     return None
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     """A name with its case, spacing, escapes and accents normalised."""
     return tidy(name.replace("\\", "")).casefold()

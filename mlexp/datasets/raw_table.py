@@ -126,11 +126,12 @@ def join(train: RawTable, test: RawTable) -> RawTable:
             codes = np.array([*(code_of[value] for value in theirs.values), np.nan])
             recoded[index] = codes[np.nan_to_num(test.column(index), nan=-1).astype(np.intp)]
         columns.append(ours)
-    cells = stack([train.cells, _with_columns(test.cells, recoded)])
+    cells = stack([train.cells, with_columns(test.cells, recoded)])
     return RawTable(columns, cells, train.paths + test.paths, train.lines + test.lines)
 
 
-def _with_columns(cells: Matrix, columns: dict[int, FloatArray]) -> Matrix:
+def with_columns(cells: Matrix, columns: dict[int, FloatArray]) -> Matrix:
+    """With these columns replaced, in place if the cells are dense."""
     if not columns:
         return cells
     changed = cells if isinstance(cells, np.ndarray) else cells.tolil()

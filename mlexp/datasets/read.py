@@ -7,9 +7,7 @@ from importlib import import_module
 from itertools import combinations
 from pathlib import Path
 
-from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import LabelSource
-from mlexp.datasets.assemble import from_table
 from mlexp.datasets.formats import label_lists
 from mlexp.datasets.formats.detect import binary_format, text_format
 from mlexp.datasets.formats.request import Labelled, Request
@@ -38,10 +36,6 @@ _READERS = {
     "Parquet": "parquet.read",
 }
 _NAMED_BY_XML = ("ARFF", "CSV", "Excel", "JSON", "Parquet")
-
-
-def read_dataset(name: str, paths: list[Path], labels: LabelSource) -> Dataset:
-    return from_table(name, *read_table(paths, labels))
 
 
 def read_table(paths: list[Path], labels: LabelSource, as_text: Sequence[str] = ()) -> Labelled:

@@ -1,0 +1,62 @@
+"""Data that is given in Python: a DataFrame, or a `Dataset` that may have been made by hand."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import LabelSource
+from mlexp.datasets.assemble import feature_matrix
+from mlexp.datasets.formats.request import Labelled, Request
+from mlexp.datasets.labels import wanted_by
+from mlexp.errors import DataError
+
+DEFAULT_NAME = "data"
+
+
+def is_frame(value: Any) -> bool:
+    return hasattr(value, "iloc") and hasattr(value, "columns")
+
+
+def labelled_table(name: str, frame: Any, labels: LabelSource, as_text: list[str]) -> Labelled:
+    from mlexp.datasets.formats.frames import read_frame
+
+    wanted = None if labels is None else wanted_by(labels)
+    return read_frame(frame, Path(name), Request(wanted, tuple(as_text)))
+
+
+def checked(name: str, dataset: Dataset) -> Dataset:
+    """The dataset under this name, with its arrays in the form that a run relies on."""
+    from scipy import sparse
+
+    X: Any = dataset.X
+    Y: Any = dataset.Y
+    Y = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    try:
+        X = sparse.csr_matrix(X, copy=True) if sparse.issparse(X) else np.asarray(X)
+        X = X.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise DataError(f"{name}: X must hold numbers. Give a DataFrame as `data`.") from None
+    if X.ndim != 2 or Y.ndim != 2 or 0 in (*X.shape, *Y.shape) or not np.isin(Y, (0, 1)).all():
+        raise DataError(f"{name}: X must be rows by features, and Y rows by labels of 0 and 1.")
+    rows, features = X.shape
+    shapes: dict[str, tuple[int, ...]] = {"Y": (rows, len(dataset.label_names)), "known": Y.shape}
+    shapes |= dict.fromkeys(("groups", "ids", "folds"), (rows,))
+    shapes |= dict.fromkeys(("feature_names", "categories", "words"), (features,))
+    for field, shape in shapes.items():
+        if (value := getattr(dataset, field)) is None:
+            continue
+        if (found := np.shape(value) if len(shape) == 2 else (len(value),)) != shape:
+            raise DataError(f"{name}: {field} has the shape {found}, where the rest need {shape}.")
+    known = None if dataset.known is None else np.asarray(dataset.known, dtype=bool)
+    groups = dataset.groups
+    return replace(
+        dataset,
+        name=name,
+        X=feature_matrix(X, [], dataset.feature_names, lambda row: f"{name}: row {row + 1}"),
+        Y=np.ascontiguousarray(Y if known is None else Y * known, dtype=np.int8),
+        groups=None if groups is None else np.unique(groups, return_inverse=True)[1],
+        known=known,
+    )
