@@ -6,49 +6,81 @@ The full results, with the store, stay in results/NAME; so an interrupted run re
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Event
 
 from benchmarks.harness import MLEXP
+from mlexp.engine.store import STORE_NAME
 
-ALPHAS = {
-    "flbr-share": 0.05,
-    "flbr": 0.05,
-    "mfslm-1": 0.1,
-    "mfslm-2": 0.1,
-    "mfslm-3": 0.1,
-    "mfslm-ablation": 0.1,
-    "arts-selectors": 0.05,
-    "dec-auto": 0.05,
-    "dec-classifiers": 0.05,
-    "dec-rivals": 0.05,
-    "dec-classifiers-clean": 0.05,
-    "dec-rivals-clean": 0.05,
-}
-"""Each config, and the level at which its paper tests."""
+SERIES = (
+    ("dec-rivals-clean",),
+    ("dec-classifiers-clean", "dec-classifiers"),
+    ("dec-rivals",),
+    ("mfslm-ablation", "mfslm-1", "mfslm-2", "mfslm-3", "arts-selectors"),
+    ("flbr-share", "flbr"),
+    ("dec-auto",),
+)
+"""The longest first. The configs of one series have trials in common."""
+AT_ONCE = 2
+"""While one run reads its data or writes its tables, the other keeps the cores busy."""
 
 
-def publish(name: str) -> None:
+def alpha_of(name: str) -> float:
+    """The level at which the config's paper tests."""
+    return 0.1 if name.startswith("mfslm") else 0.05
+
+
+def inherit_trials(name: str, earlier: str) -> None:
+    """A store's files are named by their content, so two stores merge by copying."""
+    source, target = (Path("results", each, STORE_NAME) for each in (earlier, name))
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*", "lock"), dirs_exist_ok=True)
+
+
+def mlexp(*arguments: str | Path) -> bytes:
+    """Its output. What it says on the way is shown only if it fails, as two run at once."""
+    done = subprocess.run([*MLEXP, *arguments], capture_output=True)
+    if done.returncode:
+        sys.exit(f"mlexp {arguments[0]} {arguments[1]} failed:\n{done.stderr.decode()}")
+    return done.stdout
+
+
+def reproduce(name: str) -> None:
     results, kept = Path("results", name), Path("results", "papers", name)
-    with tempfile.TemporaryDirectory() as scratch:
-        compare = [*MLEXP, "compare", results, "--alpha", str(ALPHAS[name]), "--format", "markdown"]
-        tables = subprocess.run([*compare, "--out", scratch], check=True, capture_output=True)
-        kept.mkdir(parents=True, exist_ok=True)
-        (kept / "tables.md").write_bytes(tables.stdout)
-        for path in [results / "summary.csv", *Path(scratch).glob("figures/*.png")]:
-            shutil.copy(path, kept)
+    mlexp("run", f"configs/{name}.yaml", "--set", f"report.alpha={alpha_of(name)}")
+    tables = mlexp("compare", results, "--alpha", str(alpha_of(name)), "--format", "markdown")
+    kept.mkdir(parents=True, exist_ok=True)
+    (kept / "tables.md").write_bytes(tables)
+    for path in [results / "summary.csv", *results.glob("figures/*.png")]:
+        shutil.copy(path, kept)
+
+
+def run_series(names: Sequence[str], stopped: Event) -> None:
+    try:
+        for position, name in enumerate(names):
+            if stopped.is_set():
+                return
+            print(f"{name}: started", flush=True)
+            if position:
+                inherit_trials(name, names[position - 1])
+            reproduce(name)
+            print(f"{name}: done, results/papers/{name}", flush=True)
+    except BaseException:
+        stopped.set()
+        raise
 
 
 def main() -> None:
-    started = time.perf_counter()
-    for name in sys.argv[1:] or ALPHAS:
-        begun = time.perf_counter()
-        subprocess.run(
-            [*MLEXP, "run", f"configs/{name}.yaml"], check=True, stdout=subprocess.DEVNULL
-        )
-        publish(name)
-        print(f"{name}: {time.perf_counter() - begun:.0f} s, results/papers/{name}", flush=True)
+    started, known = time.perf_counter(), [name for names in SERIES for name in names]
+    chosen, stopped = sys.argv[1:] or known, Event()
+    if unknown := [name for name in chosen if name not in known]:
+        sys.exit(f"There is no config {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        wanted = ([name for name in names if name in chosen] for names in SERIES)
+        for series in [pool.submit(run_series, names, stopped) for names in wanted]:
+            series.result()
     print(f"All took {(time.perf_counter() - started) / 60:.1f} minutes.")
 
 

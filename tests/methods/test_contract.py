@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 import mlexp
 from mlexp import MlexpError, MLkNN
 from mlexp.methods import registry
+from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.inputs import to_dense
 from tests.methods.samples import QUICK, SMALL, built, mixed, output
 
@@ -142,7 +143,10 @@ def test_it_works_in_a_grid_search_over_a_pipeline(method):
         Pipeline(steps), grid, cv=2, scoring="average_precision", error_score="raise"
     )
     assert 0 < search.fit(X, Y).best_score_ <= 1
-    assert_array_equal(search.predict(X), search.predict_proba(X) >= 0.5)
+    if has_own_decisions(steps[-1][1]):
+        assert_array_equal(search.predict(X), clone(Pipeline(steps)).fit(X, Y).predict(X))
+    else:
+        assert_array_equal(search.predict(X), search.predict_proba(X) >= 0.5)
 
 
 def test_scikit_learns_scorers_see_both_of_two_labels():

@@ -1,13 +1,13 @@
 """MLNB: Gaussian naive Bayes for each label."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.kernels.gaussian import fit_gaussians, log_likelihood_ratios, log_ratios_by_feature
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.parameters import Number, param
@@ -76,5 +76,5 @@ class Gaussians:
 
 
 def _by_column(X: Matrix) -> tuple[IndexArray, IndexArray, FloatArray]:
-    X = sparse.csc_matrix(X)
+    X = to_sparse(X).tocsc()
     return X.indptr.astype(np.int64), X.indices.astype(np.int32, copy=False), X.data

@@ -13,6 +13,7 @@ from mlexp.methods.encoding import Encoder
 from mlexp.methods.numerics.centring import Centred
 from mlexp.methods.numerics.principal_axes import Solution
 from mlexp.methods.parameters import SHARE, SHARE_SLACK
+from mlexp.methods.shared_work import once
 
 SAME_WEIGHT = 1e-8
 
@@ -42,8 +43,8 @@ class Projection(Transformer):
         return components
 
     def _centre(self, X: Matrix, levels: IndexArray) -> Centred:
-        self._encode = Encoder(X, levels)
-        data = Centred(self._encode(X))
+        self._encode = once("encoder", [X], lambda: Encoder(X, levels))
+        data = once("centred", [X], lambda: Centred(self._encode(X)))
         self._centring = data.centring
         return data
 

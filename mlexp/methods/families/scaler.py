@@ -5,6 +5,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base import Transformer
 
 MOST_FILLED_CELLS = 100_000_000
@@ -16,7 +17,7 @@ class KnownValues:
 
     def __init__(self, X: Matrix) -> None:
         n_rows, self._width = X.shape
-        X = sparse.csr_matrix(X)
+        X = to_sparse(X)
         known = ~np.isnan(X.data)
         self._values, self._columns = X.data[known], X.indices[known]
         self._zeros = n_rows - np.bincount(X.indices, minlength=self._width)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Filler
 from mlexp.methods.parameters import OneOf, Whole, param
 
@@ -28,7 +29,7 @@ class Binner:
     """
 
     def __init__(self, X: Matrix, levels: IndexArray, bins: int, strategy: str) -> None:
-        X = sparse.csr_matrix(X)
+        X = to_sparse(X)
         self._fill = Filler(X, levels)
         self._is_nominal = levels > 0
         columns = SortedColumns(self._fill(X))
@@ -43,7 +44,7 @@ class Binner:
 
     def offsets(self, X: Matrix) -> Matrix:
         """Each value's bin less its feature's `zero_bins`, as CSR, so that zeros stay unstored."""
-        X = self._fill(sparse.csr_matrix(X))
+        X = self._fill(to_sparse(X))
         offsets = np.where(self._is_nominal[X.indices], X.data, -self.zero_bins[X.indices])
         for cut in self.cuts:
             offsets += X.data > cut[X.indices]

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.errors import DataError
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.inputs import stored_values, take_columns, to_dense
 
 DENSE_FROM = 0.15
@@ -46,11 +47,11 @@ class Centring:
 
     def shifted(self, X: Matrix) -> Matrix:
         """The centred rows plus `offset`, in the storage that suits the training rows."""
+        X = X if self.is_dense else to_sparse(X)
         if len(self.varying) < self.n_features:
             X = take_columns(X, self.varying)
         if self.is_dense:
             return to_dense(X) - self._shift
-        X = sparse.csr_matrix(X)
         if self._shift.any():
             X = X - sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self._shift)
             X.sort_indices()
@@ -140,4 +141,4 @@ def _sparse_blocks(X: Matrix) -> Iterator[Matrix]:
     filled = int(np.count_nonzero(stored_values(X)))
     step = max(1, BLOCK_CELLS * X.shape[0] // max(filled, 1))
     for start in range(0, X.shape[0], step):
-        yield sparse.csr_matrix(X[start : start + step])
+        yield to_sparse(X if step >= X.shape[0] else X[start : start + step])

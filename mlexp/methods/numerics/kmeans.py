@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import euclidean_distances
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.inputs import stored_values, to_dense
 
@@ -26,7 +27,7 @@ class Space:
 
     def __call__(self, X: Matrix) -> Matrix:
         X = self._encode(X)
-        return to_dense(X) if self._is_dense else sparse.csr_matrix(X)
+        return to_dense(X) if self._is_dense else to_sparse(X)
 
 
 def k_means(rows: Matrix, count: int, seed: int | None) -> FloatArray:

@@ -12,6 +12,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.shared_work import once
 
 SMALL = 2000
 """The side of the largest square matrix that is decomposed unasked: 32 MB."""
@@ -87,6 +88,10 @@ def is_small(data: Centred) -> bool:
 
 def all_axes(data: Centred) -> Axes:
     """Every axis, from a square matrix whose side is the lesser of rows and features."""
+    return once("principal axes", [data], lambda: _decomposed(data))
+
+
+def _decomposed(data: Centred) -> Axes:
     squares = data.squares()
     cells = data.n_rows * data.n_features
     if squares.max() > UNEVEN_SQUARES * squares.min() and cells <= max(data.n_stored, 4 * SMALL**2):

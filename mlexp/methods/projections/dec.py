@@ -1,6 +1,8 @@
 """DEC: a projection and a clustering, each improved in turn."""
 
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -80,6 +82,10 @@ class DEC(Projection):
     max_iter: int = param(100, Whole(), "the most rounds")
     tol: float = param(1e-6, Number(least=0), "the relative change of the objective that stops it")
     random_state: int | None = seed_param()
+
+    @classmethod
+    def work_group(cls, params: Mapping[str, Any]) -> Hashable:
+        return "principal axes"
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         data = self._centre(X, levels)

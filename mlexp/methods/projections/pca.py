@@ -1,6 +1,8 @@
 """Principal component analysis."""
 
+from collections.abc import Hashable, Mapping
 from functools import partial
+from typing import Any
 
 from mlexp.core.arrays import LabelArray
 from mlexp.core.citation import Citation
@@ -34,6 +36,10 @@ class PCA(NestedProjection):
     n_components: int | float | str = param(
         50, Size(), "how many directions to keep, or the share of the variance"
     )
+
+    @classmethod
+    def work_group(cls, params: Mapping[str, Any]) -> Hashable:
+        return "principal axes"
 
     def _solver(self, data: Centred, Y: LabelArray) -> Solver:
         if is_small(data):
