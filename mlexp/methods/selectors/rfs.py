@@ -1,0 +1,54 @@
+"""RFS: regression with the l2,1 norm on both its errors and its weights."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.core.citation import Citation
+from mlexp.methods.facts import DataShape
+from mlexp.methods.families.embedded import Embedded, lengths, reweighting
+from mlexp.methods.numerics.descent import is_steady, note_unfinished
+from mlexp.methods.numerics.solvers import ReweightedRidge, check_side
+from mlexp.methods.parameters import Number, Whole, param
+
+
+class RFS(Embedded):
+    """Robust feature selection.
+
+    It minimises |XW - Y|21 + gamma |W|21, where |.|21 sums the rows' lengths, and ranks features by
+    their rows of W. The rows or the features must number at most 10,000.
+    """
+
+    name = "rfs"
+    citation = Citation(
+        ("Nie, Feiping", "Huang, Heng", "Cai, Xiao", "Ding, Chris"),
+        2010,
+        "Efficient and robust feature selection via joint l2,1-norms minimization",
+        booktitle="Advances in Neural Information Processing Systems",
+    )
+    choices = (
+        "Labels are 0/1, and there is no intercept. MLC_toolbox's version has one.",
+        "It runs a fixed number of rounds of reweighted least squares, from unit weights.",
+    )
+
+    gamma: float = param(1, Number(above=0), "the weight that drops features")
+    rounds: int = param(50, Whole(), "the rounds of reweighting")
+
+    @classmethod
+    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
+        check_side(cls.name, shape)
+
+    def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
+        gamma, rounds = self._value("gamma"), self._value("rounds")
+        ridge, penalties = ReweightedRidge(X, centred=False), np.ones(X.shape[1])
+        for _ in range(rounds):
+            W = ridge.solve(Y, gamma * penalties)
+            errors = X @ W - Y
+            ridge.weigh_rows(reweighting(errors))
+            penalties = reweighting(W)
+            self.objective_.append(float(lengths(errors).sum() + gamma * lengths(W).sum()))
+        if not is_steady(self.objective_):
+            note_unfinished(self.name, "rounds", rounds)
+        return W
