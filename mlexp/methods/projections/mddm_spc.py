@@ -33,6 +33,11 @@ class MDDMSpc(MDDM):
         solve = _by_whitening if is_small(data) else _by_conjugate_gradients
         return solve(data, labels, self._value("mu"))
 
+    def _constraint(self, data: Centred) -> FloatArray:
+        B: FloatArray = self._value("mu") * data.scatter()
+        B[np.diag_indices_from(B)] += 1 - self._value("mu")
+        return B
+
 
 def _by_whitening(data: Centred, labels: FloatArray, mu: float) -> Solution:
     """Along the principal axes B is diagonal, so scaling them turns it into I."""
