@@ -11,6 +11,9 @@ EXIT_USAGE = 2
 EXIT_CHECK = 3
 EXIT_INTERRUPTED = 130
 
+UNDECODED = re.compile(r"[\w.-]{0,30}[\ud800-\udfff][\w.\ud800-\udfff-]{0,30}")
+"""A name with bytes that are not UTF-8, as Python gets it from a file name or an argument."""
+
 
 class MlexpError(Exception):
     """A fault that the user can mend. Its text says where, what and how; no traceback is shown."""
@@ -39,6 +42,11 @@ class MlexpWarning(UserWarning):
 def note(message: str) -> None:
     """Tell the user something without stopping. The command line prints each text once."""
     warnings.warn(message, MlexpWarning, stacklevel=3)
+
+
+def encodable(text: str) -> str:
+    """With an escape for each undecoded byte, so that it can be written to any file."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def plain(name: str) -> str:

@@ -1,22 +1,71 @@
-"""Progress and warnings on standard error, with no control codes off a terminal."""
+"""Progress and warnings on standard error, and standard streams that are closed or full."""
 
+import io
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+from mlexp.errors import RunError
 
 SECONDS_BETWEEN_LINES = 15
+SECONDS_BETWEEN_FRAMES = 0.1
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if sys.stderr is not None:
+        print(message, file=sys.stderr, flush=True)
+
+
+def reserve_standard_descriptors() -> None:
+    """Open those that are closed, or the next file or pipe would be taken for a standard stream."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def prepare_streams() -> None:
+    """Results are written as UTF-8, or the command fails. A lost message ends nothing."""
+    reserve_standard_descriptors()
+    text: dict[str, Any] = {"errors": "backslashreplace", "line_buffering": True}
+    if sys.stderr is sys.__stderr__ and not os.isatty(2):
+        encoding = getattr(sys.stderr, "encoding", "utf-8")
+        sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Stream(2)), encoding, **text)
+    # A pipe's default encoding may lack the arrows and non-ASCII names in tables.
+    if sys.stdout is sys.__stdout__ and not os.isatty(1):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_Stream(1)), "utf-8", **text)
+    elif hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", **text)
+
+
+class _Stream(io.FileIO):
+    """After a failed write it drops the rest, so that Python does not fail again as it exits."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+        self._is_broken = False
+
+    def write(self, content: Any) -> int:
+        try:
+            return len(content) if self._is_broken else super().write(content)
+        except OSError as error:
+            self._is_broken = True
+            if self.fileno() == 2:
+                return len(content)
+            if isinstance(error, BrokenPipeError):  # a reader such as `head` has had enough
+                raise
+            raise RunError(f"Cannot write to standard output: {error.strerror}.") from None
 
 
 @contextmanager
-def progress(title: str, total: int, *, in_bytes: bool = False) -> Iterator[Callable[[int], None]]:
+def progress(
+    title: str, total: int, *, in_bytes: bool = False, estimates: bool = True
+) -> Iterator[Callable[[int], None]]:
     """Show progress towards `total`, and yield a function that advances it by an amount."""
-    if not sys.stderr.isatty():
-        yield _line_printer(title, total)
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield _line_printer(title, total, estimates)
         return
 
     from rich import progress as bars
@@ -26,16 +75,24 @@ def progress(title: str, total: int, *, in_bytes: bool = False) -> Iterator[Call
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.DownloadColumn() if in_bytes else bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        bars.TextColumn("left"),
+        *((bars.TimeRemainingColumn(), bars.TextColumn("left")) if estimates else ()),
         console=Console(stderr=True),
         transient=True,
+        auto_refresh=False,  # its thread would keep the workers from being forks
     ) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda amount: bar.advance(task, amount)
+        task, drawn = bar.add_task(title, total=total), 0.0
+
+        def advance(amount: int) -> None:
+            nonlocal drawn
+            bar.advance(task, amount)
+            if time.monotonic() - drawn >= SECONDS_BETWEEN_FRAMES:
+                drawn = time.monotonic()
+                bar.refresh()
+
+        yield advance
 
 
-def _line_printer(title: str, total: int) -> Callable[[int], None]:
+def _line_printer(title: str, total: int, estimates: bool) -> Callable[[int], None]:
     started = printed = time.monotonic()
     done = 0
 
@@ -45,7 +102,7 @@ def _line_printer(title: str, total: int) -> Callable[[int], None]:
         now = time.monotonic()
         if 0 < done < total and now - printed >= SECONDS_BETWEEN_LINES:
             printed = now
-            left = (now - started) * (total - done) / done
-            say(f"{title}: {done:,} of {total:,}, about {left:,.0f} s left")
+            left = f", about {(now - started) * (total - done) / done:,.0f} s left"
+            say(f"{title}: {done:,} of {total:,}{left if estimates else ''}")
 
     return advance

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from mlexp.errors import EXIT_INTERRUPTED, MlexpError, MlexpWarning
-from mlexp.terminal import say
+from mlexp.errors import EXIT_INTERRUPTED, EXIT_USAGE, UNDECODED, MlexpError, MlexpWarning
+from mlexp.terminal import prepare_streams, say
 from mlexp.version import __version__
 
 COMMANDS = ("run", "compare", "fetch", "info", "methods", "init", "export")
@@ -26,6 +26,14 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"mlexp.cli.{cmd_name}"), cmd_name)
         return command
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_streams()
+        try:
+            return super().main(*arguments, **options)
+        except MlexpError as error:  # from writing --help or --version
+            say(str(error))
+            sys.exit(error.exit_status)
+
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             _print_notes_once()
@@ -34,6 +42,11 @@ class _Commands(click.Group):
             except MlexpError as error:
                 say(str(error))
                 ctx.exit(error.exit_status)
+            except UnicodeEncodeError as error:
+                if not (found := UNDECODED.search(error.object)):
+                    raise
+                say(f"{found[0]!a} is not valid UTF-8. Rename it, and run the command again.")
+                ctx.exit(EXIT_USAGE)
             except KeyboardInterrupt:
                 say("Interrupted.")
                 ctx.exit(EXIT_INTERRUPTED)
@@ -58,6 +71,3 @@ def main() -> None:
 
     Start with `mlexp init`, then `mlexp run quickstart.yaml`.
     """
-    # A pipe's default encoding may lack the arrows and non-ASCII names in tables.
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")

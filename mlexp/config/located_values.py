@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.core.dataset import Dataset
-from mlexp.errors import ConfigError, DataError, plain, suggest
+from mlexp.errors import UNDECODED, ConfigError, DataError, encodable, plain, suggest
 from mlexp.methods.parameters import Check
 
 MOST_LEVELS = 32
@@ -188,6 +188,9 @@ def from_data(value: Any, place: str, level: int = 0) -> Node:
             f"{place}: a config holds text, numbers, lists and mappings, not a "
             f"{type(value).__name__}. Name code by its import path, as in 'sklearn.svm:LinearSVC'."
         )
+    # A folder's name reaches no table, so any will do.
+    if isinstance(value, str) and UNDECODED.search(value.rpartition(os.sep)[2]):
+        raise ConfigError(f"{encodable(place)}: {value!a} is not valid UTF-8. Rename it.")
     return Node(value, place, "" if value is None else str(value))
 
 

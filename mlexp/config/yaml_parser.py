@@ -144,7 +144,12 @@ class _Composer:
         return children
 
     def _scalar(self, event: Any, place: str) -> Node:
-        text = event.value
+        try:
+            # JSON writes a character beyond U+FFFF as two escapes.
+            text = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeError:
+            text = ascii(event.value)
+            self.faults.add(f"{place}: {text} holds an escape that is no character. Remove it.")
         return Node(text if event.style or event.tag else resolve(text), place, text)
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:

@@ -61,7 +61,8 @@ class _Cluster:
         try:
             if self._client.status != "running":
                 raise CancelledError
-            room = JOBS_PER_THREAD * self._count_threads()
+            # An adaptive cluster starts its first worker only when a task waits.
+            room = JOBS_PER_THREAD * max(1, self._count_threads())
             while self._waiting and len(self.running) < room:
                 self._submit(self._waiting.take())
             return self._handle_result(self._ended.get(timeout=HEARTBEAT_SECONDS))

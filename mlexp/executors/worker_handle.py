@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import IO, TypeAlias
@@ -16,6 +17,7 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.trial import Job, Record
 from mlexp.executors import worker_main
 from mlexp.executors.job_queue import Fault
+from mlexp.terminal import reserve_standard_descriptors
 
 SECONDS_TO_EXIT = 2
 _OWN_FRAMES = re.compile(rf'\n  File "{re.escape(worker_main.__file__)}".*(\n  File .*)*')
@@ -30,10 +32,23 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
+def _end_group(leader: int) -> None:
+    """joblib's tracker outlives SIGTERM, to remove what `n_jobs` has left in shared memory."""
+    if sys.platform == "win32":
+        return
+    deadline = time.monotonic() + SECONDS_TO_EXIT
+    with suppress(OSError):  # the group is gone
+        while time.monotonic() < deadline:
+            os.killpg(leader, 0)
+            time.sleep(0.01)
+        os.killpg(leader, signal.SIGKILL)
+
+
 class Worker:
     """Runs one job at a time. After `listen`, a thread passes each answer on."""
 
     def __init__(self) -> None:
+        reserve_standard_descriptors()
         self._pid = 0
         self._spawned: subprocess.Popen[bytes] | None = None
         self._requests: IO[bytes]
@@ -46,10 +61,10 @@ class Worker:
     @classmethod
     def fork(cls, datasets: Mapping[str, Dataset], siblings: Iterable["Worker"]) -> "Worker":
         """A copy of this process, with its datasets and its compiled kernels."""
+        worker = cls()
         (requests, to_child), (from_child, answers) = os.pipe(), os.pipe()
         lifeline, held = os.pipe()
         ours = [to_child, from_child, held, *(fd for w in siblings for fd in w._descriptors())]
-        worker = cls()
         worker._pid = os.fork()
         if worker._pid == 0:
             try:
@@ -132,13 +147,14 @@ class Worker:
             return self._status
         if sys.platform != "win32":
             with suppress(OSError):
-                os.killpg(self._pid, signal.SIGKILL)
+                os.killpg(self._pid, signal.SIGTERM)
         if self._spawned:
             self._spawned.kill()
             self._status = self._spawned.wait()
         else:
             os.kill(self._pid, signal.SIGKILL)
             self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        _end_group(self._pid)
         if self._listener:
             self._listener.join()
         with suppress(OSError):

@@ -98,6 +98,10 @@ def _detach_from_terminal() -> None:
         os.setpgid(0, 0)
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # joblib's tracker would report the clean-up after a stopped worker as a leak.
+    filters = os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork inherits the calling program's handler
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     # Kept alive, or a fork would flush what the driver had buffered in them a second time.

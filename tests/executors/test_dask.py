@@ -101,6 +101,21 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(lab, dask, 
     assert (remote.folder / scores).read_text() == (local.folder / scores).read_text()
 
 
+def test_jobs_are_submitted_before_any_worker_is_seen(lab, dask, monkeypatch):
+    """An adaptive cluster starts a worker only when a task waits."""
+    step = dask_driver._Cluster.step
+
+    def checked_step(cluster):
+        records = step(cluster)
+        assert cluster.running or records
+        return records
+
+    monkeypatch.setattr(dask_driver._Cluster, "_count_threads", lambda cluster: 0)
+    monkeypatch.setattr(dask_driver._Cluster, "step", checked_step)
+    lab.run({"Prior": lab.prior()}, scheduler=dask.address, protocol={"ratios": [0.7]})
+    assert (lab.fitted, lab.failed) == (1, 0)
+
+
 def test_a_hanging_fit_fails_alone_and_takes_no_dask_worker_with_it(lab, dask):
     workers = dask.client.nthreads()
     results = lab.run({"Bad": lab.prior("hang", rows=40)}, scheduler=dask.address, time_limit=2)
