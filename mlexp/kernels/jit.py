@@ -12,18 +12,23 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile on first call, and keep the machine code on disk for later processes."""
     folder = Path(function.__code__.co_filename).parent
     if folder != Path(__file__).parent:
         # The name picks the cache file, so an edit anywhere in the subpackage compiles afresh.
         function.__qualname__ += f"_{_checksum(folder):08x}"
     try:
-        dispatcher = _compiled(function, cache=True)
+        dispatcher = _compiled(function, cache=True, **options)
     except RuntimeError:  # neither the package nor the home folder is writable
-        return _compiled(function)
+        return _compiled(function, **options)
     _load_without_compiler(dispatcher)
     return dispatcher
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that, with its helpers, makes no array. It compiles in far less time."""
+    return kernel(function, _nrt=False)
 
 
 def helper(function: Function) -> Function:
