@@ -1,14 +1,22 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+OLDEST := .venv-oldest
 
-.PHONY: run test lint bench reproduce
+.PHONY: run test test-oldest lint bench reproduce
 
 run: $(VENV)/.core
 	@$(BIN)/mlexp run configs/quickstart.yaml
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto --dist worksteal -q $(TESTS)
+
+# The lowest versions that pyproject.toml allows. They have wheels for Python 3.11 and 3.12.
+# Two versions of numba would overwrite each other's cache.
+test-oldest: export NUMBA_CACHE_DIR := $(abspath $(OLDEST))/kernels
+test-oldest: $(OLDEST)/.test
+	$(OLDEST)/bin/mlexp run configs/quickstart.yaml --set protocol.cv=2 --out $$(mktemp -d $(OLDEST)/run.XXXX)
+	$(OLDEST)/bin/pytest -n auto --dist worksteal -q $(TESTS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -32,3 +40,11 @@ $(VENV)/.core: pyproject.toml | $(BIN)/pip
 $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[$*]'
 	@touch $@ $(VENV)/.core
+
+# pip cannot resolve to the lowest versions. UV_NATIVE_TLS has uv trust the system's certificates.
+$(OLDEST)/.test: pyproject.toml
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/pip install -q uv
+	UV_NATIVE_TLS=1 $(OLDEST)/bin/uv pip install -q --python $(OLDEST)/bin/python \
+		--resolution lowest-direct -e '.[test]'
+	@touch $@
