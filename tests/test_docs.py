@@ -15,7 +15,7 @@ from mlexp.config import load_config
 from mlexp.datasets import catalogue
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 CONFIGS = sorted(ROOT.glob("configs/*.yaml"))
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 SAVE_AS = re.compile(r"Save (?:this|it) as `([\w.]+)`[^\n]*\n\n\Z")

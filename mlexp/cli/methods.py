@@ -6,7 +6,7 @@ import click
 @click.command()
 @click.argument("name", required=False)
 def methods(name: str | None) -> None:
-    """List the methods, or describe one.
+    """List the methods by family, or describe one.
 
     With a NAME, show its parameters, defaults, grade, citation and choices.
     """

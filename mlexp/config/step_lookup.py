@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from mlexp.config.java_names import java_advice
 from mlexp.config.located_values import exists, locate, no_such_file, typing_advice
 from mlexp.config.wrapper_versions import with_wrapper_version
 from mlexp.core.spec import Spec
@@ -83,7 +84,7 @@ def no_such_method(name: str) -> str:
         )
     methods = registry.builtins()
     names = [*methods, *(alias for m in methods.values() for alias in m.aliases), *IMPORTED]
-    advice = typing_advice(name) or suggest(name, names)
+    advice = java_advice(name) or typing_advice(name) or suggest(name, names)
     parts = [part.strip() for part in re.split(r"[+,]", name)]
     if len(parts) > 1 and all(map(registry.find, parts)):
         advice = f" Write a chain as a list: [{', '.join(parts)}]."
@@ -108,7 +109,12 @@ def resolve_code(use: str, folder: Path) -> tuple[Spec, Any]:
         file, _, name = use.rpartition(".")
     if exists(folder / f"{file}.py"):
         return resolve_code(f"./{file}.py:{name}", folder)
-    spec = user_code.spec_of_import(f"{file}:{name}")
+    try:
+        spec = user_code.spec_of_import(f"{file}:{name}")
+    except ConfigError:
+        if java_advice(use):
+            raise ConfigError(no_such_method(use)) from None
+        raise
     return spec, user_code.find(spec)
 
 

@@ -64,6 +64,17 @@ def test_one_method_shows_its_defaults_grade_citation_and_choices():
         assert words in text
 
 
-def test_the_methods_page_is_current():
-    page = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
-    assert page == manual.markdown(), "run: python -m mlexp.config.manual > docs/methods.md"
+def test_the_list_is_grouped_by_family():
+    parts = {part.split("\n")[0]: part.split() for part in command("methods").stdout.split("\n\n")}
+    assert {"lp", "rakel", "homer"} <= set(parts["Label sets"])
+    assert {"mlknn", "brknn", "iblr"} <= set(parts["Neighbours"])
+    assert "pmu" in parts["Filters"]
+
+
+def test_the_methods_pages_are_current(tmp_path):
+    def texts(docs):
+        paths = [docs / "methods.md", *docs.glob("methods/*")]
+        return {path.relative_to(docs): path.read_text(encoding="utf-8") for path in paths}
+
+    manual.write_pages(tmp_path)
+    assert texts(ROOT / "docs") == texts(tmp_path), "run: python -m mlexp.config.manual"
