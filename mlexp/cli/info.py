@@ -89,14 +89,17 @@ def _role_parts(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _summary(dataset: "Dataset") -> dict[str, Any]:
+    import numpy as np
+
     from mlexp.datasets.describe import concerns, statistics
 
-    split, folds = dataset.split, enumerate(dataset.fold_names)
+    split = dataset.split
+    sizes = [] if dataset.folds is None else np.bincount(dataset.folds).tolist()
     return {
         "name": dataset.name,
         **statistics(dataset),
         "split": split and {"train": len(split.train), "test": len(split.test)},
-        "folds": {name: int((dataset.folds == at).sum()) for at, name in folds} or None,
+        "folds": dict(zip(dataset.fold_names, sizes, strict=True)) or None,
         "groups": None if dataset.groups is None else int(dataset.groups.max()) + 1,
         "words": sum(map(len, dataset.origin.text.values())),
         "label_counts": dict(zip(dataset.label_names, dataset.Y.sum(axis=0).tolist(), strict=True)),

@@ -61,6 +61,8 @@ def from_table(
             f"{table.paths[0]}: has no features beside its labels, ids and text columns. "
             "To learn from the words of a column, give it as `text`."
         )
+    if wordless := [column for column, found in origin.text.items() if not found]:
+        note(f"{table.paths[0]}: found no words in {listed(wordless)}.")
     limits.check_columns(table.paths[0], len(features) + len(word_names))
     names = [column.name for column in features]
     return Dataset(

@@ -159,7 +159,8 @@ def _leaks(dataset: Dataset, low: FloatArray, high: FloatArray) -> Iterator[Conc
         yield Concern(
             "leak",
             f"feature {', '.join(pairs[:3])}{more}, up to its coding. "
-            "If it was made from the label, it gives the answer away: list it under `ignore`.",
+            "If it was made from the label, it gives the answer away: remove it, or list its "
+            "column under `ignore`.",
         )
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, IndexArray
+from mlexp.core.arrays import IndexArray
 from mlexp.core.dataset import Split
 from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.values import natural_order, required_texts, texts_of, without_point
@@ -74,7 +74,8 @@ def read_folds(
         )
     if len(set(parts)) == len(_PARTS):
         note(f"{place} has a validation part, which joins the training rows.")
-    tested: BoolArray = np.equal(parts, "test" if "test" in parts else "valid")[codes]
+    held_out = "test" if "test" in parts else "valid"
+    tested = np.array([part == held_out for part in parts])[codes]
     return Split("given", np.flatnonzero(~tested), np.flatnonzero(tested)), None, ()
 
 

@@ -39,7 +39,7 @@ def repeated_labels(table: RawTable, indices: Iterable[int], labels: Labels) -> 
 
 def _by_name(names: list[str]) -> dict[str, int]:
     """Each label's position under its name, and under that name with an affix such as `is_`."""
-    position = {}
+    position: dict[str, int] = {}
     for at, name in enumerate(map(plain, names)):
         for affix in ("is", "has", "tag", "label", "class", "genre", "category"):
             position |= dict.fromkeys((affix + name, name.removeprefix(affix)), at)

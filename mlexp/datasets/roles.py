@@ -30,8 +30,9 @@ def parse_roles(given: dict[str, Any]) -> Roles:
             raise DataError(f"unknown must be {' or '.join(UNKNOWN)}, not {value!r}.")
         if role == "min_positives" and not (isinstance(value, Integral) and int(value) >= 0):
             raise DataError(f"min_positives must be a number of rows, such as 10, not {value!r}.")
-        values[role] = names if role in MANY_COLUMNS else names[0]
-    return Roles(**values | {"min_positives": int(values.get("min_positives", 0))})
+        one = int(value) if role == "min_positives" else "".join(names)
+        values[role] = names if role in MANY_COLUMNS else one
+    return Roles(**values)
 
 
 def read_as_text(roles: Roles) -> list[str]:

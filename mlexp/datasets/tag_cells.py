@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from mlexp.datasets import printed
 from mlexp.io.cells import number, truth
@@ -33,25 +33,32 @@ class FormError(ValueError):
     """A cell that fits no form. Its arguments are the cell, and the rest of a sentence on it."""
 
 
-def split_cells(cells: Sequence[str], separator: str | None) -> tuple[list[Items], str | None]:
-    """Each cell's items, and the separator of plain text: empty if a cell is one tag.
+class Form(NamedTuple):
+    """What a few cells may not tell of how their column is written."""
 
-    No cell is empty. A `separator` that is given is used in place of a guess.
-    """
-    for form, pattern in _EACH_ENCLOSED.items():
+    separator: str | None = None
+    """Between tags without quotes; empty if such a cell is one tag."""
+    is_plain: bool = False
+    """Whether cells are written without brackets, so that `(none)` is a tag."""
+
+
+def split_cells(cells: Sequence[str], form: Form) -> tuple[list[Items], Form]:
+    """Each cell's items, and their form. No cell is empty. What `form` says is not guessed."""
+    separator = form.separator
+    for brackets, pattern in _EACH_ENCLOSED.items():
         fits = [not pattern.sub("", cell) for cell in cells]
         several = any(len(pattern.findall(cell)) > 1 for cell in cells)
-        if (all(fits) and form == "angles") or (several and 2 * sum(fits) >= len(fits)):
+        if (all(fits) and brackets == "angles") or (several and 2 * sum(fits) >= len(fits)):
             if not all(fits):
                 raise FormError(cells[fits.index(False)], "unlike the others, is not in brackets")
-            return [[(tag, None) for tag in pattern.findall(cell)] for cell in cells], None
+            return [[(tag, None) for tag in pattern.findall(cell)] for cell in cells], Form()
     enclosed = sum(cell[0] in "[{" or bool(_ENCLOSED.fullmatch(cell)) for cell in cells)
-    if 2 * enclosed > len(cells) or any(map(_SURELY_PRINTED.match, cells)):
+    if (2 * enclosed > len(cells) and not form.is_plain) or any(map(_SURELY_PRINTED.match, cells)):
         return _collections(cells, separator)
     if all(map(_QUOTED.fullmatch, cells)):
         return _collections([f"[{cell}]" for cell in cells], separator)
     separator = _separator(cells) if separator is None else separator
-    return _weighted([_pieces(cell, separator) for cell in cells]), separator
+    return _weighted([_pieces(cell, separator) for cell in cells]), Form(separator, is_plain=True)
 
 
 def _separator(cells: Sequence[str]) -> str:
@@ -100,7 +107,7 @@ def _weighted(cells: list[list[str]]) -> list[Items]:
     return [[found.get(tag, (tag, None)) for tag in tags] for tags in cells]
 
 
-def _collections(cells: Sequence[str], separator: str | None) -> tuple[list[Items], str | None]:
+def _collections(cells: Sequence[str], separator: str | None) -> tuple[list[Items], Form]:
     values, unquoted = {}, {}
     for cell in cells:
         try:
@@ -117,7 +124,7 @@ def _collections(cells: Sequence[str], separator: str | None) -> tuple[list[Item
             items[cell] = _items(list(value.values()) if by_id and value else value)
         except ValueError:
             raise FormError(cell, "is neither a list of tags nor tags with weights") from None
-    return [items[cell] for cell in cells], separator if unquoted else None
+    return [items[cell] for cell in cells], Form(separator if unquoted else None)
 
 
 def _inside(cell: str) -> str:

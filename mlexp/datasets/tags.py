@@ -11,7 +11,7 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.datasets.tag_cells import SEPARATORS, FormError, Items, is_mark, split_cells
+from mlexp.datasets.tag_cells import SEPARATORS, Form, FormError, Items, is_mark, split_cells
 from mlexp.datasets.values import natural_order, texts_of, without_point
 from mlexp.errors import DataError
 from mlexp.io.cells import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy, truth
@@ -72,9 +72,12 @@ def read_tags(table: RawTable, index: int, form: dict[str, Any] | None = None) -
     try:
         items: list[Items]
         if _are_bits(filled) and (is_vector or not form):
-            items, separator = [[(bit, None) for bit in cell] for cell in filled], None
+            items, found = [[(bit, None) for bit in cell] for cell in filled], Form()
         else:
-            items, separator = split_cells(filled, form.get("separator") if form else None)
+            earlier = (
+                Form(form["separator"], form["is_plain"]) if form and not is_vector else Form()
+            )
+            items, found = split_cells(filled, earlier)
         vectors = _vectors(filled, items, form) if is_vector or not form else None
     except FormError as error:
         cell, fault = error.args
@@ -95,8 +98,8 @@ def read_tags(table: RawTable, index: int, form: dict[str, Any] | None = None) -
     read = dict(zip(filled, map(_marked, items), strict=True))
     cells = [read.get(text, unknown) if text else {} for text in texts]
     names = _names(cells)
-    remarks = _remarks(filled, items, separator, names)
-    return Tags(cells, codes, names, {"kind": "tags", "separator": separator}, remarks)
+    remarks = _remarks(filled, items, found.separator, names)
+    return Tags(cells, codes, names, {"kind": "tags", **found._asdict()}, remarks)
 
 
 def spread_tags(table: RawTable, indices: Sequence[int]) -> Tags:

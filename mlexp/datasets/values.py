@@ -83,7 +83,8 @@ def match_categories(
     exact |= {value: code for code, value in enumerate(categories)}
     loose: dict[object, int | None] = {}
     for code, value in enumerate(categories):
-        loose[key] = None if (key := _meaning(value)) in loose else code
+        key = _meaning(value)
+        loose[key] = None if key in loose else code
     texts, codes = texts_of(table, index)
     found, unseen = np.full(len(texts), np.nan), []
     for at, text in enumerate(texts):

@@ -70,3 +70,17 @@ def test_a_file_that_numbers_its_categories_otherwise_gets_the_first_files_codes
     second = save("b.arff", arff % ("pink,blue,red", "red,1\nblue,0\npink,0\n"))
     with pytest.warns(MlexpWarning, match=r"'colour' has values that .* missing: 'pink'"):
         assert_array_equal(mlexp.load(second, like=first).X.ravel(), [0, 2, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("cells", "later", "labels"),
+    [
+        (["(none)", "a|b", "b"], "(none)", [1, 0, 0]),
+        (["a b", "b", "a"], "a b", [1, 1]),
+        (["[0, 1]", "[1]", "[2]"], "[0, 1]", [1, 1, 0]),
+        (["[0, 1]", "[1, 1]"], "[0, 1]", [0, 1]),
+    ],
+)
+def test_a_single_row_has_its_tags_read_as_the_whole_column_had(cells, later, labels):
+    first = mlexp.load(pd.DataFrame({"x": 0.5, "tags": cells}), "tags")
+    assert applied(first, x=[0.5], tags=later).Y.tolist() == [labels]
