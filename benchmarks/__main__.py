@@ -13,7 +13,9 @@ NAMES = (
     "dec",
     "dec_subspace",
     "command",
+    "first_run",
     "scale",
+    "squares",
     "reading",
     "trials",
 )

@@ -67,6 +67,10 @@ class Counts:
         # The pairs of a label with itself add up to the relevance, as C(f;l;l) = I(f;l).
         return (ordered_pairs - self.relevance) / 2
 
+    def one_hot(self) -> tuple[Matrix, IndexArray]:
+        """A 0/1 column for each value but 0, as CSR, and where each feature's columns begin."""
+        return self._values[:, :-1], self._first_value
+
     def information(self, feature: int) -> FloatArray:
         """I(f;feature)."""
         return self._information(self._feature(feature)) * self._unit

@@ -1,8 +1,5 @@
 """MFS-KA: the mix of one kernel per feature that best aligns with a mix of one per label."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from scipy import linalg, optimize, sparse
 
@@ -10,10 +7,10 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.facts import DataShape
-from mlexp.methods.families.information import check_feature_limit
+from mlexp.methods.families.information import MOST_PAIRED_FEATURES
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.row_differences import range_scaled
+from mlexp.methods.numerics.wide_kernel_mix import WideKernelMix
 from mlexp.methods.parameters import OneOf, Whole, param
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import TIE, best_first
@@ -25,8 +22,10 @@ class MFSKA(Selector):
     """Multi-label feature selection by kernel alignment.
 
     Weighs one kernel per feature and one per label so that the two sums align best, and ranks the
-    features by their weights. It compares all pairs of features, so it takes at most 5,000.
-    After `fit`, see `feature_weights_` and `label_weights_`.
+    features by their weights. After `fit`, see `feature_weights_` and `label_weights_`.
+
+    It compares all pairs of features. Beyond 5,000 it holds only those that share a row, and solves
+    by projected gradients. The rows may then hold 200 million pairs of non-zero values in all.
     """
 
     name = "mfs_ka"
@@ -51,16 +50,10 @@ class MFSKA(Selector):
         "norm", OneOf("norm", "none"), "scale each feature's kernel to norm 1, or leave it"
     )
 
-    @classmethod
-    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        check_feature_limit(cls.name, shape.features or 0)
-
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
-        d = X.shape[1]
         scaled, ranges = range_scaled(X, levels)
-        products = _kernel_products(scaled, Y, levels)
-        features, labels = KernelMix(products[:d, :d]), KernelMix(products[d:, d:])
-        between = divide_or_zero(products[:d, d:], np.outer(features.norms, labels.norms))
+        features, labels, products = _kernels(scaled, Y, levels)
+        between = divide_or_zero(products, np.outer(features.norms, labels.norms))
 
         label_mix = labels.norms  # equal weights, before the kernels were scaled to norm 1
         for _ in range(self._value("rounds")):
@@ -99,19 +92,29 @@ class KernelMix:
         return _unit_sum(np.where(weights > TIE, weights, 0))
 
 
-def _kernel_products(X: Matrix, Y: LabelArray, levels: IndexArray) -> FloatArray:
+def _kernels(
+    X: Matrix, Y: LabelArray, levels: IndexArray
+) -> tuple[KernelMix | WideKernelMix, KernelMix, FloatArray]:
+    """The features' kernels, the labels', and the inner products between the two."""
+    encode, d = Encoder(X, levels), len(levels)
+    first = np.searchsorted(encode.origin, np.arange(d + 1))
+    if first[-1] <= MOST_PAIRED_FEATURES:
+        products = _kernel_products(encode(X), Y, first)
+        return KernelMix(products[:d, :d]), KernelMix(products[d:, d:]), products[:d, d:]
+    features, centred = WideKernelMix(encode(X), first), Y - Y.mean(axis=0)
+    return features, KernelMix((centred.T @ centred) ** 2), features.products_with(Y)
+
+
+def _kernel_products(X: Matrix, Y: LabelArray, first: IndexArray) -> FloatArray:
     """The inner products of the centred linear kernels of the features, then of the labels."""
-    encode = Encoder(X, levels)
-    check_feature_limit("mfs_ka", len(encode.origin))
-    columns = sparse.hstack([encode(X), sparse.csr_matrix(Y)], format="csr", dtype=np.float64)
+    columns = sparse.hstack([X, sparse.csr_matrix(Y)], format="csr", dtype=np.float64)
     means = np.bincount(columns.indices, columns.data, columns.shape[1]) / len(Y)
     scatter = np.zeros((len(means), len(means)))
     for start in range(0, len(Y), ROWS_PER_BLOCK):
         centred = columns[start : start + ROWS_PER_BLOCK].toarray() - means
         scatter += centred.T @ centred
     # <xx', yy'> = (x.y)^2, and a nominal feature's kernel is the sum of its columns' kernels.
-    firsts = np.searchsorted(encode.origin, np.arange(len(levels)))
-    firsts = np.append(firsts, np.arange(len(encode.origin), len(means)))
+    firsts = np.append(first[:-1], np.arange(first[-1], len(means)))
     np.square(scatter, out=scatter)
     return np.add.reduceat(np.add.reduceat(scatter, firsts, axis=0), firsts, axis=1)
 

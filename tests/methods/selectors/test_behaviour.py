@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mlexp import D2F, LRFS, MFSLM, RFML, RandomSelector
-from mlexp.errors import DataError, MlexpWarning
+from mlexp.errors import MlexpWarning
 from mlexp.methods import registry
 from tests.methods.selectors.samples import NAMES, awkward, coarse, planted, selector
 
@@ -101,12 +101,6 @@ def test_wide_sparse_data_is_never_made_dense_or_square(name):
     finally:
         tracemalloc.stop()
     assert peak < 3000 * 3000 * 8 / 4
-
-
-@pytest.mark.parametrize("name", ["grro", "mfs_ka"])
-def test_too_many_features_to_pair_are_refused_with_the_fix(name):
-    with pytest.raises(DataError, match=rf"{name} .* not 6000\. Put a quicker selector before"):
-        selector(name).fit(sparse.eye(4, 6000), np.eye(4))
 
 
 def test_mfslm_weighs_independent_labels_equally():
