@@ -23,7 +23,7 @@ from mlexp.core.experiment import Experiment, Tune
 from mlexp.core.metrics import CONVENTIONS, DEFAULT_METRICS
 from mlexp.core.spec import Chain
 from mlexp.datasets import catalogue
-from mlexp.errors import ConfigError, note
+from mlexp.errors import ConfigError, encodable, note
 from mlexp.methods.parameters import Check, Number, Whole
 from mlexp.metrics import METRICS
 
@@ -63,7 +63,7 @@ def load_config(
         root, folder, name = from_data(config, "config"), Path(), "experiment"
     else:
         path = Path(config)
-        root, folder, name = read_file(path, faults), path.parent, path.stem
+        root, folder, name = read_file(path, faults), path.parent, encodable(path.stem)
     if not root.is_mapping:
         raise root.must_be("a config", "a mapping with `datasets` and `methods`")
     for override in overrides:

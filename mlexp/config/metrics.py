@@ -10,6 +10,7 @@ from typing import Any
 from mlexp.config.located_values import Faults, Node, key_form
 from mlexp.config.step_lookup import resolve_code
 from mlexp.config.sweeps import literal
+from mlexp.config.watch import WATCH, with_watched
 from mlexp.core.metrics import INPUTS, Metric
 from mlexp.core.results import TEXT_COLUMNS, TIME_COLUMNS
 from mlexp.errors import ConfigError, plain, suggest
@@ -81,6 +82,8 @@ def _own_metric(node: Node, folder: Path) -> Metric:
         spec, function = resolve_code(use, folder)
     except ConfigError as error:
         raise own["use"].error(str(error)) from None
+    if WATCH in given and WATCH not in named_parameters(function):
+        spec = with_watched(spec, given.pop(WATCH), folder)
     arguments = {name: literal(value).data for name, value in given.items()}
     takes_known = _check_call(node, use, function, arguments)
     name = own["name"].name("name") if "name" in own else re.split("[:.]", spec.use)[-1]

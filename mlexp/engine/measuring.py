@@ -12,12 +12,13 @@ import numpy as np
 
 from mlexp.core.metrics import Figures, Metric
 from mlexp.core.trial import MetricFailure
-from mlexp.errors import MlexpError
+from mlexp.errors import MlexpError, encodable
 from mlexp.methods.external.calling import guarded
 from mlexp.metrics import measure
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.metrics.registry import routine_figures
 from mlexp.steps.build import target_of
+from mlexp.steps.isolation import isolated, start_afresh
 
 SEED = 0
 """For a metric that draws from the global generators: every method then gets the same draws."""
@@ -44,7 +45,9 @@ def measure_all(
             continue
         with warnings.catch_warnings(record=True, action="always") as caught:
             try:
-                values[column] = _call(metric, case)
+                start_afresh(metric.code)
+                with isolated(metric.code, SEED, ""):
+                    values[column] = _call(metric, case)
             except Exception as error:
                 kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
                 text = _about(metric, f"{kind}{error}")
@@ -89,4 +92,4 @@ def _as_number(value: Any) -> float:
 
 def _about(metric: Metric, message: str) -> str:
     first_line = message.strip().partition("\n")[0]
-    return f"the metric {metric.name}: {first_line}"
+    return encodable(f"the metric {metric.name}: {first_line}")

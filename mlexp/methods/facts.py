@@ -37,6 +37,12 @@ class DataShape(NamedTuple):
     labels: int
 
 
+def as_words(words: Any, n_features: int) -> BoolArray:
+    if np.shape(words) != (n_features,) or not np.isin(words, (0, 1)).all():
+        raise DataError(f"words must be a mask of the {n_features} features.")
+    return np.asarray(words, dtype=bool)
+
+
 def as_facts(groups: Any, known: Any, shape: tuple[int, ...]) -> Facts:
     """From what a caller passes to `fit`. `shape` is that of Y."""
     if groups is not None:

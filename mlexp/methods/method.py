@@ -14,7 +14,7 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError
 from mlexp.methods import inputs, nested_parameters, outputs
-from mlexp.methods.facts import NO_FACTS, DataShape, Facts, as_facts
+from mlexp.methods.facts import NO_FACTS, DataShape, Facts, as_facts, as_words
 from mlexp.methods.overrides import bypasses_override
 from mlexp.methods.parameters import Parameter
 
@@ -90,13 +90,15 @@ class Method(BaseEstimator):
         Y: Any = None,
         groups: Any = None,
         known: Any = None,
+        words: Any = None,
     ) -> Self:
         """Learn from training rows. `y`, also spelt `Y`, holds the 0/1 labels, rows by labels.
 
         `nominal` marks the nominal features: a mask, or each feature's number of declared values
         (0 if numeric). A DataFrame's categorical columns are nominal without it.
         `groups` keeps rows together in the method's own hold-outs. `known` is a mask like `y`,
-        false where a label is unknown; such a label reads as 0.
+        false where a label is unknown; such a label reads as 0. `words` marks the features that are
+        word counts, for `tfidf`.
         """
         with outputs.array_output():
             X, Y, levels = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
@@ -104,6 +106,8 @@ class Method(BaseEstimator):
             if groups is not None or known is not None:
                 facts = as_facts(groups, known, Y.shape)._replace(words=facts.words)
                 Y = Y if facts.known is None else Y * facts.known
+            if words is not None:
+                facts = facts._replace(words=as_words(words, X.shape[1]))
             with self._knowing(facts):
                 self._fit(X, Y, levels)
         return self

@@ -28,7 +28,7 @@ class Use(NamedTuple):
 
 class Memory:
     def __init__(self, arrays: Iterable[Any]) -> None:
-        self._held = list(arrays)
+        self._held = [array for array in arrays if array is not None]
         self._names = {_identity(array): str(i) for i, array in enumerate(self._held)}
         self._results: dict[str, tuple[Any, list[Use]]] = {}
         self.uses: list[Use] = []

@@ -72,7 +72,7 @@ def _dataset(plan: Plan, source: DataSource) -> dict[str, Any]:
 def _method(grids: Sequence[Grid], partial: Mapping[str, Any]) -> dict[str, Any]:
     chains = [setting.chain for grid in grids for setting in grid.settings]
     return {
-        "steps": [_unswept(describe(specs[0]), specs) for specs in zip(*chains, strict=True)],
+        "steps": [_step(specs) for specs in zip(*chains, strict=True)],
         "settings": {
             setting.label: dict(setting.values)
             for grid in grids
@@ -82,18 +82,25 @@ def _method(grids: Sequence[Grid], partial: Mapping[str, Any]) -> dict[str, Any]
     }
 
 
-def _unswept(step: Mapping[str, Any], specs: Sequence[Spec]) -> dict[str, Any]:
+def _step(specs: Sequence[Spec]) -> dict[str, Any]:
+    """One place in a method's chain. If it sweeps over names, the others are `alternatives`."""
+    by_name: dict[str, list[Spec]] = {}
+    for spec in specs:
+        by_name.setdefault(spec.use, []).append(spec)
+    first, *others = map(_unswept, by_name.values())
+    return {**first, "alternatives": others} if others else first
+
+
+def _unswept(specs: Sequence[Spec]) -> dict[str, Any]:
     """A step's description, with only the parameters on which all its settings agree."""
-    first = specs[0].params
-    step = dict(step)
+    step, first = describe(specs[0]), specs[0].params
     step["params"] = {
         name: value
         for name, value in step["params"].items()
         if all(_plain(spec.params.get(name)) == _plain(first.get(name)) for spec in specs)
     }
-    bases = [base for spec in specs if isinstance(base := spec.params.get("base"), Spec)]
-    if step.get("base") and bases:
-        step["base"] = _unswept(step["base"], [b for b in bases if b.use == bases[0].use])
+    if bases := [base for spec in specs if isinstance(base := spec.params.get("base"), Spec)]:
+        step["base"] = _step(bases)
     return step
 
 

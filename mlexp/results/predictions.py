@@ -13,6 +13,7 @@ from mlexp.engine.plan import Grid, Plan
 from mlexp.engine.store import Store
 from mlexp.errors import note
 from mlexp.io.filenames import readable_names
+from mlexp.io.spreadsheets import as_text
 from mlexp.metrics import per_label
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.results.folder import CsvTable, name_columns
@@ -72,12 +73,14 @@ class Predictions:
         return unpack(self._store.scores(self._records[key], self._plan.n_labels_of(key)))
 
     def _test_rows(self, grid: Grid, cells: Callable[[Prediction], Any]) -> Iterator[list[Any]]:
+        ids = self._plan.datasets[grid.dataset].ids
         for j, setting in enumerate(grid.settings):
             label = setting.label
             for split, keys in zip(grid.splits, grid.keys, strict=True):
                 if (prediction := self._read(keys[j])) is not None:
                     for row, values in zip(split.test.tolist(), cells(prediction), strict=True):
-                        yield [label, split.name, row, *values.tolist()]
+                        own_id = [] if ids is None else [as_text(ids[row])]
+                        yield [label, split.name, row, *own_id, *values.tolist()]
 
     def _label_rows(self, grid: Grid, names: list[str], keys: Sequence[str]) -> Iterator[list[Any]]:
         """The splits' test rows are pooled, since many folds lack a rare label."""
@@ -98,14 +101,18 @@ class Predictions:
 
 def _columns(dataset: Dataset) -> list[str]:
     """Ours keep their names, since scripts rely on them."""
+    id_column = [] if dataset.ids is None else [dataset.origin.id or "id"]
     columns = dict.fromkeys(OWN_COLUMNS)
-    taken = {*OWN_COLUMNS, *dataset.label_names}
-    for name in dataset.label_names:
+    taken = {*OWN_COLUMNS, *id_column, *dataset.label_names}
+    for name, kind in [
+        *((n, "id") for n in id_column),
+        *((n, "label") for n in dataset.label_names),
+    ]:
         column = name
         if name in columns:
             while column in taken:
-                column += " (label)"
+                column += f" ({kind})"
             taken.add(column)
-            note(f"{dataset.name}: in predictions/, the label {name!r} is headed {column!r}.")
+            note(f"{dataset.name}: in predictions/, the {kind} {name!r} is headed {column!r}.")
         columns[column] = None
     return list(columns)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from mlexp.core.spec import Spec
-from mlexp.errors import MlexpError, MlexpWarning
+from mlexp.errors import MlexpError, MlexpWarning, encodable
 from mlexp.methods.outputs import array_output
 from mlexp.methods.shared_work import Memory, Use, remembering
 
@@ -36,10 +36,10 @@ def metered(spec: Spec, memory: Memory) -> Iterator[Meter]:
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
             meter.error = _named(spec, kind + str(error))
-            meter.traceback = _encodable(traceback.format_exc())
+            meter.traceback = encodable(traceback.format_exc())
     meter.seconds, meter.uses = time.process_time() - started, tuple(memory.uses)
     meter.notes = tuple(
-        _encodable(str(w.message)) if w.category is MlexpWarning else _named(spec, str(w.message))
+        encodable(str(w.message)) if w.category is MlexpWarning else _named(spec, str(w.message))
         for w in caught
     )
 
@@ -51,10 +51,5 @@ def work_name(*parts: object) -> str:
 
 
 def _named(spec: Spec, message: str) -> str:
-    line = _encodable(message.strip().partition("\n")[0])
+    line = encodable(message.strip().partition("\n")[0])
     return line if line.startswith(spec.use) else f"{spec.use}: {line}"
-
-
-def _encodable(text: str) -> str:
-    """Outside code can put lone surrogates in a message, as from an undecodable file name."""
-    return text.encode(errors="backslashreplace").decode()

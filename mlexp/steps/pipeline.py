@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, Self
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
@@ -11,6 +12,7 @@ from mlexp.errors import note
 from mlexp.methods.base import Method
 from mlexp.methods.inputs import either_spelling
 from mlexp.steps.build import build_step
+from mlexp.steps.stage import of_kept_columns
 
 
 class NominalPipeline(Pipeline):
@@ -25,18 +27,21 @@ class NominalPipeline(Pipeline):
         Y: Any = None,
         groups: Any = None,
         known: Any = None,
+        words: Any = None,
     ) -> Self:
         """Fit the steps in turn. `nominal` is a mask over the features, or their `levels`."""
         Y = either_spelling(y, Y)
-        facts = {k: v for k, v in {"groups": groups, "known": known}.items() if v is not None}
+        facts = {"groups": groups, "known": known, "words": words}
         *transformers, last = (step for _, step in self.steps)
         for step in transformers:
             if isinstance(step, Method):
-                X, nominal = step.fit(X, Y, nominal, **facts).transform(X), step.levels_out_
+                X, nominal = step.fit(X, Y, nominal, **_given(facts)).transform(X), step.levels_out_
+                if facts["words"] is not None:
+                    facts["words"] = of_kept_columns(step, np.asarray(facts["words"]))
             elif step not in (None, "passthrough"):
-                X, nominal = step.fit_transform(X, Y), None
+                X, nominal, facts["words"] = step.fit_transform(X, Y), None, None
         if isinstance(last, Method):
-            last.fit(X, Y, nominal=nominal, **facts)
+            last.fit(X, Y, nominal=nominal, **_given(facts))
         elif last not in (None, "passthrough"):
             last.fit(X, Y)
         return self
@@ -45,6 +50,11 @@ class NominalPipeline(Pipeline):
     def fit_transform(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Any:
         """For a slice without the classifier, such as `pipeline[:-1]`."""
         return self.fit(X, y, nominal, Y=Y).transform(X)
+
+
+def _given(facts: dict[str, Any]) -> dict[str, Any]:
+    """A subclass's own `fit` may not take them."""
+    return {name: value for name, value in facts.items() if value is not None}
 
 
 def assemble(chain: Chain, seed: int, split_name: str) -> Any:

@@ -6,7 +6,7 @@ fitting its chain alone.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from mlexp.methods.shared_work import Memory
 from mlexp.steps.build import build_step, path_parameter
 from mlexp.steps.groups import has_flat_cost, is_cheap, pathless, work_group
 from mlexp.steps.handover import can_hand_over, selectors_from
+from mlexp.steps.isolation import isolated, start_afresh
 from mlexp.steps.metering import Meter, metered
 from mlexp.steps.stage import Stage
 
@@ -91,7 +92,7 @@ class _Fitter:
 
     def descend(self, pending: Sequence[_Pending], stage: Stage) -> Iterator[Outcome]:
         for workmates in _grouped(pending, lambda p: work_group(p.steps[0])):
-            memory = Memory([stage.train, stage.test, self.Y])
+            memory = Memory([stage.train, stage.test, self.Y, stage.everything])
             for group in _path_groups(workmates):
                 self._memory = memory
                 settings = _grouped(group, lambda p: p.steps[0].digest)
@@ -243,10 +244,13 @@ class _Fitter:
             )
 
     def _build(self, spec: Spec) -> Any:
+        start_afresh(spec)
         return build_step(spec, self.seed, self.split.name)
 
-    def _metered(self, spec: Spec) -> AbstractContextManager[Meter]:
-        return metered(spec, self._memory)
+    @contextmanager
+    def _metered(self, spec: Spec) -> Iterator[Meter]:
+        with metered(spec, self._memory) as meter, isolated(spec, self.seed, self.split.name):
+            yield meter
 
     def _facts(self, stage: Stage, *, on_all: bool = False) -> Facts:
         facts = self._all_facts._replace(known=None) if on_all else self._train_facts

@@ -73,14 +73,21 @@ class Stage:
 
     def after(self, step: Any, spec: Spec) -> "Stage":
         """With `name`, `origin` and `selected` as they are after a fitted step."""
-        return self._narrowed(step, work_name(self.name, spec.digest)).add_objective(step, spec.use)
+        origin, selected = self.origin, self.selected
+        if origin is not None:
+            if isinstance(step, Selector):
+                selected = tuple(origin[step.selected_].tolist())
+            origin = of_kept_columns(step, origin)
+        name = work_name(self.name, spec.digest)
+        return replace(self, name=name, origin=origin, selected=selected).add_objective(
+            step, spec.use
+        )
 
-    def _narrowed(self, step: Any, name: str) -> "Stage":
-        if self.origin is not None and isinstance(step, Selector):
-            selected = self.origin[step.selected_]
-            kept = tuple(selected.tolist())
-            return replace(self, name=name, origin=np.sort(selected), selected=kept)
-        if self.origin is not None and hasattr(step, "columns_kept_"):
-            return replace(self, name=name, origin=self.origin[step.columns_kept_])
-        keeps_columns = step.role == "preprocessing" and len(step.levels_out_) == len(self.levels)
-        return replace(self, name=name, origin=self.origin if keeps_columns else None)
+
+def of_kept_columns(step: Any, values: np.ndarray) -> np.ndarray | None:
+    """Of a value for each input column, those that follow its output. None after a projection."""
+    if isinstance(step, Selector):
+        return values.take(np.sort(step.selected_))
+    if hasattr(step, "columns_kept_"):
+        return values.take(step.columns_kept_)
+    return values if step.role == "preprocessing" and len(step.levels_out_) == len(values) else None

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mlexp.errors import DataError, MlexpWarning, RunError
@@ -137,3 +138,21 @@ def test_a_steps_objective_is_kept_once_for_all_the_sizes_that_share_its_fit(lab
     assert table.iteration.is_unique
     assert table.iteration.iloc[-1] == 500
     assert np.array_equal(table.objective, 1 / table.iteration)
+
+
+def test_predictions_carry_each_rows_id_as_text(lab):
+    ids = ["=1+1", "-7", *(f"{i:03}" for i in range(2, len(lab.X)))]
+    table = pd.read_csv("toy.csv")
+    table.insert(0, "row", ids)
+    table.to_csv("toy.csv", index=False)
+    results = lab.run({"ML-kNN": "mlknn"}, datasets=[lab.data | {"id": "row"}], predictions=True)
+    assert results.manifest["predictions"][0]["scores"] == "predictions/toy/ml-knn/scores.csv"
+    written = pd.read_csv(lab.out / "predictions/toy/ml-knn/scores.csv", dtype={"row (id)": str})
+    assert list(written.sort_values("row")["row (id)"]) == ["'=1+1", *ids[1:]]
+
+
+def test_the_manifest_describes_every_name_in_a_sweep(lab):
+    steps = [{"use": ["pmu", "scls"], "n_features": 2}, {"use": "br", "base": ["c45", "mlnb"]}]
+    selector, classifier = lab.run({"M": steps}).manifest["methods"]["M"]["steps"]
+    assert [step["use"] for step in (selector, *selector["alternatives"])] == ["pmu", "scls"]
+    assert classifier["base"]["alternatives"][0]["citation"]["year"] == 2009
