@@ -64,7 +64,9 @@ TEXT_FORMATS: dict[str, tuple[str, str, Callable[[np.ndarray], Iterator[str]]]] 
 def write(title: str, cells: np.ndarray, scale: int, folder: Path) -> Path:
     if title not in TEXT_FORMATS:
         stored = sparse.vstack([sparse.csr_matrix(cells, dtype=float)] * scale, format="csc")
-        savemat(path := folder / f"{scale}.mat", {"X": stored[:, :FEATURES], "Y": stored[:, FEATURES:]})
+        savemat(
+            path := folder / f"{scale}.mat", {"X": stored[:, :FEATURES], "Y": stored[:, FEATURES:]}
+        )
         return path
     name, header, rows = TEXT_FORMATS[title]
     content = (header + "".join(f"{row}\n" for row in rows(cells)) * scale).encode()
@@ -132,7 +134,9 @@ def each_format(rows: int) -> Iterator[list[object]]:
     for title in (*TEXT_FORMATS, "MATLAB, sparse"):
         with tempfile.TemporaryDirectory() as folder:
             small, large = (write(title, cells, scale, Path(folder)) for scale in (1, SCALE))
-            once, used = (harness.call(with_mlexp, p, LABELS, small, repeats=1) for p in (small, large))
+            once, used = (
+                harness.call(with_mlexp, p, LABELS, small, repeats=1) for p in (small, large)
+            )
             harness.require(used.result[0] == rows * SCALE, "every row is read")
             yield [title, large.stat().st_size / 1e6, once.cpu, used.cpu, used.result[1] / 1e6]
 

@@ -28,7 +28,8 @@ def export(config: Path, suffix: str, out: Path | None, overrides: tuple[str, ..
     """Write a config's folds for MATLAB, R or Weka.
 
     Each fold gets a folder with its training rows, and its test rows without their labels. Save
-    your method's answer there, and read it back with a `rankings` or a `scores` step.
+    your method's answer there, and read it back with a `rankings` or a `scores` step. Groups, and
+    the training labels under `missing` or `noise`, get files of their own.
     """
     from mlexp.config import load_config
     from mlexp.config.export_folds import INDEX, export_folds

@@ -6,6 +6,8 @@ import ssl
 import time
 import urllib.error
 import urllib.request
+from email.message import Message
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote, urlsplit
@@ -18,8 +20,14 @@ STALL_SECONDS = 10.0
 SLOWEST_BYTES_PER_SECOND = 500
 RETRY_PAUSES = (0.5, 2.0)
 PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
-LONGEST_PAUSE = 10
+LONGEST_PAUSE = 120
+"""A server that asks for more seconds than this is given up on, not asked again too soon."""
 CHUNK = 1 << 16
+
+_NO_SOCKS = (
+    "a SOCKS proxy is set, which is not supported. Set HTTPS_PROXY and HTTP_PROXY to an HTTP "
+    "proxy, or download the files yourself"
+)
 
 
 class _Fault(Exception):
@@ -58,8 +66,9 @@ def download(entry: CatalogueEntry, name: str, mirror: str | None, file: BinaryI
                 if pause is None or not fault.passing:
                     faults.append(f"{place}: {fault}")
                     break
-                say(f"{name}: {fault}; trying again")
-                time.sleep(max(pause, fault.pause))
+                wait = max(pause, fault.pause)
+                say(f"{name}: {fault}; trying again in {wait:.3g} s")
+                time.sleep(wait)
     return faults
 
 
@@ -75,6 +84,8 @@ def _open(place: str | Path, *, same_host: bool) -> BinaryIO:
     try:
         if isinstance(place, Path):
             return place.open("rb")
+        if _is_socks(urlsplit(place).scheme, place):
+            raise _Fault(_NO_SOCKS)
         # A new opener reads the proxy variables as they are now.
         opener = urllib.request.build_opener(*[_SameHostRedirects] * same_host)
         request = urllib.request.Request(place, headers={"User-Agent": f"mlexp/{__version__}"})
@@ -82,24 +93,42 @@ def _open(place: str | Path, *, same_host: bool) -> BinaryIO:
         return response
     except urllib.error.HTTPError as error:
         error.close()
-        asked = error.headers.get("Retry-After", "")
-        raise _Fault(
-            f"HTTP {error.code} {error.reason}",
-            passing=error.code in PASSING_STATUSES,
-            pause=min(int(asked), LONGEST_PAUSE) if asked.isdecimal() else 0,
-        ) from None
+        reason, pause = f"HTTP {error.code} {error.reason}", _asked_pause(error.headers)
+        if pause > LONGEST_PAUSE:
+            raise _Fault(f"{reason}; it asks to be tried again in {pause / 60:,.0f} min") from None
+        raise _Fault(reason, passing=error.code in PASSING_STATUSES, pause=pause) from None
     except urllib.error.URLError as error:
         if isinstance(error.reason, ssl.SSLCertVerificationError):
             raise _Fault(f"its certificate is not trusted ({error.reason.reason})") from None
         if isinstance(error.reason, ConnectionResetError):
             raise _broken(error.reason) from None
-        raise _Fault(f"cannot connect ({error.reason}). Is this machine offline?") from None
+        # urllib passes over ALL_PROXY, and connects directly.
+        cause = _NO_SOCKS if _is_socks("all", str(place)) else "is this machine offline?"
+        raise _Fault(f"cannot connect ({error.reason}): {cause}") from None
     except (ValueError, http.client.InvalidURL) as error:
         raise _Fault(f"is not a valid address ({error})") from None
     except (OSError, http.client.HTTPException) as error:
         if isinstance(place, Path) and isinstance(error, OSError):
             raise _Fault(str(error.strerror)) from None
         raise _broken(error) from None
+
+
+def _is_socks(scheme: str, url: str) -> bool:
+    proxy = urllib.request.getproxies().get(scheme, "")
+    is_bypassed = urllib.request.proxy_bypass
+    return proxy.lower().startswith("socks") and not is_bypassed(urlsplit(url).netloc)
+
+
+def _asked_pause(headers: Message) -> float:
+    """`Retry-After` in seconds. A date is measured against the server's own clock."""
+    asked = headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    then, now = (parsedate_tz(date) for date in (asked, headers.get("Date", "")))
+    try:
+        return max(0, mktime_tz(then) - (mktime_tz(now) if now else time.time())) if then else 0
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _broken(error: Exception) -> _Fault:

@@ -9,7 +9,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from mlexp.core.arrays import IndexArray
+from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.formats.arff_syntax import quote
 from mlexp.errors import DataError, RunError
@@ -18,7 +18,10 @@ ROWS_PER_BLOCK = 256
 
 
 def write_dataset(dataset: Dataset, rows: IndexArray, path: Path) -> None:
-    """The suffix chooses .mat, .arff or .csv. The last two get an XML that names the labels."""
+    """The suffix chooses .mat, .arff or .csv. The last two get an XML that names the labels.
+
+    An unknown label is written as `?`, or as NaN.
+    """
     writer = {".mat": _write_mat, ".arff": _write_arff, ".csv": _write_csv}.get(path.suffix.lower())
     if writer is None:
         raise DataError(f"{path}: cannot write this format. Use .mat, .arff or .csv.")
@@ -36,7 +39,7 @@ def _write_mat(dataset: Dataset, rows: IndexArray, path: Path) -> None:
 
     variables = {
         "X": dataset.X[rows],
-        "Y": dataset.Y[rows].astype(np.float64),
+        "Y": _labels(dataset, rows),
         "instances": "rows",
         "feature_names": _cell_array(dataset.feature_names),
         "label_names": _cell_array(dataset.label_names),
@@ -45,6 +48,15 @@ def _write_mat(dataset: Dataset, rows: IndexArray, path: Path) -> None:
         variables["nominal_values"] = _cell_array(list(map(_cell_array, dataset.categories)))
     with path.open("wb") as file:
         savemat(file, variables, do_compression=True)
+
+
+def _labels(dataset: Dataset, rows: IndexArray | int) -> FloatArray:
+    labels = dataset.Y[rows].astype(np.float64)
+    return labels if dataset.known is None else np.where(dataset.known[rows], labels, np.nan)
+
+
+def _label_cell(label: float) -> str:
+    return "?" if label != label else str(int(label))
 
 
 def _cell_array(items: Any) -> np.ndarray:
@@ -119,8 +131,8 @@ def _dense_rows(dataset: Dataset, rows: IndexArray) -> Iterator[list[Any]]:
         chosen = rows[start : start + ROWS_PER_BLOCK]
         block = dataset.X[chosen]
         block = block if isinstance(block, np.ndarray) else block.toarray()
-        for values, labels in zip(block.tolist(), dataset.Y[chosen].tolist(), strict=True):
-            yield [*map(_cell, values, dataset.categories), *labels]
+        for values, labels in zip(block.tolist(), _labels(dataset, chosen).tolist(), strict=True):
+            yield [*map(_cell, values, dataset.categories), *map(_label_cell, labels)]
 
 
 def _sparse_rows(dataset: Dataset, rows: IndexArray) -> list[dict[int, Any]]:
@@ -128,7 +140,10 @@ def _sparse_rows(dataset: Dataset, rows: IndexArray) -> list[dict[int, Any]]:
     for row in rows:
         stored = slice(*X.indptr[row : row + 2])
         entries = zip(X.indices[stored].tolist(), X.data[stored].tolist(), strict=True)
-        labels = (X.shape[1] + np.flatnonzero(dataset.Y[row])).tolist()
+        labels = _labels(dataset, row)
         cells = {index: _cell(value, dataset.categories[index]) for index, value in entries}
-        found.append(cells | dict.fromkeys(labels, "1"))
+        cells |= {
+            X.shape[1] + at: _label_cell(labels[at]) for at in np.flatnonzero(labels).tolist()
+        }
+        found.append(cells)
     return found

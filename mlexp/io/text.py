@@ -29,7 +29,7 @@ _LEGACY = _COMMON | {
     "mac_roman": "Mac Roman",
     "cp850": "DOS Latin-1",
 }
-_PLAUSIBLE = 0.1
+_PLAUSIBLE = 0.2
 """The most chaos, as the library scores it, that a right reading of a table tends to have."""
 
 

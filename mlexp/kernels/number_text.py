@@ -33,14 +33,16 @@ def parse_rows(
     allows_empty: bool,
     tens: FloatArray,
     cells: FloatArray,
+    starts: IndexArray,
     lines: IndexArray,
     unread: BoolArray,
 ) -> int:
     """Fill `cells` from lines that each end in LF, and return the number of rows.
 
-    Empty rows are skipped, and `lines` gets each row's line, from 0. `?`, `NA` and `NaN` are
-    missing. Any other cell that is not a plain number marks its column as `unread`. The result is
-    -1 if a row has the wrong length, or a quoted cell spans lines.
+    Empty rows are skipped. `lines` gets each row's line, from 0, and `starts` the offset of each
+    cell and of one more. `?`, `NA` and `NaN` are missing. Any other cell that is not a plain number
+    marks its column as `unread`. The result is -1 if a row has the wrong length, or a quoted cell
+    spans lines.
     """
     width, row, line, at = cells.shape[1], 0, 0, np.uint64(0)
     while at < np.uint64(len(text)):
@@ -67,8 +69,9 @@ def parse_rows(
                     return -1
                 if not (_is_missing(text, start, at) or (at == start and allows_empty)):
                     unread[column] = True
-            cells[row, column] = value
+            cells[row, column], starts[row, column] = value, start
             at += _ONE
+        starts[row, width] = at
         while text[at - _ONE] != _END:
             if text[at] != separator and text[at] != _SPACE and text[at] != _END:
                 return -1

@@ -3,7 +3,9 @@ import warnings
 import pytest
 
 import mlexp
+from mlexp.datasets.formats import numbers
 from mlexp.errors import MlexpWarning
+from mlexp.io import text_file
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +30,11 @@ def save(tmp_path):
 @pytest.fixture
 def read(save):
     return lambda name, content, labels=None: mlexp.load(save(name, content), labels)
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """Tiny files are read as large ones are: from disk, in many blocks, by the compiled parser."""
+    monkeypatch.setattr(text_file, "LARGEST_HELD", 0)
+    monkeypatch.setattr(text_file, "BLOCK", 64)
+    monkeypatch.setattr(numbers, "COMPILED_FROM_BYTES", 0)

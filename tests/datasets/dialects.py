@@ -62,7 +62,7 @@ def assert_same(actual, expected):
 
 def _encoded(rng, text):
     text = text.replace("\n", pick(rng, ["\n", "\r\n", "\r"]))
-    return text.encode(pick(rng, ["utf-8", "utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+    return text.encode(pick(rng, ["utf-8", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]))
 
 
 def _rows(dataset, word, number, missing, truths):

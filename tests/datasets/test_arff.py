@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
@@ -103,3 +104,36 @@ def test_an_xml_that_overrules_the_count_is_announced(read, save):
     save("d.xml", '<labels><label name="A"/></labels>')
     with pytest.warns(MlexpWarning, match="d.xml, not from its -C -2"):
         assert read("d.arff", arff("1,2,0,1")).label_names == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "values"),
+    [("x numeric {0.5}", ()), ("x {1,0} {2} % heavy", ("1", "0")), ("x {1}", ("1",))],
+)
+def test_an_attribute_weight_is_not_a_list_of_values(declaration, values, read):
+    dataset = read("d.arff", arff("1,2,0,1", declaration))
+    assert (dataset.feature_names[0], dataset.categories[0]) == ("x", values)
+
+
+@pytest.mark.parametrize(
+    "row", ["'a b' 2,0 1", "'a b',2\t0, 1 {3}", "{0 'a b' 1 2, 3 1}", "{0,'a b',1,2,3,1}"]
+)
+def test_commas_and_spaces_separate_alike(row, read):
+    dataset = read("d.arff", arff(row, "x {u,'a b'}"))
+    assert_array_equal(np.hstack([dense(dataset.X), dataset.Y]), [[1, 2, 0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("nodes", "rows", "names", "Y"),
+    [
+        ("1/1,1/2", ["1/2", "1"], ["1", "1/1", "1/2"], [[1, 0, 1], [1, 0, 0]]),
+        ("root/a,root/b,a/c,b/c", ["c", "b@a"], ["a", "b", "c"], [[1, 1, 1], [1, 1, 0]]),
+    ],
+)
+def test_a_clus_row_has_the_ancestors_of_its_nodes(nodes, rows, names, Y, read):
+    header = f"@attribute class hierarchical {nodes}\n@attribute x real\n@data\n"
+    dataset = read("d.arff", header + "".join(f"{row},5\n" for row in rows))
+    assert (dataset.label_names, dataset.Y.tolist()) == (names, Y)
+    assert_array_equal(dataset.X, [[5], [5]])
+    with pytest.raises(DataError, match=r"d\.arff:4: 'class' holds '9', which is not in its"):
+        read("d.arff", header + "9,5\n")

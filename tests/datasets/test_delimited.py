@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
@@ -144,6 +145,8 @@ def test_a_pair_is_typed_as_one_table(save, tmp_path):
     [
         ("cp1252", ["Größe", "héron"]),
         ("gbk", ["青蛙", "苍鹭"]),
+        ("cp932", ["カエル", "鷺の数"]),
+        ("cp1251", ["лягушка", "цапля"]),
     ],
 )
 def test_an_undeclared_encoding_is_recognised_and_announced(encoding, names, read):
@@ -171,3 +174,22 @@ def test_the_names_asked_for_settle_the_encoding(encoding, names, read):
 def test_decimal_commas_beside_words_are_not_the_separator(read):
     dataset = read("d.csv", "x;a;b\n" + "0,5;yes;no\n1,5;no;yes\n" * 9, -2)
     assert_array_equal(dataset.X[:2], [[0.5], [1.5]])
+
+
+def test_a_repeated_header_is_no_row(read):
+    with pytest.warns(MlexpWarning, match="d.csv:7: skipped, as is any other repeat"):
+        dataset = read("d.csv", HEADER + BODY + "\ufeff" + HEADER.upper() + BODY, -2)
+    assert_array_equal(dataset.X, np.tile(read("once.csv", HEADER + BODY, -2).X, (2, 1)))
+    with pytest.raises(
+        DataError, match=r"d\.csv:7: repeats the header, with the columns in another"
+    ):
+        read("d.csv", HEADER + BODY + "z,x" + HEADER[3:] + BODY, -2)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [(["'a, b'", r"'it\'s'"], ("a, b", "it's")), (["'tis", "'twas'"], ("'tis", "'twas'"))],
+)
+def test_single_quotes_enclose_cells_only_if_they_all_do(cells, values, read):
+    content = "x,bed,a\n" + "".join(f"1,{cell},0\n" for cell in cells * 3)
+    assert read("d.csv", content, -1).categories[1] == values

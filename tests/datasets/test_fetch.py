@@ -30,6 +30,11 @@ class Handler(BaseHTTPRequestHandler):
         act = self.server.script.pop(0)
         if isinstance(act, int):
             return self.send_error(act)
+        if isinstance(act, dict):
+            self.send_response_only(429)
+            for header in act.items():
+                self.send_header(*header)
+            return self.end_headers()
         if act.startswith("http"):
             self.send_response(302)
             self.send_header("Location", act)
@@ -130,6 +135,45 @@ def test_offline_it_says_where_to_put_the_files_without_retrying(server, dead_ur
         fetch(entry(dead_url))
     assert f"Put p.arff in {data_folder() / 'ponds'}" in str(raised.value)
     assert "trying again" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"Retry-After": "45"}, 45),
+        (
+            {
+                "Retry-After": "Mon, 01 Jan 2024 10:00:30 GMT",
+                "Date": "Mon, 01 Jan 2024 10:00:00 GMT",
+            },
+            30,
+        ),
+        ({"Retry-After": "Mon, 01 Jan 2024 10:00:30 GMT"}, 0),
+        ({"Retry-After": "soon"}, 0),
+    ],
+)
+def test_the_pause_that_a_server_asks_for_is_kept(headers, seconds, server, monkeypatch):
+    pauses, server.script = [], [headers, "ok"]
+    monkeypatch.setattr(download.time, "sleep", pauses.append)
+    fetch(entry(server.url))
+    assert pauses == [seconds]
+
+
+def test_a_server_that_asks_for_a_long_pause_is_not_asked_again(server):
+    server.script = [{"Retry-After": "3600"}]
+    with pytest.raises(RunError, match="tried again in 60 min"):
+        fetch(entry(server.url))
+    assert len(server.asked) == 1
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_a_socks_proxy_is_named_as_unsupported(variable, server, dead_url, monkeypatch):
+    monkeypatch.setenv(variable, server.url.replace("http", "socks5h"))
+    with pytest.raises(RunError, match="SOCKS proxy is set, which is not supported"):
+        fetch(entry(dead_url))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    server.script = ["ok"]
+    assert fetch(entry(server.url))[0].read_bytes() == BODY
 
 
 def test_a_proxy_is_used(server, dead_url, monkeypatch):

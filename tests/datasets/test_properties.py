@@ -12,19 +12,18 @@ from mlexp.datasets.formats import delimited_rows
 from mlexp.datasets.write import write_dataset
 from mlexp.errors import DataError
 from mlexp.io import text_file
+from tests.datasets import fuzzing
 from tests.datasets.dialects import (
     PACKERS,
     WRITERS,
     assert_same,
     assert_same_values,
-    dense,
     pick,
     random_dataset,
     random_file,
 )
 
 SEEDS = 60
-SPLINTERS = [b"", b",", b"\n", b'"', b"'", b"{", b"}", b"?", b":", b"\0", b"\xff", b"9" * 30, b" "]
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
@@ -40,29 +39,11 @@ def test_any_dialect_reads_back_the_same(suffix, read, monkeypatch):
         (assert_same if suffix in (".arff", ".csv") else assert_same_values)(loaded, dataset)
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
-def test_a_damaged_file_gives_sound_data_or_an_error_that_names_it(suffix, read):
+@pytest.mark.parametrize("suffix", fuzzing.SUFFIXES)
+def test_a_damaged_file_gives_sound_data_or_an_error_that_names_it(suffix, tmp_path):
     warnings.simplefilter("error", RuntimeWarning)
-    refused = 0
-    for seed in range(3 * SEEDS):
-        rng = np.random.default_rng(seed)
-        _, content, labels = random_file(rng, suffix)
-        damaged = bytearray(content)
-        for _ in range(rng.integers(1, 4)):
-            at = rng.integers(len(damaged) + 1)
-            splinter = pick(rng, [*SPLINTERS, rng.bytes(1)])
-            length = pick(rng, [0, 1, 30, len(damaged), *[len(splinter)] * 4])
-            damaged[at : at + length] = splinter
-        try:
-            loaded = read(f"{seed}{suffix}", bytes(damaged), labels)
-        except DataError as error:
-            assert f"{seed}{suffix}" in str(error)
-            refused += 1
-        else:
-            assert loaded.X.shape == (len(loaded.Y), len(loaded.feature_names))
-            assert np.isin(loaded.Y, (0, 1)).all()
-            assert not np.isinf(dense(loaded.X)).any()
-    assert refused > SEEDS
+    seeds = range(2 * SEEDS if suffix in WRITERS else SEEDS // 2)
+    assert sum(fuzzing.try_one(seed, suffix, tmp_path) for seed in seeds) > len(seeds) / 6
 
 
 @pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz"])

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -115,16 +114,14 @@ class RowReader:
     def _read_compiled(self, block: Block, into: FloatArray) -> tuple[Matrix, IndexArray]:
         if any(mark in block.data for mark in b"'\"%{;"):
             raise ValueError("more than plain cells")
-        rows, numbers, unread = compiled_rows(block, ",", into, allows_empty=False)
-        self._number_codes.recode_rows(rows)
-        if others := np.flatnonzero(unread | self._number_codes.worded).tolist():
-            lines = block.lines
-            found = [lines[at].split(",") for at in (numbers - block.first).tolist()]
-            if not all(row[len(self._columns) - 1].strip() for row in found):
-                raise ValueError("a row stops early")
-            for index in others:
-                rows[:, index] = list(map(self._converters[index], map(itemgetter(index), found)))
-        return rows, numbers
+        parsed = compiled_rows(block, ",", into, allows_empty=False)
+        self._number_codes.recode_rows(parsed.rows)
+        for index in np.flatnonzero(parsed.unread | self._number_codes.worded).tolist():
+            texts = parsed.texts(index)
+            if not all(map(str.strip, texts)):
+                raise ValueError("the row may stop early")
+            parsed.rows[:, index] = list(map(self._converters[index], texts))
+        return parsed.rows, parsed.lines
 
     def _read_numbers(self, lines: list[str]) -> Matrix:
         """Raises ValueError at anything unusual, for the slower way to read or to explain."""

@@ -35,7 +35,8 @@ def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
     for layout in layouts[1:]:
         check_same_names([first.path, layout.path], first.names, layout.names)
     limits.check_columns(first.path, len(first.names))
-    columns, cells = list(map(headed, first.names)), Cells(layouts)
+    columns = list(map(headed, first.names))
+    cells = Cells(layouts, [at for at, c in enumerate(columns) if request.keeps_text(c.name)])
 
     # Empty columns and row numbers are not counted by `labels`.
     unnamed = [index for index, column in enumerate(columns) if not column.name]

@@ -120,6 +120,8 @@ class _RowKinds:
 
     def is_remark(self, record: Record) -> bool:
         """A title, or a row of units: it has no value where the data has values."""
+        if self.width == 1:
+            return False
         values = [
             cell
             for position, cell in record.sample.items()

@@ -1,8 +1,10 @@
 """Gathers a table's cells: plain numbers in bulk, and the other columns as text."""
 
+import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -32,7 +34,7 @@ class Cells:
     save memory.
     """
 
-    def __init__(self, layouts: list[Layout]) -> None:
+    def __init__(self, layouts: list[Layout], as_text: Collection[int]) -> None:
         self._layouts = layouts
         self.width = len(layouts[0].names)
         self.numbers = np.empty((0, self.width))
@@ -40,7 +42,7 @@ class Cells:
         self.texts: dict[int, str] = {}
         unread: Iterable[int] = range(self.width)
         with suppress(ValueError):
-            unread = self._read_numbers()
+            unread = self._read_numbers(as_text)
         self.gather(unread)
 
     def __getitem__(self, index: int) -> list[str]:
@@ -69,32 +71,55 @@ class Cells:
             self.lines, self.numbers = lines, np.zeros((sum(map(len, lines)), self.width))
             self.gather(range(self.width))
 
-    def _read_numbers(self) -> list[int]:
+    def _read_numbers(self, as_text: Collection[int]) -> list[int]:
         """Returns the columns that hold more than numbers. Raises ValueError at unusual rows."""
         texts = [layout.text for layout in self._layouts if layout.text]
         if len(texts) < len(self._layouts):
             raise ValueError("not plain text")
         dense, unread, lines = DenseRows(texts, self.width), np.zeros(self.width, bool), []
+        pieces: dict[int, list[str]] = {}
+        has_bare_row = False
         for layout, text in zip(self._layouts, texts, strict=True):
             numbers = []
             for block in text.blocks(layout.first_line):
                 if is_large(texts):
-                    rows, block_lines, marked = compiled_rows(
-                        block, layout.separator, dense.free, allows_empty=True
-                    )
-                    unread |= marked
+                    parsed = compiled_rows(block, layout.separator, dense.free, allows_empty=True)
+                    rows, block_lines = parsed.rows, parsed.lines
+                    unread |= parsed.unread
+                    # With no number in it, a row may be blank, as `"",""` is.
+                    has_bare_row |= bool(unread.any() and np.isnan(rows).all(axis=1).any())
+                    if not len(dense.filled):  # columns that start as text need no second pass
+                        pieces = {
+                            index: [] for index in {*as_text, *np.flatnonzero(unread).tolist()}
+                        }
+                    for index, piece in pieces.items() if len(rows) else ():
+                        piece.append(_END_OF_CELL.join(_unquoted(parsed.texts(index), layout)))
                 else:
                     rows, block_lines = self._plain_rows(block, layout.separator)
                 dense.add(rows)
                 numbers.append(block_lines)
             lines.append(np.concatenate(numbers))
         self.numbers, self.lines = dense.filled, lines
+        joined = {index: _END_OF_CELL.join(pieces.pop(index)) for index in list(pieces)}
+        if not (has_bare_row or any(map(self._may_hold_remarks, joined, joined.values()))):
+            self.texts = joined
         return np.flatnonzero(unread).tolist()
+
+    def _may_hold_remarks(self, index: int, joined: str) -> bool:
+        """Whether a cell may belong to a second header or a row of totals."""
+        heading = "".join(_headings([self._layouts[0].names[index]]))
+        words = _headings(list(set(joined.split(_END_OF_CELL))))
+        return heading in words or any(map(_TOTAL.fullmatch, words))
 
     def _plain_rows(self, block: Block, separator: str) -> tuple[FloatArray, IndexArray]:
         kept = {number: line for number, line in enumerate(block.lines, block.first) if line}
         rows = number_rows(list(kept.values()), self.width, separator.strip(" ") or None)
         return rows, np.array(list(kept), dtype=np.int64)
+
+
+def _unquoted(cells: list[str], layout: Layout) -> list[str]:
+    parse = partial(csv.reader, delimiter=layout.separator)
+    return [next(parse([cell]))[0] if cell.startswith('"') else cell for cell in cells]
 
 
 def row_blocks(layout: Layout) -> Iterator[list[Record]]:

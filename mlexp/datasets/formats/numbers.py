@@ -1,6 +1,7 @@
 """Plain numbers in bulk. Each function raises ValueError at anything it does not expect."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,21 +47,34 @@ def is_large(texts: Sequence[TextFile]) -> bool:
     return sum(text.size for text in texts) >= COMPILED_FROM_BYTES
 
 
-def compiled_rows(
-    block: Block, separator: str, into: FloatArray, *, allows_empty: bool
-) -> tuple[FloatArray, IndexArray, BoolArray]:
-    """The first rows of `into`, filled; their lines; and which columns hold more than numbers."""
+class Parsed(NamedTuple):
+    rows: FloatArray
+    lines: IndexArray
+    unread: BoolArray
+    """Which columns hold more than numbers."""
+    data: bytes
+    starts: IndexArray
+
+    def texts(self, column: int) -> list[str]:
+        """A column's cells as they are written, quotes and all."""
+        spans = self.starts[:, column : column + 2].tolist()
+        return [self.data[start:end].rstrip(b" ")[:-1].decode() for start, end in spans]
+
+
+def compiled_rows(block: Block, separator: str, into: FloatArray, *, allows_empty: bool) -> Parsed:
+    """Fills the first rows of `into`."""
     from mlexp.kernels.number_text import parse_rows, powers_of_ten
 
     if not separator.isascii() or separator in "+-.eE0123456789":
         raise ValueError("an unusual separator")
     into = into[: len(block.data) // into.shape[1] + 1]
     lines, unread = np.empty(len(into), np.int64), np.zeros(into.shape[1], bool)
-    text = np.frombuffer(block.data, np.uint8)
-    count = parse_rows(text, ord(separator), allows_empty, powers_of_ten(), into, lines, unread)
+    starts = np.empty((len(into), into.shape[1] + 1), np.int64)
+    text, tens = np.frombuffer(block.data, np.uint8), powers_of_ten()
+    count = parse_rows(text, ord(separator), allows_empty, tens, into, starts, lines, unread)
     if count < 0:
         raise ValueError("wrong number of values")
-    return into[:count], lines[:count] + block.first, unread
+    return Parsed(into[:count], lines[:count] + block.first, unread, block.data, starts[:count])
 
 
 def keep_columns(cells: Matrix, kept: Sequence[int]) -> Matrix:
