@@ -34,7 +34,7 @@ def _small_blocks(monkeypatch):
     monkeypatch.setattr(text_file, "BLOCK", 2000)
     monkeypatch.setattr(text_file, "CHUNK", 2000)
     monkeypatch.setattr(delimited_rows, "CELLS_PER_BLOCK", 300)
-    monkeypatch.setattr(parquet, "CELLS_PER_BLOCK", 300)
+    monkeypatch.setattr(parquet, "ROWS_PER_BLOCK", 100)
     monkeypatch.setattr(json_rows, "RECORDS_PER_BLOCK", 100)
 
 

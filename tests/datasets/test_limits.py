@@ -4,6 +4,7 @@ import tracemalloc
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import savemat
 
@@ -79,3 +80,36 @@ def test_a_declared_shape_must_fit_in_memory(read, tmp_path):
         file.create_dataset("X", shape=(900_000, 10**9), dtype="f8", chunks=(1, 10))
     with pytest.raises(DataError, match="would not fit"):
         mlexp.load(tmp_path / "d.mat")
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".xlsx", ".parquet", ".jsonl.gz"])
+def test_the_size_limit_reaches_inside_the_newer_formats(suffix, tmp_path, monkeypatch):
+    path = tmp_path / f"d{suffix}"
+    frame = pd.DataFrame({"x": [f"{n}" + "a" * 30_000 for n in range(100)], "y": 1})
+    {
+        ".npz": lambda: np.savez_compressed(path, X=np.zeros((MIB // 2, 1))),
+        ".xlsx": lambda: frame.to_excel(path),
+        ".parquet": lambda: frame.to_parquet(path),
+        ".jsonl.gz": lambda: frame.to_json(path, orient="records", lines=True),
+    }[suffix]()
+    monkeypatch.setattr(limits, "MAX_BYTES", 2 * MIB)
+    assert path.stat().st_size < MIB
+    with pytest.raises(DataError, match="more than 2 MiB"):
+        mlexp.load(path, -1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"), [((10**9, 900_000), "would not fit"), ((1, 1_000_001), "1 million")]
+)
+def test_the_limits_hold_for_the_shape_of_an_array(shape, message, tmp_path):
+    with (tmp_path / "d.npy").open("wb") as file:
+        header = {"descr": "|i1", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.write(bytes(1_000_001))
+    with pytest.raises(DataError, match=message):
+        mlexp.load(tmp_path / "d.npy", -1)
+
+
+def test_a_list_in_json_counts_towards_the_columns(read):
+    with pytest.raises(DataError, match="the limit is 1 million"):
+        read("d.json", '[{"x": [' + "0," * 1_000_000 + '0], "y": 1}]', -1)

@@ -14,7 +14,8 @@ _PICKLE = (
     "with `to_csv` (.csv) or `to_parquet`, or the arrays with `numpy.savez(file, X=X, Y=Y)`."
 )
 _NOT_DATA = {
-    rb"\x80[\x02-\x05]|[]}]q\0|\([dl]p[01]\n|c(?:copy_?reg|numpy|pandas|scipy)[\w.]*\n\w+\n": _PICKLE,
+    rb"\x80[\x02-\x05]|[]}]q\0|\([dl]p[01]\n": _PICKLE,
+    rb"c(?:copy_?reg|numpy|pandas|scipy)[\w.]*\n\w+\n": _PICKLE,
     rb"\xd0\xcf\x11\xe0": "is an old or locked Excel workbook. Save it as .xlsx or CSV.",
     rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd|(?s:.{257})ustar[ \0]": "is an archive. Unpack it.",
     rb"%PDF-": "is a PDF document, not data.",

@@ -13,22 +13,22 @@ from mlexp.errors import DataError
 from mlexp.io import limits
 from mlexp.io.compression import CHUNK, library_faults, seekable
 
-CELLS_PER_BLOCK = 1 << 18
-
-_KIND = "a Parquet file"
+ROWS_PER_BLOCK = 1024
+ROWS_PER_PIECE = 16 * ROWS_PER_BLOCK
 
 
 def read(paths: list[Path], request: Request) -> Labelled:
     parts, lines = [], []
     for path in paths:
-        with seekable(path) as stream, library_faults(path, _KIND):
-            file = _open(path, stream)
-            size, cells = _contents(file)
+        pieces, size, rows = [], 0, 0
+        for fields, count, held in _batches(path, request, ROWS_PER_PIECE, is_held=True):
+            pieces.append(fields)
+            size, rows = size + held, rows + count
             limits.check_size(path, size, path.stat().st_size)
-            limits.check_shape(path, file.metadata.num_rows, _width(file, cells))
-            table = file.read(use_threads=False)
-            parts.append(_fields(table, _index_names(file), request))
-            lines.append(np.arange(1, table.num_rows + 1))
+        if not rows:
+            raise DataError(f"{path}: has no rows, so the dataset is empty.")
+        parts.append(list(map(_joined, zip(*pieces, strict=True))))
+        lines.append(np.arange(1, rows + 1))
     # pandas stores its index as a column only if it is not 0, 1, 2, so parts may differ in that.
     if len({tuple(field.name for field in part if field.is_index) for part in parts}) > 1:
         parts = [[field for field in part if not field.is_index] for part in parts]
@@ -39,22 +39,29 @@ def read(paths: list[Path], request: Request) -> Labelled:
 
 
 def blocks(path: Path, request: Request) -> Iterator[RawTable]:
-    with seekable(path) as stream:
-        with library_faults(path, _KIND):
-            file = _open(path, stream)
-            size, cells = _contents(file)
-            limits.check_expansion(path, size, path.stat().st_size)
-            batches = file.iter_batches(
-                CELLS_PER_BLOCK // _width(file, cells) + 1, use_threads=False
-            )
-        done = 0
-        while True:
-            with library_faults(path, _KIND):
-                if (batch := next(batches, None)) is None:
-                    return
-                fields = _fields(batch, _index_names(file), request)
-            lines = np.arange(done, done := done + batch.num_rows) + 1
-            yield read_fields([path], [lines], fields, request)[0]
+    done = 0
+    for fields, count, _ in _batches(path, request, ROWS_PER_BLOCK, is_held=False):
+        yield read_fields([path], [np.arange(done, done + count) + 1], fields, request)[0]
+        done += count
+
+
+def _batches(
+    path: Path, request: Request, rows: int, *, is_held: bool
+) -> Iterator[tuple[list[Field], int, int]]:
+    """Some rows at a time, with their number and their bytes.
+
+    A column's own metadata is left alone: if it is damaged, pyarrow ends the process.
+    """
+    with seekable(path) as stream, library_faults(path, "a Parquet file"):
+        file = _open(path, stream)
+        about = file.metadata
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        limits.check_expansion(path, size, path.stat().st_size)
+        if is_held:
+            limits.check_shape(path, about.num_rows, about.num_columns)
+        index_names = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        for batch in file.iter_batches(rows, use_threads=False):
+            yield _fields(batch, index_names, request), batch.num_rows, batch.nbytes
 
 
 def _open(path: Path, stream: BinaryIO) -> Any:
@@ -68,21 +75,6 @@ def _open(path: Path, stream: BinaryIO) -> Any:
     file = parquet.ParquetFile(stream, buffer_size=CHUNK // 16, pre_buffer=False)
     limits.check_columns(path, file.metadata.num_columns)
     return file
-
-
-def _contents(file: Any) -> tuple[int, int]:
-    """The bytes and the values that the file declares."""
-    groups = [file.metadata.row_group(at) for at in range(file.metadata.num_row_groups)]
-    values = (group.column(at).num_values for group in groups for at in range(group.num_columns))
-    return sum(group.total_byte_size for group in groups), sum(values)
-
-
-def _width(file: Any, cells: int) -> int:
-    return int(max(1, file.metadata.num_columns, cells // max(1, file.metadata.num_rows)))
-
-
-def _index_names(file: Any) -> list[Any]:
-    return list((file.schema_arrow.pandas_metadata or {}).get("index_columns", []))
 
 
 def _fields(table: Any, index_names: list[Any], request: Request) -> list[Field]:
