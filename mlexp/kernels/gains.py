@@ -55,7 +55,7 @@ def information_gains(table: SortedTable, y: LabelArray, first: int, last: int) 
     sizes, ones = np.zeros(n_rows + 2, dtype=np.int64), np.zeros(n_rows + 2, dtype=np.int64)
     pending = np.empty(n_rows + 2, dtype=np.int64)
     for column in range(first, last):
-        part = slice(table.column_starts[column], table.column_starts[column + 1])
+        part = slice(table.marks[column, 0], table.marks[column, 3])
         values, rows = table.sorted_values[part], table.sorted_rows[part]
         zeros, zeros_positive = n_rows - len(rows) + 1, positive
         for row in rows:

@@ -1,17 +1,17 @@
 """Training rows, sorted once and shared by the trees and the gains of all labels."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
-from mlexp.kernels.jit import kernel
-from mlexp.kernels.rows import Rows, as_rows, to_sparse
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
+from mlexp.kernels.jit import bare_kernel
+from mlexp.kernels.rows import Rows, as_rows
 
 LEAST_GAP = 1e-5
 """C4.5 cuts only between values that are further apart."""
-MISSING_RUN = 2**31 - 1
 OCCUPIED_BITS = 1024
 
 
@@ -21,94 +21,107 @@ class SortedTable(NamedTuple):
     """Per row, bit (column mod `OCCUPIED_BITS`) of its stored values: most zeros need no search."""
     levels: IndexArray
     sorted_values: FloatArray
-    """Column by column, ascending, with the missing ones last. One entry stands for all of a
+    """Column by column, ascending, with the missing ones last. One place stands for all of a
     column's zeros, so that sparse data costs only its other values."""
     sorted_rows: IndexArray
-    """The row of each sorted value; one past the last row for the entry of the zeros."""
-    sorted_runs: IndexArray
-    """Twice the number of each value's run, in which no gap is over `LEAST_GAP`; plus 1 if the run
-    as a whole is wider than that. So a search for cuts seldom needs the values themselves."""
-    column_starts: IndexArray
-    slots: IndexArray
-    """Row by row, the counter that each nominal value other than 0 adds to."""
-    slot_starts: IndexArray
-    first_slots: IndexArray
-    """Per column, its counter of missing values; the counter of code c is c further on."""
+    """The row of each sorted value; one past the last row for the place of the zeros."""
+    marks: IndexArray
+    """Per column, four places: its first, that of its zeros, its first missing one, and its end."""
+    is_flag: BoolArray
+    """Whether a column holds only 0 and one value above it, so that counting can replace order."""
+    flags: IndexArray
+    """Row by row, the flag columns that are not 0."""
+    flag_starts: IndexArray
     xlogx: FloatArray
     """n log2 n for every whole number of rows."""
     has_missing: bool
 
 
 def sort_table(X: Matrix, levels: IndexArray) -> SortedTable:
-    X = to_sparse(X)
-    rows, by_column, n_rows = as_rows(X), X.tocsc(), X.shape[0]
+    rows, n_rows = as_rows(X), X.shape[0]
+    values, owners, starts = _sort_sparse(X) if sparse.issparse(X) else _sort_dense(X)
+    zeros_at, ends = np.flatnonzero(owners == n_rows), starts[1:]
+    n_missing = np.diff(np.searchsorted(np.flatnonzero(np.isnan(values)), starts))
+    highest, second = values[ends - 1], values[np.minimum(zeros_at + 1, ends - 1)]
+    is_flag = (zeros_at == starts[:-1]) & (second == highest) & (highest > LEAST_GAP)
+    occupied = np.zeros((n_rows, OCCUPIED_BITS // 8), dtype=np.uint8)
+    if sparse.issparse(X):
+        _mark_occupied(rows, occupied)
+        cells = np.flatnonzero(is_flag[rows.columns])
+        flags, flag_starts = rows.columns[cells], np.searchsorted(cells, rows.starts)
+    else:
+        columns = np.flatnonzero(is_flag)
+        flag_rows, places = np.nonzero(X[:, columns])
+        flags, flag_starts = columns[places], np.searchsorted(flag_rows, np.arange(n_rows + 1))
+    return SortedTable(
+        rows,
+        occupied,
+        levels.astype(np.int64),
+        values,
+        owners,
+        np.column_stack([starts[:-1], zeros_at, ends - n_missing, ends]).astype(np.int64),
+        is_flag,
+        flags.astype(np.uint32),
+        flag_starts,
+        xlogx_table(n_rows),
+        has_missing=bool(n_missing.any()),
+    )
+
+
+def xlogx_table(n_rows: int) -> FloatArray:
+    counts = np.arange(n_rows + 1, dtype=np.float64)
+    return counts * np.log2(np.maximum(counts, 1))
+
+
+def blurred_columns(table: SortedTable) -> BoolArray:
+    """Where nine in ten of the gaps between distinct values are too small for a cut."""
+    values, starts = table.sorted_values, table.marks[:, 0]
+    is_cut, is_gap = values[:-1] + LEAST_GAP < values[1:], values[:-1] < values[1:]
+    if np.count_nonzero(is_cut) == np.count_nonzero(is_gap):
+        return np.zeros(len(starts), dtype=bool)
+    n_stored = table.marks[:, 3] - starts - 1
+    unused_zeros = table.marks[n_stored == len(table.occupied), 1]
+    counts = []
+    for mask in (np.append(is_cut, False), np.append(is_gap, False)):
+        mask[starts - 1] = mask[unused_zeros] = mask[unused_zeros - 1] = False
+        counts.append(np.add.reduceat(mask, starts, dtype=np.int64))
+    blurred: BoolArray = 10 * counts[0] < counts[1]
+    return blurred
+
+
+def _sort_sparse(X: Matrix) -> tuple[FloatArray, IndexArray, IndexArray]:
+    by_column = X.tocsc()
     values = np.insert(by_column.data, by_column.indptr[:-1], 0)
-    owners = np.insert(by_column.indices, by_column.indptr[:-1], n_rows).astype(np.int32)
-    starts = by_column.indptr + np.arange(len(levels) + 1)
+    owners = np.insert(by_column.indices, by_column.indptr[:-1], X.shape[0]).astype(np.int32)
+    starts = by_column.indptr + np.arange(X.shape[1] + 1)
     out_of_order = np.append(~(values[:-1] <= values[1:]), False)
     out_of_order[starts[1:] - 1] = False
     for column in np.flatnonzero(np.logical_or.reduceat(out_of_order, starts[:-1])):
         part = slice(starts[column], starts[column + 1])
         order = np.argsort(values[part])
         values[part], owners[part] = values[part][order], owners[part][order]
-    return _table(rows, levels, values, owners, starts)
+    return values, owners, starts
 
 
-def take_rows(table: SortedTable, chosen: IndexArray) -> SortedTable:
-    """The table of some rows, which may repeat, by filtering instead of sorting again."""
-    data, n_rows = table.rows, len(table.xlogx) - 1
-    X = sparse.csr_matrix((data.values, data.columns, data.starts), (n_rows, data.width))
-    # The zeros' row stays one past the last.
-    sources = np.append(chosen, n_rows)
-    copies, by_source = np.bincount(sources), np.argsort(sources, kind="stable")
-    kept = np.flatnonzero((copies > 0)[table.sorted_rows])
-    old_rows = table.sorted_rows[kept]
-    repeats = copies[old_rows]
-    places = np.append(0, np.cumsum(repeats))
-    first_copies = (np.cumsum(copies) - copies)[old_rows]
-    owners = by_source[np.repeat(first_copies - places[:-1], repeats) + np.arange(places[-1])]
-    values = np.repeat(table.sorted_values[kept], repeats)
-    starts = places[np.searchsorted(kept, table.column_starts)]
-    return _table(as_rows(X[chosen]), table.levels, values, owners.astype(np.int32), starts)
+def _sort_dense(X: FloatArray) -> tuple[FloatArray, IndexArray, IndexArray]:
+    n_rows = len(X)
+    starts = np.append(0, np.cumsum(np.count_nonzero(X, axis=0) + 1))
+    values, owners = np.empty(starts[-1]), np.empty(starts[-1], dtype=np.int32)
+    column_values = np.zeros(n_rows + 1)
+    for column, (start, end) in enumerate(pairwise(starts.tolist())):
+        column_values[:-1] = X[:, column]
+        if end - start > n_rows:
+            order = column_values.argsort()
+        else:
+            stored = np.append(column_values.nonzero()[0], n_rows)
+            order = stored[column_values[stored].argsort()]
+        values[start:end], owners[start:end] = column_values[order], order
+    return values, owners, starts
 
 
-def _table(
-    rows: Rows, levels: IndexArray, values: FloatArray, owners: IndexArray, starts: IndexArray
-) -> SortedTable:
-    first_slots = np.append(0, np.cumsum(levels))
-    nominal = np.flatnonzero((levels > 0)[rows.columns])
-    codes = np.nan_to_num(rows.values[nominal]).astype(np.int64)
-    counts = np.arange(len(rows.starts), dtype=np.float64)
-    return SortedTable(
-        rows,
-        _occupied(rows),
-        levels.astype(np.int64),
-        values,
-        owners,
-        _runs(values, starts),
-        starts,
-        slots=(first_slots[rows.columns[nominal]] + codes).astype(np.uint32),
-        slot_starts=np.searchsorted(nominal, rows.starts),
-        first_slots=first_slots,
-        xlogx=counts * np.log2(np.maximum(counts, 1)),
-        has_missing=bool(np.isnan(rows.values).any()),
-    )
-
-
-@kernel
-def _occupied(rows: Rows) -> IndexArray:
-    bits = np.zeros((len(rows.starts) - 1, OCCUPIED_BITS // 8), dtype=np.uint8)
+@bare_kernel
+def _mark_occupied(rows: Rows, bits: IndexArray) -> None:
     for row in range(len(bits)):
-        for column in rows.columns[rows.starts[row] : rows.starts[row + 1]]:
-            bits[row, column % OCCUPIED_BITS >> 3] |= 1 << (column & 7)
-    return bits
-
-
-def _runs(values: FloatArray, starts: IndexArray) -> IndexArray:
-    begins = np.append(True, values[:-1] + LEAST_GAP < values[1:]) | np.isnan(values)
-    begins[starts[:-1]] = True
-    firsts = np.flatnonzero(begins)
-    is_wide = values[firsts] + LEAST_GAP < values[np.append(firsts[1:], len(values)) - 1]
-    runs = np.cumsum(begins) - 1
-    numbers = runs - np.repeat(runs[starts[:-1]], np.diff(starts))
-    return np.where(np.isnan(values), MISSING_RUN, 2 * numbers + is_wide[runs]).astype(np.int32)
+        for cell in range(rows.starts[row], rows.starts[row + 1]):
+            bit = rows.columns[cell] & (OCCUPIED_BITS - 1)
+            bits[row, bit >> 3] |= 1 << (bit & 7)

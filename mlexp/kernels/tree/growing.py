@@ -1,225 +1,246 @@
-"""Grows a tree without sorting again, and counts nominal values only in the smaller children."""
+"""Grows a tree of data without missing values. It never sorts, and works in place.
+
+A node's columns and counts are kept at a level. Each smaller child takes its rows out of them, to
+the next level, and the largest child, which is grown last, inherits what is left. So there are at
+most log2(rows) levels, and splitting off a few rows costs the flag columns only those rows.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
-from mlexp.kernels.jit import helper, inlined, kernel
-from mlexp.kernels.sorted_table import MISSING_RUN, SortedTable
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
+from mlexp.kernels.jit import bare_kernel, helper
+from mlexp.kernels.sorted_table import SortedTable
+from mlexp.kernels.tree.entries import hand_down
 from mlexp.kernels.tree.routing import (
-    NODE,
     SLACK,
-    Sample,
+    Target,
     Tree,
-    branches_of,
-    divide,
-    everyone,
-    totals,
+    branch_of,
+    threshold_between,
+    training_value,
 )
 from mlexp.kernels.tree.split_search import (
-    binary_test,
+    MOST_LEAST,
+    NO_TEST,
+    Tally,
     choose,
-    cut_weighted,
-    cut_whole,
+    count_classes,
+    least_side,
     nominal_test,
-    threshold_near,
+    numeric_test,
+    record,
+    tabulate,
+)
+
+NO_ROOM = -1
+PLACE = np.dtype(
+    [
+        ("first_row", np.int64),  # in `order`
+        ("level", np.int64),
+        ("is_heir", np.int64),
+        ("heir_may_split", np.int64),
+        ("kind", np.int64),  # the heaviest class
+        ("next", np.int64),  # the node to grow after this one's subtree
+    ]
 )
 
 
-class Ordered(NamedTuple):
-    """A node's part of the table's sorted numeric columns.
-
-    An entry packs its run in the table, its row and its label as `run << 32 | row << 1 | y`,
-    so that a scan reads one array and a child is made by one stable filter.
-    """
-
+class Levels(NamedTuple):
     columns: IndexArray
-    starts: IndexArray
+    """Per level, the columns that may still offer a test."""
+    n_columns: IndexArray
+    is_counted: BoolArray
+    """The columns that have counts, and no entries."""
+    counts: IndexArray
+    """Levels by classes by columns: the rows that are not 0."""
+    spans: IndexArray
+    """Levels by columns."""
     entries: IndexArray
 
 
-@helper
-def _count_values(table: SortedTable, sample: Sample, y: LabelArray) -> FloatArray:
-    """The weight and the positive weight of each slot."""
-    counts = np.zeros((table.first_slots[-1], 2))
-    for i in range(len(sample.rows)):
-        row, weight = sample.rows[i], sample.weights[i]
-        positive = weight * y[row]
-        for slot in table.slots[table.slot_starts[row] : table.slot_starts[row + 1]]:
-            counts[slot, 0] += weight
-            counts[slot, 1] += positive
-    return counts
+class Work(NamedTuple):
+    order: IndexArray
+    """The rows, with each node's side by side."""
+    branches: IndexArray
+    spare: IndexArray
+    is_leaving: BoolArray
+    tests: FloatArray
 
 
 @helper
-def _order_all(table: SortedTable, columns: IndexArray, y: LabelArray) -> Ordered:
-    positions, starts = np.empty(len(columns), np.int64), np.zeros(len(columns) + 1, np.int64)
-    n_numeric = 0
-    for position in range(len(columns)):
-        column = columns[position]
-        if table.levels[column] == 0:
-            size = table.column_starts[column + 1] - table.column_starts[column]
-            positions[n_numeric], starts[n_numeric + 1] = position, starts[n_numeric] + size
-            n_numeric += 1
-    entries = np.empty(starts[n_numeric], dtype=np.int64)
-    for i in range(n_numeric):
-        part, first = entries[starts[i] : starts[i + 1]], table.column_starts[columns[positions[i]]]
-        for j in range(len(part)):
-            row = np.int64(table.sorted_rows[np.uint64(first + j)])
-            run = np.int64(table.sorted_runs[np.uint64(first + j)])
-            part[j] = run << 32 | row << 1 | (y[np.uint64(row)] if row < len(y) else 0)
-    return Ordered(positions[:n_numeric], starts, entries)
+def _count_flags(
+    table: SortedTable, target: Target, rows: IndexArray, counts: IndexArray, change: int
+) -> None:
+    for i in range(len(rows) if counts.shape[1] else 0):
+        source, kind = target.sources[rows[i]], np.uint64(target.y[rows[i]])
+        for at in range(table.flag_starts[source], table.flag_starts[source + 1]):
+            counts[kind, table.flags[np.uint64(at)]] += change
 
 
 @helper
-def narrow(parent: Ordered, rows: IndexArray, is_inside: IndexArray, min_leaf: int) -> Ordered:
-    """The entries of `rows`, without the columns that have too few left for a cut.
-
-    `is_inside` marks only the zeros' row, before and after.
-    """
-    n_columns, kept = len(parent.columns), 0
-    if n_columns == 0:
-        return parent
-    columns, starts = np.empty(n_columns, np.int64), np.zeros(n_columns + 1, np.int64)
-    entries = np.empty(min(parent.starts[n_columns], (len(rows) + 1) * n_columns) + 1, np.int64)
-    for row in rows:
-        is_inside[row] = 1
-    for i in range(n_columns):
-        end = np.uint64(starts[kept])
-        for entry in parent.entries[parent.starts[i] : parent.starts[i + 1]]:
-            entries[end] = entry
-            end += is_inside[np.uint32(entry) >> np.uint32(1)]
-        if np.int64(end) - starts[kept] > min_leaf:
-            columns[kept], starts[kept + 1] = parent.columns[i], end
-            kept += 1
-    for row in rows:
-        is_inside[row] = 0
-    return Ordered(columns[:kept], starts, entries)
+def _leave(levels: Levels, level: int, rows: IndexArray, work: Work, may_split: bool) -> None:
+    """Take a child's entries out of the level above its own."""
+    for i in range(len(rows)):
+        work.is_leaving[rows[i]] = True
+    levels.n_columns[level] = n_columns = levels.n_columns[level - 1]
+    for j in range(n_columns if may_split or len(levels.entries) else 0):
+        column = np.uint64(levels.columns[level - 1, j])
+        levels.columns[level, j] = column
+        if not levels.is_counted[column]:
+            parent, child = levels.spans[level - 1, column], levels.spans[level, column]
+            hand_down(levels.entries, parent, child, work.is_leaving, work.spare, may_split)
+    for i in range(len(rows)):
+        work.is_leaving[rows[i]] = False
 
 
 @helper
-def _can_split(weight: float, positive: float, min_leaf: int) -> bool:
-    return weight > 2 * min_leaf - SLACK and min(positive, weight - positive) >= SLACK
-
-
-@helper
-def _with_room(tree: Tree, size: int) -> Tree:
-    if size <= len(tree):
-        return tree
-    larger = np.zeros(2 * size, dtype=NODE)
-    for node in range(len(tree)):
-        larger[node] = tree[node]
-    return larger
-
-
-@helper
-def add_children(
-    table: SortedTable,
-    tree: Tree,
-    node: int,
-    n_nodes: int,
-    column: int,
-    midpoint: float,
-    sample: Sample,
-    spread: FloatArray,
-) -> tuple[Tree, list[Sample], int]:
-    """Split a node: the tree with room for its children, their rows, and the one with most."""
-    is_numeric = table.levels[column] == 0
-    threshold = threshold_near(table, column, midpoint) if is_numeric else np.nan
-    n_children = 2 if is_numeric else table.levels[column]
-    parts = divide(sample, branches_of(table, column, threshold, sample.rows, spread), n_children)
-    tree = _with_room(tree, n_nodes + n_children)
-    tree[node]["column"], tree[node]["threshold"] = column, threshold
-    tree[node]["first_child"], tree[node]["n_children"] = n_nodes, n_children
-    largest = 0
-    for child in range(n_children):
-        largest = child if len(parts[child].rows) > len(parts[largest].rows) else largest
-    return tree, parts, largest
-
-
-@inlined
 def _judge(
     table: SortedTable,
-    columns: IndexArray,
-    ordered: Ordered,
-    counts: FloatArray,
-    row_weights: FloatArray,
+    target: Target,
+    tally: Tally,
+    n_present: int,
+    levels: Levels,
+    level: int,
     size: int,
-    weight: float,
-    positive: float,
-    min_leaf: int,
     tests: FloatArray,
-) -> None:
-    """Fill in each column's gain, ratio and midpoint at one node; NaN if it offers no test."""
-    data, whole, slots, is_whole = table.rows, table.xlogx, table.first_slots, not table.has_missing
-    for i in range(len(columns)):
-        first, last = slots[columns[i]], slots[columns[i] + 1]
-        if last == first + 2 and is_whole:
-            ones, ones_positive = int(counts[first + 1, 0]), int(counts[first + 1, 1])
-            pair = binary_test(ones, ones_positive, size, int(positive), min_leaf, whole)
-        elif last > first:
-            pair = nominal_test(counts, first, last, weight, positive, min_leaf, whole)
+) -> int:
+    """List a node's tests and return their number. Drop the columns with too few values left."""
+    whole, values, min_leaf = tally.xlogx, table.sorted_values, target.min_leaf
+    least, fewest = least_side(float(size), target.n_classes, min_leaf), min(min_leaf, MOST_LEAST)
+    if len(levels.entries):
+        tabulate(tally, n_present, size, least)
+    counts, columns = levels.counts[level], levels.columns[level]
+    before, n_tests, kept = 0.0, 0, 0
+    for i in range(n_present):
+        before += whole[tally.totals[tally.present[i]]]
+    for j in range(levels.n_columns[level]):
+        column, test = np.uint64(columns[j]), NO_TEST
+        is_nominal = table.levels[column] > 0
+        if levels.is_counted[column]:
+            ones, terms = 0, -before
+            for i in range(n_present):
+                kind = np.uint64(tally.present[i])
+                count = counts[kind, column]
+                ones += count
+                terms += whole[np.uint64(count)] + whole[np.uint64(tally.totals[kind] - count)]
+            smaller = min(ones, size - ones)
+            split_info = whole[size] - whole[np.uint64(ones)] - whole[np.uint64(size - ones)]
+            saved = terms + split_info if terms + split_info >= SLACK else 0.0
+            if is_nominal:
+                if smaller >= min_leaf:
+                    test = saved / size, saved / split_info, 0.0, 0.0
+            elif smaller > least - SLACK and saved / size >= SLACK:
+                test = saved / size, saved / split_info, 0.0, values[table.marks[column, 2] - 1]
         else:
-            pair = np.nan, np.nan
-        tests[i, 0], tests[i, 1] = pair
-    for j in range(len(ordered.columns)):
-        i, entries = ordered.columns[j], ordered.entries[ordered.starts[j] : ordered.starts[j + 1]]
-        if weight == size and entries[-1] >> 32 != MISSING_RUN:
-            test = cut_whole(data, columns[i], entries, whole, size, int(positive), min_leaf)
-        else:
-            test = cut_weighted(
-                data, columns[i], entries, whole, row_weights, size, weight, positive, min_leaf
-            )
-        tests[i, 0], tests[i, 1], tests[i, 2] = test
+            span = levels.spans[level, column]
+            smaller = span[2] - span[0]
+            if smaller >= fewest and is_nominal:
+                test = nominal_test(tally, n_present, values, levels.entries, span, size, min_leaf)
+            elif smaller >= fewest:
+                test = numeric_test(tally, n_present, values, levels.entries, span, size)
+        columns[np.uint64(kept)] = column
+        kept += smaller >= fewest
+        n_tests = record(tests, n_tests, column, test)
+    levels.n_columns[level] = kept
+    return n_tests
 
 
-@kernel
+@helper
+def _divide(
+    table: SortedTable, target: Target, tree: Tree, places: IndexArray, node: int, work: Work
+) -> int:
+    """Order a node's rows by their branch, give its children theirs, and return the largest."""
+    at, low = tree[node], places[node]["first_row"]
+    column, threshold, first = at["column"], at["threshold"], at["first_child"]
+    rows, end, largest = work.order[low : low + int(at["weight"])], low, first
+    for child in range(first, first + at["n_children"]):
+        places[child]["first_row"] = 0
+    for i in range(len(rows)):
+        work.spare[i] = row = rows[i]
+        value = training_value(table.rows, table.occupied, target.sources[np.uint64(row)], column)
+        work.branches[i] = child = first + branch_of(value, threshold, target.slack)
+        places[np.uint64(child)]["first_row"] += 1
+    for child in range(first, first + at["n_children"]):
+        tree[child]["weight"] = size = places[child]["first_row"]
+        places[child]["first_row"] = end = end + size
+        largest = child if size > tree[largest]["weight"] else largest
+    for i in range(len(rows)):
+        place = places[np.uint64(work.branches[i])]
+        place["first_row"] -= 1
+        work.order[np.uint64(place["first_row"])] = work.spare[i]
+    return largest
+
+
+@helper
+def _may_split(y: IndexArray, rows: IndexArray, min_leaf: int) -> bool:
+    for i in range(len(rows) if len(rows) >= 2 * min_leaf else 0):
+        if y[rows[i]] != y[rows[0]]:
+            return True
+    return False
+
+
+@bare_kernel
 def grow(
-    table: SortedTable, y: LabelArray, columns: IndexArray, averaged: BoolArray, min_leaf: int
-) -> Tree:
-    """The unpruned tree on `columns`. `averaged` marks those that count in the average gain."""
-    tree, n_nodes, sample = np.zeros(64, dtype=NODE), 1, everyone(len(y))
-    tree[0]["weight"], tree[0]["positive"] = totals(sample, y)
-    if not _can_split(tree[0]["weight"], tree[0]["positive"], min_leaf):
-        return tree[:1]
-    spread, row_weights = np.zeros(len(y) + 1), np.zeros(len(y) + 1)
-    is_inside = np.zeros(len(y) + 1, dtype=np.uint8)
-    is_inside[len(y)] = 1
-    tests = np.empty((len(columns), 3))
-    stack = [(0, sample, _order_all(table, columns, y), _count_values(table, sample, y))]
-    while stack:
-        node, sample, ordered, counts = stack.pop()
-        size, weight, positive = len(sample.rows), tree[node]["weight"], tree[node]["positive"]
-        for i in range(size if table.has_missing else 0):
-            row_weights[sample.rows[i]] = sample.weights[i]
-        _judge(
-            table, columns, ordered, counts, row_weights, size, weight, positive, min_leaf, tests
-        )
-        chosen = choose(tests, averaged)
+    table: SortedTable,
+    target: Target,
+    tally: Tally,
+    levels: Levels,
+    work: Work,
+    tree: Tree,
+    places: IndexArray,
+) -> int:
+    """Fill in the unpruned tree below a prepared root, and return its size, or `NO_ROOM`."""
+    node, n_nodes, n_present = 0, 1, 0
+    while node >= 0:
+        at, place = tree[node], places[node]
+        size, level = int(at["weight"]), place["level"]
+        rows = work.order[place["first_row"] : place["first_row"] + size]
+        n_present, heaviest, place["kind"] = count_classes(tally, rows, n_present), 0, 0
+        for i in range(n_present):
+            if tally.totals[tally.present[i]] > heaviest:
+                place["kind"], heaviest = tally.present[i], tally.totals[tally.present[i]]
+        at["positive"], at["n_children"] = heaviest, 0
+        at["column"], at["threshold"], at["first_child"] = 0, 0.0, 0
+        may_split = size >= 2 * target.min_leaf and heaviest < size
+        if not place["is_heir"]:
+            if place["heir_may_split"]:
+                _count_flags(table, target, rows, levels.counts[level - 1], -1)
+            if level and size and (may_split or place["heir_may_split"]):
+                _leave(levels, level, rows, work, may_split)
+            if may_split:
+                for i in range(n_present):
+                    for column in range(levels.counts.shape[2]):
+                        levels.counts[level, tally.present[i], column] = 0
+                _count_flags(table, target, rows, levels.counts[level], 1)
+        tests, chosen = work.tests, -1
+        if may_split:
+            n_tests = _judge(table, target, tally, n_present, levels, level, size, tests)
+            chosen = choose(tests, n_tests, target.averaged)
         if chosen < 0:
+            node = place["next"]
             continue
 
-        tree, parts, largest = add_children(
-            table, tree, node, n_nodes, columns[chosen], tests[chosen, 2], sample, spread
-        )
-        n_children = len(parts)
-        for child in range(n_children):
-            tree[n_nodes + child]["weight"], tree[n_nodes + child]["positive"] = totals(
-                parts[child], y
-            )
-        # The largest child inherits the counts, less its siblings'. It is grown last, which
-        # keeps the stack short.
+        column = int(tests[chosen, 4])
+        n_children, threshold = table.levels[column], np.nan
+        if n_children == 0:
+            below, above, n_children = tests[chosen, 2], tests[chosen, 3], 2
+            threshold = threshold_between(table, target, column, below, above)
+        if n_nodes + n_children > len(tree):
+            return NO_ROOM
+        at["column"], at["threshold"] = column, threshold
+        at["first_child"], at["n_children"] = n_nodes, n_children
+        heir, node = _divide(table, target, tree, places, node, work), place["next"]
+        low, heir_size = places[heir]["first_row"], int(tree[heir]["weight"])
+        if heir_size == size:  # the slack moved a threshold below the whole node
+            at["n_children"] = 0
+            continue
+        heir_may_split = _may_split(target.y, work.order[low : low + heir_size], target.min_leaf)
         for turn in range(n_children):
-            child = (largest + turn) % n_children
-            own = _count_values(table, parts[child], y) if turn else counts
-            for slot in range(len(counts) if turn else 0):
-                counts[slot, 0] -= own[slot, 0]
-                counts[slot, 1] -= own[slot, 1]
-            if _can_split(
-                tree[n_nodes + child]["weight"], tree[n_nodes + child]["positive"], min_leaf
-            ):
-                narrowed = narrow(ordered, parts[child].rows, is_inside, min_leaf)
-                stack.append((n_nodes + child, parts[child], narrowed, own))
+            child = n_nodes + (heir - n_nodes + turn) % n_children
+            places[child]["is_heir"], places[child]["level"] = turn == 0, level + (turn > 0)
+            places[child]["heir_may_split"], places[child]["next"] = heir_may_split, node
+            node = child
         n_nodes += n_children
-    return tree[:n_nodes]
+    return n_nodes

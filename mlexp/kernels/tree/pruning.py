@@ -1,277 +1,222 @@
-"""Collapses a grown tree, then prunes it from the bottom up, with subtree raising."""
+"""Prunes a tree of data without missing values, with subtree raising.
+
+A subtree's own rows stay where they are when it is raised. So each leaf keeps a linked list of its
+rows, only the other rows move, and only the nodes that they pass are pruned again.
+
+A node keeps the count of one class, its `kind`. Its `positive` counts every row that joins it, and
+so bounds the heaviest class from above. All classes are counted again only if that leaves a doubt.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
-from mlexp.kernels.jit import helper, inlined, kernel
-from mlexp.kernels.sorted_table import OCCUPIED_BITS, SortedTable
-from mlexp.kernels.tree.routing import (
-    NODE,
-    SLACK,
-    Sample,
-    Tree,
-    branch_of,
-    branches_of,
-    divide,
-    everyone,
-    totals,
-    value_at,
+from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.kernels.jit import bare_kernel, helper, inlined
+from mlexp.kernels.rows import Rows
+from mlexp.kernels.tree.pruning_rules import (
+    CUT,
+    RAISE,
+    Pruning,
+    collapse,
+    leaf_estimate,
+    list_reachable,
+    verdict_on,
+    weigh_children,
+)
+from mlexp.kernels.tree.routing import Target, Tree, branch_of, training_value
+
+END = 0
+"""The lists hold each row plus 1."""
+NOTE = np.dtype(
+    [
+        ("kind", np.int64),
+        ("of_kind", np.int64),
+        ("head", np.int64),
+        ("is_stale", np.int64),
+        # The rows that a leaf would gain by a raising:
+        ("guests", np.int64),
+        ("guests_of_kind", np.int64),
+        ("guest_head", np.int64),
+    ]
 )
 
-KEEP, CUT, RAISE = 0, 1, 2
 
+class Lists(NamedTuple):
+    """Working space, all 0 at first."""
 
-class Pruning(NamedTuple):
-    confidence: float
-    z: float
-    """The normal quantile at 1 - confidence."""
-
-
-@helper
-def _upper_bound(weight: float, errors: float, pruning: Pruning) -> float:
-    """For at least one error, how many more to expect."""
-    if errors + 0.5 >= weight:
-        return max(weight - errors, 0.0)
-    f, z = (errors + 0.5) / weight, pruning.z
-    root = np.sqrt(f / weight - f * f / weight + z * z / (4 * weight * weight))
-    return weight * (f + z * z / (2 * weight) + z * root) / (1 + z * z / weight) - errors
+    links: IndexArray
+    guest_links: IndexArray
+    moved: IndexArray
+    leaves: IndexArray
+    """In the end, each row's leaf."""
+    pending: IndexArray
+    path: IndexArray
+    """In the end, the nodes that are left."""
+    class_counts: IndexArray
 
 
 @helper
-def _leaf_estimate(weight: float, positive: float, pruning: Pruning) -> float:
-    return error_estimate(weight, min(positive, weight - positive), pruning)
-
-
-@helper
-def error_estimate(weight: float, errors: float, pruning: Pruning) -> float:
-    if weight < SLACK:
-        return 0.0
-    if errors >= 1:
-        return errors + _upper_bound(weight, errors, pruning)
-    if_none = weight * (1 - pruning.confidence ** (1 / weight))
-    return errors + if_none + errors * (_upper_bound(weight, 1.0, pruning) - if_none)
-
-
-@helper
-def collapse(tree: Tree, is_binary: bool) -> None:
-    errors = np.zeros(len(tree))
-    for node in range(len(tree) - 1, -1, -1):
-        at = tree[node]
-        as_leaf = at["weight"] - at["positive"]
-        as_leaf = min(at["positive"], as_leaf) if is_binary else as_leaf
-        errors[node] = 0.0 if at["n_children"] else as_leaf
-        for child in range(at["first_child"], at["first_child"] + at["n_children"]):
-            errors[node] += errors[child]
-        if errors[node] >= as_leaf - 1e-3:
-            at["n_children"] = 0
-
-
-@helper
-def reachable(tree: Tree) -> Tree:
-    kept, size = np.empty(len(tree), dtype=NODE), 1
-    kept[0] = tree[0]
-    node = 0
-    while node < size:
-        for child in range(kept[node]["n_children"]):
-            kept[size + child] = tree[kept[node]["first_child"] + child]
-        kept[node]["first_child"] = size
-        size += kept[node]["n_children"]
-        node += 1
-    return kept[:size]
-
-
-@helper
-def weigh_children(tree: Tree, estimates: FloatArray, node: int) -> tuple[float, int]:
-    """The children's summed estimates, and the heaviest child: the last of equals."""
-    first = tree[node]["first_child"]
-    total, heaviest = 0.0, first
-    for child in range(first, first + tree[node]["n_children"]):
-        total += estimates[child]
-        if tree[child]["weight"] > tree[heaviest]["weight"] - SLACK:
-            heaviest = child
-    return total, heaviest
-
-
-@helper
-def verdict_on(as_leaf: float, as_it_stands: float, if_raised: float) -> int:
-    if as_leaf - min(as_it_stands, if_raised) < 0.1 + SLACK:
-        return CUT
-    return RAISE if if_raised - as_it_stands < 0.1 + SLACK else KEEP
-
-
-@kernel
-def prune_fractional(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
-    """Prune a tree of any data, overwriting it.
-
-    The parts into which a missing value splits a row depend on all the rows, so all are sent
-    down again for each subtree that might be raised.
-    """
-    collapse(tree, True)
-    estimates, spread = np.zeros(len(tree)), np.zeros(len(y) + 1)
-    stack = [(0, everyone(len(y)), False)]
-    while stack:
-        node, sample, children_done = stack.pop()
-        at = tree[node]
-        if not children_done:
-            at["weight"], at["positive"] = totals(sample, y)
-            estimates[node] = _leaf_estimate(at["weight"], at["positive"], pruning)
-            if at["n_children"]:
-                stack.append((node, sample, True))
-                for child, part in descend(table, tree, node, sample, spread):
-                    stack.append((child, part, False))
-            continue
-        as_it_stands, heaviest = weigh_children(tree, estimates, node)
-        if_raised, trial = 0.0, [(heaviest, sample)]
-        while trial:
-            below, part = trial.pop()
-            if tree[below]["n_children"]:
-                trial.extend(descend(table, tree, below, part, spread))
-            else:
-                weight, positive = totals(part, y)
-                if_raised += _leaf_estimate(weight, positive, pruning)
-        verdict = verdict_on(estimates[node], as_it_stands, if_raised)
-        if verdict == CUT:
-            at["n_children"] = 0
-        elif verdict == RAISE:
-            tree[node] = tree[heaviest]
-            stack.append((node, sample, False))
-        else:
-            estimates[node] = as_it_stands
-    return reachable(tree)
-
-
-@helper
-def descend(
-    table: SortedTable, tree: Tree, node: int, sample: Sample, spread: FloatArray
-) -> list[tuple[int, Sample]]:
-    at = tree[node]
-    branches = branches_of(table, at["column"], at["threshold"], sample.rows, spread)
-    parts = divide(sample, branches, at["n_children"])
-    return [(at["first_child"] + child, parts[child]) for child in range(len(parts))]
-
-
-@kernel
-def prune_whole(table: SortedTable, y: LabelArray, tree: Tree, pruning: Pruning) -> Tree:
-    """Prune a tree of data without missing values, overwriting it.
-
-    A subtree's own rows stay where they are when it is raised. So each leaf keeps a linked list
-    of its rows, only the other rows move, and only the nodes that they pass are pruned again.
-    """
-    collapse(tree, True)
-    n_nodes = len(tree)
-    estimates, is_stale = np.zeros(n_nodes), np.zeros(n_nodes, dtype=np.int64)
-    heads, links = np.full(n_nodes, -1), np.full(len(y), -1)
-    moved, leaves = np.zeros(len(y), dtype=np.int64), np.zeros(len(y), dtype=np.int64)
-    pending, stack = np.zeros(n_nodes, dtype=np.int64), np.zeros(n_nodes, dtype=np.int64)
-    extra, extra_positive = np.zeros(n_nodes), np.zeros(n_nodes)
-    for node in range(n_nodes):
-        tree[node]["weight"] = tree[node]["positive"] = 0
-    for row in range(len(y)):
-        add_row(table, tree, stack[0], row, y[row], is_stale, heads, links)
-
-    depth = 1
-    while depth:
-        node, parent_depth = stack[depth - 1], depth
-        at = tree[node]
-        for child in range(at["first_child"], at["first_child"] + at["n_children"]):
-            if is_stale[child]:
-                stack[depth] = child
-                depth += 1
-        if depth > parent_depth:
-            continue
-        estimates[node] = _leaf_estimate(at["weight"], at["positive"], pruning)
-        if at["n_children"]:
-            as_it_stands, heaviest = weigh_children(tree, estimates, node)
-            n_moved = gather_rows(tree, node, heaviest, heads, links, pending, moved)
-            for i in range(n_moved):
-                leaves[i] = leaf = leaf_of(table, tree, heaviest, moved[i])
-                extra[leaf] += 1
-                extra_positive[leaf] += y[moved[i]]
-            if_raised = estimates[heaviest]
-            for leaf in leaves[:n_moved]:
-                if extra[leaf]:
-                    weight = tree[leaf]["weight"] + extra[leaf]
-                    positive = tree[leaf]["positive"] + extra_positive[leaf]
-                    if_raised += _leaf_estimate(weight, positive, pruning) - estimates[leaf]
-                    extra[leaf] = extra_positive[leaf] = 0
-            verdict = verdict_on(estimates[node], as_it_stands, if_raised)
-            if verdict == RAISE:
-                tree[node], heads[node] = tree[heaviest], heads[heaviest]
-                for row in moved[:n_moved]:
-                    add_row(table, tree, node, row, y[row], is_stale, heads, links)
-                continue
-            if verdict == CUT:
-                n_moved = gather_rows(tree, node, n_nodes, heads, links, pending, moved)
-                at["n_children"], heads[node] = 0, -1
-                for row in moved[:n_moved]:
-                    links[row], heads[node] = heads[node], row
-            else:
-                estimates[node] = as_it_stands
-        is_stale[node] = False
-        depth -= 1
-    return reachable(tree)
-
-
-@inlined
-def _child_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
-    at = tree[node]
-    bit = at["column"] & (OCCUPIED_BITS - 1)
-    is_stored = table.occupied[np.uint64(row), np.uint64(bit >> 3)] >> (bit & 7) & 1
-    value = value_at(table.rows, row, at["column"]) if is_stored else 0.0
-    return at["first_child"] + branch_of(value, at["threshold"])
-
-
-@inlined
-def leaf_of(table: SortedTable, tree: Tree, node: int, row: int) -> int:
-    while tree[node]["n_children"]:
-        node = _child_of(table, tree, node, row)
-    return node
-
-
-@inlined
-def add_row(
-    table: SortedTable,
-    tree: Tree,
-    node: int,
-    row: int,
-    label: int,
-    is_stale: IndexArray,
-    heads: IndexArray,
-    links: IndexArray,
-) -> None:
-    while True:
-        tree[node]["weight"] += 1
-        tree[node]["positive"] += label
-        is_stale[node] = True
-        if not tree[node]["n_children"]:
-            break
-        node = _child_of(table, tree, node, row)
-    links[row], heads[node] = heads[node], row
-
-
-@helper
-def gather_rows(
-    tree: Tree,
-    top: int,
-    skipped: int,
-    heads: IndexArray,
-    links: IndexArray,
-    pending: IndexArray,
-    rows: IndexArray,
-) -> int:
-    """Put into `rows` those below `top` that are not below `skipped`, and count them."""
-    pending[0], depth, count = top, 1, 0
+def _gather(tree: Tree, notes: IndexArray, top: int, skipped: int, lists: Lists, count: int) -> int:
+    """Append to `moved` the rows below `top` that are not below `skipped`, and return its size."""
+    lists.pending[0], depth = top, 1
     while depth:
         depth -= 1
-        at = tree[pending[depth]]
-        row = -1 if at["n_children"] else heads[pending[depth]]
-        while row >= 0:
-            rows[count], row = row, links[row]
+        at = tree[lists.pending[depth]]
+        link = END if at["n_children"] else notes[lists.pending[depth]]["head"]
+        while link != END:
+            lists.moved[count], link = link - 1, lists.links[link]
             count += 1
         for child in range(at["first_child"], at["first_child"] + at["n_children"]):
             if child != skipped:
-                pending[depth] = child
+                lists.pending[depth] = child
                 depth += 1
     return count
+
+
+@helper
+def _commonest(y: IndexArray, rows: IndexArray, counts: IndexArray) -> tuple[int, int]:
+    kind = highest = 0
+    for i in range(len(rows)):
+        counts[y[rows[i]]] += 1
+        if counts[y[rows[i]]] > highest:
+            kind, highest = y[rows[i]], counts[y[rows[i]]]
+    for i in range(len(rows)):
+        counts[y[rows[i]]] = 0
+    return kind, highest
+
+
+@inlined
+def _child_of(
+    data: Rows, occupied: IndexArray, tree: Tree, node: int, source: int, slack: float
+) -> int:
+    at = tree[np.uint64(node)]
+    value = training_value(data, occupied, source, at["column"])
+    return at["first_child"] + branch_of(value, at["threshold"], slack)
+
+
+@helper
+def _heaviest_with_guests(
+    target: Target, tree: Tree, notes: IndexArray, leaf: int, lists: Lists, n_moved: int
+) -> int:
+    note = notes[leaf]
+    size, of_kind = (
+        int(tree[leaf]["weight"]) + note["guests"],
+        note["of_kind"] + note["guests_of_kind"],
+    )
+    if 2 * of_kind >= size or note["guests"] == note["guests_of_kind"]:
+        return of_kind
+    if target.n_classes == 2:
+        return size - of_kind
+    end, link = _gather(tree, notes, leaf, -1, lists, n_moved), note["guest_head"]
+    while link != END:
+        lists.moved[end], link = link - 1, lists.guest_links[link]
+        end += 1
+    return _commonest(target.y, lists.moved[n_moved:end], lists.class_counts)[1]
+
+
+@bare_kernel
+def prune(
+    data: Rows,
+    occupied: IndexArray,
+    target: Target,
+    pruning: Pruning,
+    tree: Tree,
+    order: IndexArray,
+    places: IndexArray,
+    notes: IndexArray,
+    estimates: FloatArray,
+    lists: Lists,
+) -> int:
+    """Prune what `grow` made, overwriting it, and return how many nodes are left."""
+    y, links, moved, path = target.y, lists.links, lists.moved, lists.path
+    collapse(tree, estimates)
+    notes[0]["is_stale"] = True
+    for node in range(len(tree)):
+        at, note, low = tree[node], notes[node], places[node]["first_row"]
+        note["kind"], note["of_kind"] = places[node]["kind"], int(at["positive"])
+        if note["is_stale"]:
+            for child in range(at["first_child"], at["first_child"] + at["n_children"]):
+                notes[child]["is_stale"] = True
+            for i in range(low, low if at["n_children"] else low + int(at["weight"])):
+                links[order[i] + 1], note["head"] = note["head"], order[i] + 1
+
+    depth = 1
+    while depth:
+        node, own_depth = path[depth - 1], depth
+        at, note = tree[node], notes[node]
+        for child in range(at["first_child"], at["first_child"] + at["n_children"]):
+            if notes[child]["is_stale"]:
+                path[depth] = child
+                depth += 1
+        if depth > own_depth:
+            continue
+        size = int(at["weight"])
+        if target.n_classes == 2 and 2 * note["of_kind"] < size:
+            note["kind"], note["of_kind"] = 1 - note["kind"], size - note["of_kind"]
+        if 2 * note["of_kind"] >= size:
+            at["positive"] = note["of_kind"]
+
+        n_moved, largest, as_it_stands, if_raised = 0, node, np.inf, np.inf
+        if at["n_children"]:
+            as_it_stands, largest = weigh_children(tree, estimates, node)
+            n_moved, if_raised = _gather(tree, notes, node, largest, lists, 0), estimates[largest]
+        for i in range(n_moved):
+            row, leaf = moved[i], largest
+            source = target.sources[row]
+            while tree[np.uint64(leaf)]["n_children"]:
+                leaf = _child_of(data, occupied, tree, leaf, source, target.slack)
+            lists.leaves[i], host = leaf, notes[leaf]
+            lists.guest_links[row + 1], host["guest_head"] = host["guest_head"], row + 1
+            host["guests"] += 1
+            host["guests_of_kind"] += y[row] == host["kind"]
+        for i in range(n_moved):
+            leaf = lists.leaves[i]
+            if notes[leaf]["guests"]:
+                heaviest = float(_heaviest_with_guests(target, tree, notes, leaf, lists, n_moved))
+                weight = tree[leaf]["weight"] + notes[leaf]["guests"]
+                if_raised += leaf_estimate(weight, heaviest, pruning) - estimates[leaf]
+                host = notes[leaf]
+                host["guests"] = host["guests_of_kind"] = host["guest_head"] = 0
+
+        estimates[node] = leaf_estimate(at["weight"], at["positive"], pruning)
+        verdict = verdict_on(estimates[node], as_it_stands, if_raised)
+        if verdict == CUT and (at["n_children"] or at["positive"] != note["of_kind"]):
+            rows = moved[n_moved : _gather(tree, notes, node, -1, lists, n_moved)]
+            if at["positive"] != note["of_kind"]:
+                note["kind"], note["of_kind"] = _commonest(y, rows, lists.class_counts)
+                at["positive"] = note["of_kind"]
+                estimates[node] = leaf_estimate(at["weight"], at["positive"], pruning)
+                verdict = verdict_on(estimates[node], as_it_stands, if_raised)
+            if verdict == CUT:
+                at["n_children"], note["head"] = 0, END
+                for i in range(len(rows)):
+                    links[rows[i] + 1], note["head"] = note["head"], rows[i] + 1
+        if verdict == RAISE:
+            tree[node], notes[node] = tree[largest], notes[largest]
+            for i in range(n_moved):
+                row, below = moved[i], node
+                while True:
+                    passed, host = tree[np.uint64(below)], notes[np.uint64(below)]
+                    passed["weight"] += 1
+                    passed["positive"] += 1
+                    host["of_kind"] += y[row] == host["kind"]
+                    host["is_stale"] = True
+                    if not passed["n_children"]:
+                        break
+                    below = _child_of(
+                        data, occupied, tree, below, target.sources[row], target.slack
+                    )
+                links[row + 1], host["head"] = host["head"], row + 1
+            continue
+        if verdict != CUT:
+            estimates[node] = as_it_stands
+        note["is_stale"] = False
+        depth -= 1
+
+    n_kept = list_reachable(tree, path)
+    for leaf in range(n_kept):
+        link = END if tree[path[leaf]]["n_children"] else notes[path[leaf]]["head"]
+        while link != END:
+            lists.leaves[link - 1], link = leaf, links[link]
+    return n_kept

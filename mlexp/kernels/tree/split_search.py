@@ -1,275 +1,225 @@
-"""The gain and the gain ratio of a node's tests, and the choice among them."""
+"""A column's best test at a node whose rows all weigh 1, and the choice among the tests.
+
+A test is its gain, its gain ratio, and the two values around its cut. The gain is NaN if the column
+offers none. Sums of c log2 c over the classes are updated as each row changes sides, and the rows
+that hold 0 are never visited. So a search costs the stored values, whatever the number of classes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import helper, inlined
-from mlexp.kernels.rows import Rows
-from mlexp.kernels.sorted_table import LEAST_GAP, MISSING_RUN, SortedTable
-from mlexp.kernels.tree.routing import SLACK, value_at
+from mlexp.kernels.sorted_table import LEAST_GAP
+from mlexp.kernels.tree.entries import row_of, value_of
+from mlexp.kernels.tree.routing import SLACK
 
-BLOCK = 16
-ROW_BITS = 0xFFFFFFFF
+Test = tuple[float, float, float, float]
+NO_TEST = (np.nan, 0.0, 0.0, 0.0)
+MOST_LEAST = 25
+"""No side of a cut has to weigh more."""
+
+
+class Tally(NamedTuple):
+    """A node's classes, and tables made from them."""
+
+    y: IndexArray
+    xlogx: FloatArray
+    totals: IndexArray
+    """Each class's rows."""
+    present: IndexArray
+    """It starts with the classes that have any."""
+    starts: IndexArray
+    """Each class's place in `steps`."""
+    cursors: IndexArray
+    """Equal to `starts` between searches."""
+    steps: FloatArray
+    """How a class's c log2 c on both sides changes as its first, second, ... row crosses."""
+    sides: FloatArray
+    """The same sum over all rows, by the number on one side; infinite where no cut may lie."""
+    saved: FloatArray
+    """Working space: the information that each cut saves."""
 
 
 @inlined
-def xlogx(x: float, whole: FloatArray) -> float:
-    if x < SLACK:
-        return 0.0
-    return whole[int(x)] if x == int(x) else x * np.log2(x)
-
-
-@inlined
-def _info(weight: float, positive: float, whole: FloatArray) -> float:
-    return xlogx(weight, whole) - xlogx(positive, whole) - xlogx(weight - positive, whole)
-
-
-@inlined
-def gain_ratio(gain: float, weight: float, branch_terms: float, whole: FloatArray) -> float:
-    split_info = xlogx(weight, whole) - branch_terms
-    return gain / (split_info / weight) if split_info >= SLACK else 0.0
-
-
-@inlined
-def least_side(least: float, min_leaf: int) -> float:
-    """The weight that each side of a cut needs, from a tenth of the known weight per class."""
+def least_side(known: float, n_classes: int, min_leaf: int) -> float:
+    """The weight that each side of a cut needs."""
+    least = 0.1 * known / n_classes
     if least - min_leaf < SLACK:
         return float(min_leaf)
-    return 25.0 if least - 25 > SLACK else least
+    return float(MOST_LEAST) if least - MOST_LEAST > SLACK else least
+
+
+@helper
+def count_classes(tally: Tally, rows: IndexArray, n_before: int) -> int:
+    """Count a node's classes in place of the last node's, and return how many it has."""
+    for i in range(n_before):
+        tally.totals[tally.present[i]] = 0
+    n_present = 0
+    for i in range(len(rows)):
+        kind = np.uint64(tally.y[np.uint64(rows[i])])
+        if tally.totals[kind] == 0:
+            tally.present[n_present] = kind
+            n_present += 1
+        tally.totals[kind] += 1
+    return n_present
+
+
+@helper
+def tabulate(tally: Tally, n_present: int, size: int, least: float) -> None:
+    whole, start = tally.xlogx, 0
+    for i in range(n_present):
+        kind = tally.present[i]
+        total = tally.totals[kind]
+        tally.starts[kind] = tally.cursors[kind] = start
+        for k in range(total):
+            tally.steps[start + k] = _step(whole, k) - _step(whole, total - 1 - k)
+        start += total
+    for left in range(size + 1):
+        right = np.uint64(size - left)
+        is_allowed = (left > least - SLACK) & (size - left > least - SLACK)
+        tally.sides[left] = whole[left] + whole[right] - whole[size] if is_allowed else np.inf
 
 
 @inlined
-def nominal_test(
-    counts: FloatArray,
-    first: int,
-    last: int,
-    weight: float,
-    positive: float,
-    min_leaf: int,
-    whole: FloatArray,
-) -> tuple[float, float]:
-    """The gain and the ratio of a branch for each value; NaN if that is no candidate."""
-    rest = known = weight - counts[first, 0]
-    large = 0
-    for slot in range(first + 1, last):
-        rest -= counts[slot, 0]
-        large += counts[slot, 0] > min_leaf - SLACK
-    if large + (rest > min_leaf - SLACK) < 2:
-        return np.nan, np.nan
-    rest_positive = positive - counts[first, 1]
-    saved = _info(known, rest_positive, whole)
-    branch_terms = xlogx(rest, whole) + xlogx(counts[first, 0], whole)
-    for slot in range(first + 1, last):
-        rest_positive -= counts[slot, 1]
-        saved -= _info(counts[slot, 0], counts[slot, 1], whole)
-        branch_terms += xlogx(counts[slot, 0], whole)
-    saved -= _info(rest, rest_positive, whole)
-    gain = saved / weight if abs(saved) >= SLACK else 0.0
-    return gain, gain_ratio(gain, weight, branch_terms, whole)
+def _step(whole: FloatArray, count: int) -> float:
+    return whole[np.uint64(count + 1)] - whole[np.uint64(count)]
 
 
 @inlined
+def _rewind(tally: Tally, n_present: int, entries: IndexArray, start: int, end: int) -> None:
+    for i in range(n_present if n_present <= end - start else end - start):
+        kind = tally.present[i] if n_present <= end - start else tally.y[row_of(entries, start + i)]
+        tally.cursors[np.uint64(kind)] = tally.starts[np.uint64(kind)]
+
+
+@inlined
+def _sweep(
+    tally: Tally, values: FloatArray, entries: IndexArray, at: int, count: int, slot: int, step: int
+) -> tuple[int, float]:
+    """Fill in `saved` from one end of a column to its zeros: the number of cuts, and the best."""
+    terms, top, n_cuts, previous = 0.0, 0.0, 0, 0.0
+    for moved in range(count + 1):
+        value = value_of(values, entries, at) if moved < count else 0.0
+        is_apart = previous + LEAST_GAP < value if step > 0 else value + LEAST_GAP < previous
+        cost = tally.sides[moved]
+        is_cut = is_apart & (cost < np.inf)
+        tally.saved[np.uint64(slot)] = saved = (terms - cost) if is_cut else 0.0
+        n_cuts, top = n_cuts + is_cut, saved if saved > top else top
+        if moved < count:
+            kind = np.uint64(tally.y[row_of(entries, at)])
+            cursor = tally.cursors[kind]
+            tally.cursors[kind] = cursor + 1
+            terms += tally.steps[np.uint64(cursor)]
+        previous, at, slot = value, at + step, slot + step
+    return n_cuts, top
+
+
+@inlined
+def slot_value(values: FloatArray, entries: IndexArray, span: IndexArray, slot: int) -> float:
+    """A column's slots are its negative values, its zeros as one, and its positive values."""
+    at = span[0] + slot
+    return 0.0 if at == span[1] else value_of(values, entries, at - (at > span[1]))
+
+
+@helper
 def numeric_test(
-    saved: float, n_cuts: int, left: float, known: float, weight: float, whole: FloatArray
-) -> tuple[float, float]:
-    """The gain and the ratio of the best of `n_cuts` cuts; NaN if that is no candidate."""
-    gain = (saved - np.log2(n_cuts)) / weight if n_cuts else 0.0
-    if gain < SLACK:
-        return np.nan, np.nan
-    terms = xlogx(left, whole) + xlogx(known - left, whole) + xlogx(weight - known, whole)
-    return gain, gain_ratio(gain, weight, terms, whole)
-
-
-@inlined
-def value_of(data: Rows, column: int, entry: int) -> float:
-    row = (entry & ROW_BITS) >> 1
-    return value_at(data, row, column) if row < len(data.starts) - 1 else 0.0
-
-
-@inlined
-def is_cut(data: Rows, column: int, below: int, above: int) -> bool:
-    if ((below >> 32) == (above >> 32)) & ((above >> 32) & 1):
-        return value_of(data, column, below) + LEAST_GAP < value_of(data, column, above)
-    return (below >> 32) != (above >> 32)
-
-
-@inlined
-def _split_info(
-    left: int, left_positive: int, size: int, positive: int, whole: FloatArray
-) -> float:
-    right, right_positive = size - left, positive - left_positive
-    return (
-        (whole[np.uint64(left)] + whole[np.uint64(right)])
-        - (whole[np.uint64(left_positive)] + whole[np.uint64(left - left_positive)])
-        - (whole[np.uint64(right_positive)] + whole[np.uint64(right - right_positive)])
-    )
-
-
-@inlined
-def binary_test(
-    ones: int, ones_positive: int, size: int, positive: int, min_leaf: int, whole: FloatArray
-) -> tuple[float, float]:
-    """As `nominal_test`, for two values, none missing, where all weights are 1."""
-    if min(ones, size - ones) < min_leaf:
-        return np.nan, np.nan
-    saved = _split_info(0, 0, size, positive, whole)
-    saved -= _split_info(ones, ones_positive, size, positive, whole)
-    saved = saved if saved >= SLACK else 0.0
-    return saved / size, saved / (whole[size] - whole[ones] - whole[size - ones])
-
-
-@inlined
-def cut_whole(
-    data: Rows,
-    column: int,
+    tally: Tally,
+    n_present: int,
+    values: FloatArray,
     entries: IndexArray,
-    whole: FloatArray,
+    span: IndexArray,
     size: int,
-    positive: int,
-    min_leaf: int,
-) -> tuple[float, float, float]:
-    """The gain, the ratio and the midpoint of the best cut, where all weights are 1.
-
-    No cut within a block saves more than one that has all the block's positives, or all its
-    negatives, on the left. That bound lets most blocks be passed over.
-    """
-    zero_row, zero_at, n_runs = len(whole) - 1, 0, 0
-    zeros, zeros_positive = size - len(entries) + 1, positive - (entries[0] & 1)
-    for i in range(1, len(entries)):
-        entry = entries[np.uint64(i)]
-        zeros_positive -= entry & 1
-        zero_at += i * ((entry & ROW_BITS) >> 1 == zero_row)
-        n_runs += entry >> 32 != entries[np.uint64(i - 1)] >> 32
-    least = int(np.ceil(least_side(0.05 * size, min_leaf) - SLACK))
-    best = before = _split_info(0, 0, size, positive, whole)
-    # A cut that saves less than the charge for the number of cuts is no candidate.
-    fewest_cuts = max(1, n_runs - 2 * least - 1)
-    worthless = before - (whole[fewest_cuts] / fewest_cuts - 0.1)
-    at = left = left_positive = best_left = previous = below = above = 0
-    while at < len(entries) and size - left >= least:
-        end = min(at + BLOCK, zero_at if at < zero_at else len(entries))
-        if at == zero_at:
-            end, count, ones = at + 1, zeros, zeros_positive
-        else:
-            count, ones = end - at, 0
-            for i in range(np.uint64(at), np.uint64(end)):
-                ones += entries[i] & 1
-        bound = min(
-            _split_info(left + ones, left_positive + ones, size, positive, whole),
-            _split_info(left + count - ones, left_positive, size, positive, whole),
-        )
-        if count and bound <= min(best, worthless) + SLACK:
-            here, here_positive = left, left_positive
-            for i in range(np.uint64(at), np.uint64(end)):
-                after = _split_info(here, here_positive, size, positive, whole)
-                is_better = after < best - SLACK * size and least <= here <= size - least
-                if is_better and is_cut(data, column, previous, entries[i]):
-                    best, best_left, below, above = after, here, previous, entries[i]
-                here, here_positive, previous = (
-                    here + 1,
-                    here_positive + (entries[i] & 1),
-                    entries[i],
-                )
-        previous = entries[np.uint64(end - 1)] if count else previous
-        at, left, left_positive = end, left + count, left_positive + ones
-    if best > worthless or best == before:
-        return np.nan, np.nan, np.nan
-    n_cuts = left = 0
-    for i in range(len(entries)):
-        count, entry = zeros if i == zero_at else 1, entries[np.uint64(i)]
-        if count:
-            n_cuts += least <= left <= size - least and is_cut(data, column, previous, entry)
-            left, previous = left + count, entry
-    gain, ratio = numeric_test(
-        before - best, n_cuts, float(best_left), float(size), float(size), whole
+) -> Test:
+    start, end = span[0], span[2]
+    zeros = size - (end - start)
+    if zeros == 0:  # one sweep will do, here and in every node below
+        span[1] = end
+    middle = span[1]
+    n_cuts, top = _sweep(tally, values, entries, start, middle - start, 0, 1)
+    _rewind(tally, n_present, entries, start, middle)
+    if middle < end:
+        more, other = _sweep(tally, values, entries, end - 1, end - middle, end - start + 1, -1)
+        _rewind(tally, n_present, entries, middle, end)
+        n_cuts, top = n_cuts + more, other if other > top else top
+    if top * n_cuts <= tally.xlogx[n_cuts]:
+        return NO_TEST
+    # A later cut wins only by more than the slack. Where that is tiny, cuts far below the top
+    # cannot bear on the winner, and passing over them saves mispredicted branches.
+    slack, best = SLACK * size, 0
+    bar = top - 0.25 if size < 4096 and top > 0.5 else slack
+    for slot in range(end - start + 1):
+        if tally.saved[slot] > bar:
+            best, bar = slot, tally.saved[slot] + slack
+    saved = tally.saved[best] - tally.xlogx[n_cuts] / n_cuts
+    if best == 0 or saved / size < SLACK:
+        return NO_TEST
+    left = best if best <= middle - start else best - 1 + zeros
+    below, above = (
+        slot_value(values, entries, span, best - 1),
+        slot_value(values, entries, span, best),
     )
-    return gain, ratio, (value_of(data, column, below) + value_of(data, column, above)) / 2
+    return saved / size, saved / -tally.sides[left], below, above
 
 
 @helper
-def cut_weighted(
-    data: Rows,
-    column: int,
+def nominal_test(
+    tally: Tally,
+    n_present: int,
+    values: FloatArray,
     entries: IndexArray,
-    whole: FloatArray,
-    row_weights: FloatArray,
+    span: IndexArray,
     size: int,
-    weight: float,
-    positive: float,
     min_leaf: int,
-) -> tuple[float, float, float]:
-    """As `cut_whole`, for any weights and with missing values. The zeros' row weighs 0."""
-    zero_row = len(whole) - 1
-    zeros, zeros_positive, known, known_positive, n_known = weight, positive, weight, positive, size
-    for entry in entries:
-        share = row_weights[(entry & ROW_BITS) >> 1]
-        zeros -= share
-        zeros_positive -= share * (entry & 1)
-        if entry >> 32 == MISSING_RUN:
-            known -= share
-            known_positive -= share * (entry & 1)
-            n_known -= 1
-    least = least_side(0.05 * known, min_leaf)
-    if 2 * least - n_known > SLACK:
-        return np.nan, np.nan, np.nan
-    best = before = _info(known, known_positive, whole)
-    left = left_positive = best_left = 0.0
-    n_cuts = previous = below = above = 0
-    for entry in entries:
-        row = (entry & ROW_BITS) >> 1
-        if row == zero_row and len(entries) > size:
-            continue
-        if min(left, known - left) > least - SLACK and is_cut(data, column, previous, entry):
-            n_cuts += 1
-            after = _info(left, left_positive, whole)
-            after += _info(known - left, known_positive - left_positive, whole)
-            if after < best - SLACK * weight:
-                best, best_left, below, above = after, left, previous, entry
-        left += zeros if row == zero_row else row_weights[row]
-        left_positive += zeros_positive if row == zero_row else row_weights[row] * (entry & 1)
-        previous = entry
-    gain, ratio = numeric_test(before - best, n_cuts, best_left, known, weight, whole)
-    return gain, ratio, (value_of(data, column, below) + value_of(data, column, above)) / 2
+) -> Test:
+    """A branch for each value."""
+    whole, start, end = tally.xlogx, span[1], span[2]
+    terms, zeros = 0.0, size - (end - start)
+    split_info, large = whole[size] - whole[zeros], int(zeros >= min_leaf)
+    for at in range(start, end):  # the stored values leave the branch of the zeros
+        kind = np.uint64(tally.y[row_of(entries, at)])
+        gone = tally.cursors[kind] - tally.starts[kind]
+        terms -= _step(whole, tally.totals[kind] - 1 - gone)
+        tally.cursors[kind] += 1
+    at = start
+    while start < end:
+        while at < end and value_of(values, entries, at) == value_of(values, entries, start):
+            kind = np.uint64(tally.y[row_of(entries, at)])
+            tally.cursors[kind] = tally.starts[kind]
+            at += 1
+        for each in range(start, at):
+            kind = np.uint64(tally.y[row_of(entries, each)])
+            terms += _step(whole, tally.cursors[kind] - tally.starts[kind])
+            tally.cursors[kind] += 1
+        split_info, large = split_info - whole[at - start], large + (at - start >= min_leaf)
+        start = at
+    _rewind(tally, n_present, entries, span[1], end)
+    if large < 2:
+        return NO_TEST
+    saved = terms + split_info if terms + split_info >= SLACK else 0.0
+    return saved / size, saved / split_info, 0.0, 0.0
+
+
+@inlined
+def record(tests: FloatArray, n_tests: int, column: int, test: Test) -> int:
+    """Add a test to the node's candidates, if it is one, and return their number."""
+    at = np.uint64(n_tests)
+    tests[at, 0], tests[at, 1], tests[at, 2], tests[at, 3] = test
+    tests[at, 4] = column
+    return n_tests + (test[0] == test[0])
 
 
 @helper
-def choose(tests: FloatArray, averaged: BoolArray) -> int:
+def choose(tests: FloatArray, n_tests: int, averaged: BoolArray) -> int:
     """The first best ratio among tests of at least about the average gain; -1 if there is none."""
     total, count = 0.0, 0
-    for i in range(len(tests)):
-        if averaged[i] and not np.isnan(tests[i, 0]):
+    for i in range(n_tests):
+        if averaged[np.uint64(tests[i, 4])]:
             total += tests[i, 0]
             count += 1
     chosen, best = -1, 0.0
-    for i in range(len(tests) if count else 0):
-        if tests[i, 0] >= total / count - 1e-3 and tests[i, 1] - best > SLACK:
+    for i in range(n_tests if count else 0):
+        if tests[i, 1] - best > SLACK and tests[i, 0] >= total / count - 1e-3:
             chosen, best = i, tests[i, 1]
     return chosen
-
-
-@helper
-def threshold_near(table: SortedTable, column: int, midpoint: float) -> float:
-    """The largest training value that is not above the midpoint.
-
-    Weka looks for it in row order, passing over a value within the slack of the best so far.
-    That matters in data with six decimals, so it is done here too, among the values in doubt.
-    """
-    values, first, n_rows = table.sorted_values, table.column_starts[column], len(table.xlogx) - 1
-    low, high = first, table.column_starts[column + 1]
-    has_zeros = high - low <= n_rows
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if values[middle] - midpoint < SLACK else (low, middle)
-    if table.sorted_rows[low] == n_rows and not has_zeros:
-        low -= 1
-    top = values[low]
-    while low > first and values[low] - values[low - 1] <= SLACK:
-        low -= 1
-    if values[low] == top:
-        return top
-    threshold = -np.inf
-    for row in range(n_rows):
-        value = value_at(table.rows, row, column)
-        if value <= top and value - threshold > SLACK:
-            threshold = value
-    return threshold

@@ -6,6 +6,7 @@ from mlexp.core.arrays import Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Grade
+from mlexp.methods.families.base_learner import as_in_mulan
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.pairwise import Pairwise, vote_of
 from mlexp.methods.families.powerset import DECIMALS
@@ -31,7 +32,7 @@ class CLR(Pairwise):
     def _fit_pairs(self, training: Training) -> None:
         super()._fit_pairs(training)
         columns = dict.fromkeys(range(training.n_labels), np.arange(training.n_features))
-        self._calibration = LabelModels(self.base, training, columns)
+        self._calibration = LabelModels(as_in_mulan(self.base), training, columns)
 
     def _predict(self, X: Matrix) -> Prediction:
         won = vote_of(self._calibration.predict(X), self._value("votes") == "soft")

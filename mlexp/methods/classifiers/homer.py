@@ -15,7 +15,7 @@ from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.br import BR
 from mlexp.methods.facts import DataShape
-from mlexp.methods.families.base_learner import as_classifier
+from mlexp.methods.families.base_learner import as_classifier, as_in_mulan
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.powerset import items_of
 from mlexp.methods.families.training import Training
@@ -138,7 +138,7 @@ class HOMER(Classifier):
         base = BR() if self.base is None else as_classifier(self.base)
         if type(base) is BR:  # its models can share the root's sort of the columns
             columns = dict.fromkeys(range(meta.shape[1]), np.arange(training.n_features))
-            return LabelModels(base._value("base"), training.relabelled(meta), columns)
+            return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta), columns)
         model: Classifier = clone(base)
         return model._fit_with(training.X, meta, training.levels, training.facts)
 

@@ -6,6 +6,7 @@ default clones and fits the classifier, and passes on `Training.facts`.
 One that can do better defines `_as_learner()`.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -67,6 +68,17 @@ def as_classifier(base: Any) -> Classifier:
     from mlexp.methods.external.foreign import ForeignClassifier
 
     return ForeignClassifier(estimator=base)
+
+
+def as_in_mulan(base: Any) -> Classifier:
+    """The base of a method whose figures come from Mulan, whose J48 is that of Weka 3.9."""
+    from mlexp.methods.classifiers.c45 import C45
+
+    classifier = as_classifier(base)
+    if isinstance(classifier, C45) and classifier._value("compare") == "auto":
+        classifier = copy(classifier)
+        classifier.compare = "exact"
+    return classifier
 
 
 def as_learner(base: Any) -> BaseLearner:

@@ -11,7 +11,7 @@ from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier
 from mlexp.methods.facts import DataShape
-from mlexp.methods.families.base_learner import Prior, TargetModel, as_learner
+from mlexp.methods.families.base_learner import Prior, TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import Learner, OneOf, Whole, param
 
@@ -51,7 +51,7 @@ class Pairwise(Classifier):
         self._fit_pairs(Training(X, Y, levels, facts=self._facts))
 
     def _fit_pairs(self, training: Training) -> None:
-        learner, columns = as_learner(self.base), np.arange(training.n_features)
+        learner, columns = as_learner(as_in_mulan(self.base)), np.arange(training.n_features)
         prepared, by_label = learner.prepare(training), np.ascontiguousarray(training.Y.T)
         self._models: list[TargetModel] = []
         pairs = []

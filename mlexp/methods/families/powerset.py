@@ -13,7 +13,7 @@ from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
 from mlexp.methods.base import Classifier
 from mlexp.methods.facts import DataShape
-from mlexp.methods.families.base_learner import BaseLearner, TargetModel, as_learner
+from mlexp.methods.families.base_learner import BaseLearner, TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import (
     Check,
@@ -107,7 +107,9 @@ class Powerset(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
-        self._fit_sets(Training(X, Y, levels, facts=self._facts), as_learner(self.base), rng)
+        self._fit_sets(
+            Training(X, Y, levels, facts=self._facts), as_learner(as_in_mulan(self.base)), rng
+        )
 
     def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
         raise NotImplementedError

@@ -4,9 +4,9 @@ Columns are numbered over the features followed by the labels. A label's column 
 value in training, and an earlier model's decision in testing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
 from mlexp.kernels.rows import Rows, as_rows, to_sparse
-from mlexp.kernels.sorted_table import SortedTable, sort_table, take_rows
+from mlexp.kernels.sorted_table import SortedTable, blurred_columns, sort_table
 from mlexp.methods.facts import NO_FACTS, Facts
 from mlexp.methods.inputs import take_columns
 
@@ -36,7 +36,10 @@ class Training:
         self.feature_levels, self.facts = levels, facts
         self.matrix = X if inputs is None else _joined(X, inputs)
         self.levels = np.append(levels, np.full(self.matrix.shape[1] - len(levels), 2))
-        self._sort: Callable[[], SortedTable] = partial(sort_table, self.matrix, self.levels)
+        self.whole: Training | None = None
+        """The training that these rows were taken from, whose sort serves them too."""
+        self.places = np.arange(len(Y))
+        """Each row's place there."""
 
     @property
     def n_labels(self) -> int:
@@ -44,21 +47,24 @@ class Training:
 
     @cached_property
     def table(self) -> SortedTable:
-        return self._sort()
+        return sort_table(self.matrix, self.levels)
+
+    @cached_property
+    def has_blurred_features(self) -> bool:
+        return bool(blurred_columns(self.table).any())
 
     def subset(self, rows: IndexArray) -> "Training":
         """Some of the rows, which may repeat, without the labels' columns. It shares the sort."""
         part = Training(
             self.X[rows], self.Y[rows], self.feature_levels, facts=self.facts.of_rows(rows)
         )
-        if self.matrix is self.X:
-            part._sort = lambda: take_rows(self.table, rows)
+        part.whole, part.places = self.whole or self, self.places[rows]
         return part
 
     def relabelled(self, Y: LabelArray) -> "Training":
         """The same columns and sort, with other labels to learn."""
         other = copy(self)
-        other.Y, other._sort = Y, lambda: self.table
+        other.Y, other.whole = Y, self.whole or self
         return other
 
     def target_facts(self, columns: IndexArray, rows: IndexArray | None) -> Facts:

@@ -1,0 +1,121 @@
+"""The probabilities that a tree gives to new rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
+from mlexp.kernels.jit import bare_kernel, inlined
+from mlexp.kernels.rows import Rows
+from mlexp.kernels.tree.routing import MISSING, SLACK, Tree, branch_of, value_at
+
+NO_BRANCH = -2
+
+
+class Leaves(NamedTuple):
+    """Only the classes that each leaf holds: a table of nodes by classes could take gigabytes."""
+
+    starts: IndexArray
+    """Where each node's entries start, and where the last node's end."""
+    classes: IndexArray
+    shares: FloatArray
+
+
+def score(tree: Tree, slack: float, data: Rows, decisions: LabelArray) -> FloatArray:
+    """Each row's share of positives. Columns beyond the data's are read from `decisions`."""
+    scores, nodes = np.zeros(len(decisions)), np.empty(len(tree), dtype=np.int64)
+    _score(tree, slack, data, decisions, nodes, np.empty(len(tree)), scores)
+    return scores
+
+
+def score_classes(
+    tree: Tree, leaves: Leaves, n_classes: int, slack: float, data: Rows, decisions: LabelArray
+) -> FloatArray:
+    """As `score`, rows by classes."""
+    scores, nodes = np.zeros((len(decisions), n_classes)), np.empty(len(tree), dtype=np.int64)
+    _score_classes(tree, leaves, slack, data, decisions, nodes, np.empty(len(tree)), scores)
+    return scores
+
+
+@inlined
+def _next_node(
+    tree: Tree, node: int, slack: float, data: Rows, decisions: LabelArray, row: int
+) -> int:
+    """A row's child; `MISSING`; or `NO_BRANCH` if no training row went its way."""
+    at = tree[node]
+    if not at["n_children"]:
+        return NO_BRANCH
+    beyond = at["column"] - data.width
+    value = value_at(data, row, at["column"]) if beyond < 0 else float(decisions[row, beyond])
+    if value != value:
+        return MISSING
+    branch = branch_of(value, at["threshold"], slack)
+    child = at["first_child"] + branch
+    return child if 0 <= branch < at["n_children"] and tree[child]["weight"] >= SLACK else NO_BRANCH
+
+
+@bare_kernel
+def _score(
+    tree: Tree,
+    slack: float,
+    data: Rows,
+    decisions: LabelArray,
+    nodes: IndexArray,
+    shares: FloatArray,
+    scores: FloatArray,
+) -> None:
+    for row in range(len(scores)):
+        nodes[0], shares[0], pending, total = 0, 1.0, 1, 0.0
+        while pending:
+            pending -= 1
+            at, share = tree[nodes[pending]], shares[pending]
+            following = _next_node(tree, nodes[pending], slack, data, decisions, row)
+            if following >= 0:
+                nodes[pending] = following
+                pending += 1
+            elif following == NO_BRANCH:
+                total += share * (at["positive"] / at["weight"])
+            else:
+                for child in range(at["first_child"], at["first_child"] + at["n_children"]):
+                    if tree[child]["weight"] >= SLACK:
+                        nodes[pending] = child
+                        shares[pending] = share * (tree[child]["weight"] / at["weight"])
+                        pending += 1
+        scores[row] = total if total < 1 else 1.0
+
+
+@bare_kernel
+def _score_classes(
+    tree: Tree,
+    leaves: Leaves,
+    slack: float,
+    data: Rows,
+    decisions: LabelArray,
+    nodes: IndexArray,
+    shares: FloatArray,
+    scores: FloatArray,
+) -> None:
+    """A row with no branch gets the node's classes by going to all the leaves below it. The nodes
+    on that way are listed as their complements."""
+    for row in range(len(scores)):
+        nodes[0], shares[0], pending = 0, 1.0, 1
+        while pending:
+            pending -= 1
+            node, share, following = nodes[pending], shares[pending], NO_BRANCH
+            if node < 0:
+                node = ~node
+            else:
+                following = _next_node(tree, node, slack, data, decisions, row)
+            if following >= 0:
+                nodes[pending] = following
+                pending += 1
+                continue
+            for i in range(leaves.starts[node], leaves.starts[node + 1]):
+                total = scores[row, leaves.classes[i]] + share * leaves.shares[i]
+                scores[row, leaves.classes[i]] = total if total < 1 else 1.0
+            at = tree[node]
+            for child in range(at["first_child"], at["first_child"] + at["n_children"]):
+                if tree[child]["weight"] >= SLACK:
+                    nodes[pending] = child if following == MISSING else ~child
+                    shares[pending] = share * (tree[child]["weight"] / at["weight"])
+                    pending += 1
