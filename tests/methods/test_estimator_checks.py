@@ -38,7 +38,11 @@ EXEMPTIONS = {
         for name in ("bpmll", "metalabeler", "one_threshold", "pcut", "rcut", "scut")
     },
     "epcc": {"check_classifier_multioutput": "It rounds a mean of 0.5 down; mlexp rounds up."},
-    "ecc": {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; mlexp rounds up."},
+    **{
+        name: {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; we round up."}
+        for name in ("ecc", "eps", "rpc")
+    },
+    "clr": {"check_classifier_multioutput": "It expects a cut at 0.5, not at the virtual label."},
 }
 """Further exemptions, by method and check."""
 
