@@ -56,7 +56,7 @@ class Node:
         if not isinstance(self.value, str) or "," not in self.text:
             return self.items
         words = filter(None, map(str.strip, self.text.split(",")))
-        return [Node(resolve(word), self.place, word) for word in words]
+        return [Node(resolve(word), self.place, word) for word in words] or [self]
 
     @property
     def data(self) -> Any:

@@ -21,6 +21,8 @@ def read_methods(
     methods: dict[str, Node], datasets: Sequence[str], context: Context
 ) -> tuple[MethodEntry, ...]:
     """Every heading's entry. One with faults has no settings."""
+    if not methods:  # every heading has been refused
+        return ()
     chains = {heading: _read_chains(node, datasets, context) for heading, node in methods.items()}
     sizes = {
         heading: sum(_fits(steps, context) for steps in by_dataset.values())

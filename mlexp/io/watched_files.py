@@ -26,8 +26,6 @@ _opened: ContextVar[dict[str, bool] | None] = ContextVar("opened", default=None)
 
 def watching(spec: Spec, paths: Sequence[Path]) -> Spec:
     """The step, with these files and folders in its version. Moving them changes nothing."""
-    if not paths:
-        return spec
     contents = [_hashes(path) for path in paths]
     forget_if_edited({file.absolute(): h for found in contents for file, h in found.items()})
     by_name = [

@@ -1,0 +1,106 @@
+"""A fit of a user's code does not depend on the fits before it, nor silently on a file."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from mlexp.core.prediction import thresholded
+from mlexp.engine.measuring import measure_all
+from mlexp.metrics.evaluation import Evaluation
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def mine(source, name="rank", **params):
+    Path("mine.py").write_text("import numpy as np\n" + textwrap.dedent(source))
+    return {"use": f"./mine.py:{name}", **params}
+
+
+@pytest.mark.parametrize(
+    ("start", "body"),
+    [
+        ("n = 0", "global n; n += 1; return [n]"),
+        ("n = {}", "return [n.setdefault(X.shape, variant + 1) - variant]"),
+        ("class n: calls = []", "n.calls.append(0); return [len(n.calls)]"),
+        ("n = np.zeros(1)", "n[0] += 1; return n"),
+        ("import itertools; n = itertools.count(1)", "return [next(n)]"),
+    ],
+)
+def test_each_fit_starts_from_the_file_as_it_loads(start, body, data, fit):
+    step = mine(f"{start}\ndef rank(X, Y, variant=0): {body}", n_features=1)
+    outcomes = fit(data, *([{**step, "variant": variant}, "mlnb"] for variant in range(3)))
+    assert [outcome.selected for outcome in outcomes] == [(1,)] * 3
+    assert "changes the module's variable `n`" in outcomes[1].notes[0]
+
+
+def test_a_file_that_changes_nothing_is_loaded_once_and_keeps_its_caches(data, fit, capsys):
+    source = """
+        import functools
+        from sklearn.base import BaseEstimator
+        rng, SIZES = np.random.default_rng(0), [1, 2]
+
+        @functools.cache
+        def table():
+            print("computed")
+
+        class Mine(BaseEstimator):
+            def __init__(self, variant=0): self.variant = variant
+            def fit(self, X, Y): table()
+            def predict_proba(self, X): return rng.random((len(X), 3))
+    """
+    outcomes = fit(data, *(mine(source, "Mine", variant=variant) for variant in range(3)))
+    assert capsys.readouterr().err == "computed\n"
+    assert [outcome.notes for outcome in outcomes] == [()] * 3
+
+
+@pytest.mark.parametrize("generator", ["np.random", "rng"])
+def test_a_subclass_draws_the_same_whatever_ran_before(generator, data, fit):
+    source = f"""
+        from mlexp import MLNB
+        rng = np.random.default_rng(0)
+        class Mine(MLNB):
+            def predict_proba(self, X): return {generator}.random((len(X), 3))
+    """
+    step = mine(source, "Mine")
+    assert_array_equal(fit(data, step)[0].scores, fit(data, ["minmax", step], step)[1].scores)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def rank(X, Y): return np.loadtxt('order.txt')",
+        "ORDER = np.loadtxt('order.txt')\ndef rank(X, Y): return ORDER",
+    ],
+)
+def test_reading_a_file_that_is_not_watched_gets_a_warning(source, data, fit):
+    Path("order.txt").write_text("2 1")
+    (outcome,) = fit(data, [mine(source), "mlnb"])
+    assert f"reads {Path('order.txt').absolute()}, but" in outcome.notes[0]
+    assert fit(data, [mine(source, watch="order.txt"), "mlnb"])[0].notes == ()
+
+
+def test_a_file_that_the_code_writes_itself_needs_no_watching(data, fit):
+    step = mine("def rank(X, Y): np.save('t.npy', [2, 1]); return np.load('t.npy')")
+    assert fit(data, [step, "mlnb"])[0].notes == ()
+
+
+def test_a_metric_is_isolated_and_watched_as_a_step_is(load, data):
+    mine("""
+        n, rng = [], np.random.default_rng(0)
+        def cost(Y, scores):
+            n.append(0)
+            return len(n) + rng.random() + np.loadtxt("offset.txt")
+    """)
+    found = {}
+    for offset in (0, 10):
+        Path("offset.txt").write_text(str(offset))
+        metrics = '[{use: "./mine.py:cost", better: lower, watch: offset.txt}]'
+        metric = load(f"methods: [mlnb]\nmetrics: {metrics}").definitions["cost"]
+        case, column = Evaluation(data.Y, thresholded(np.zeros((60, 3)))), metric.column("mulan")
+        first, second = (measure_all(case, [metric], "mulan", routine=False) for _ in range(2))
+        assert first.figures[column] == second.figures[column]
+        found[column] = first.figures[column]
+    assert [int(value) for value in found.values()] == [1, 11]
