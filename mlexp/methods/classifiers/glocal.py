@@ -48,6 +48,7 @@ class GLOCAL(Linear):
         "The descents are that code's, since stopping early regularises: exact solves do worse. "
         "After the warm-up, those of U and W watch spectral norms where the objective has sums of "
         "squares, so `objective_` can rise.",
+        "Those descents magnify rounding error, so another machine acts like another seed.",
         "The demo takes its threshold from the test scores. Here it is 0.",
     )
 

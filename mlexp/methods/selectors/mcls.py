@@ -39,7 +39,7 @@ class MCLS(Selector):
     Labels become numbers that each row's neighbours reconstruct as they do its features. A
     feature's score is its smoothness over the rows that are near in both spaces, times the ratio
     of its squared differences between neighbours to those between other rows. A fitted selector
-    has `scores_`. It takes at most 15,000 training rows.
+    has `scores_`, which are NaN for constant features. It takes at most 15,000 training rows.
     """
 
     name = "mcls"

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg
 
-from mlexp import MDDMProj, MDDMSpc, MlexpWarning
+from mlexp import MDDMProj, MDDMSpc, MlexpError, MlexpWarning
 from mlexp.methods.numerics import principal_axes
 from mlexp.methods.projections import mddm_spc
 from tests.methods.projections.cases import (
@@ -86,3 +86,23 @@ def test_constant_and_dependent_labels_add_no_direction(kind):
         kind(n_components=5).fit(X, np.c_[Y, 1 - Y, np.ones(120)])
     with pytest.warns(MlexpWarning, match="no direction"):
         kind().fit(X, np.ones((120, 2)))
+
+
+@pytest.mark.parametrize("X", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize(("kind", "mu"), [(MDDMProj, 0), (MDDMSpc, 0.5)])
+def test_directions_beyond_the_rank_are_scaled_alike_and_say_nothing_of_the_labels(kind, mu, X):
+    Y, centred = labels_for(X), X - X.mean(axis=0)
+    with pytest.warns(MlexpWarning, match="depend on the eigensolver"):
+        model = kind(n_components=7, beyond_rank="keep").fit(X, Y)
+    P = model.components_.T
+    assert_allclose(P[:, :4].T, kind(n_components=4).fit(X, Y).components_, atol=1e-12)
+    B = mu * centred.T @ centred + (1 - mu) * np.eye(X.shape[1])
+    assert_allclose(P.T @ B @ P, np.eye(7), atol=1e-7)
+    assert_allclose(Y.T @ centred @ P[:, 4:], 0, atol=1e-7)
+    assert not model.eigenvalues_[4:].any()
+
+
+def test_directions_beyond_the_rank_need_few_enough_features():
+    X = np.random.default_rng(0).random((3, 10_001))
+    with pytest.raises(MlexpError, match="at most 10,000 features"):
+        MDDMProj(n_components=7, beyond_rank="keep").fit(X, labels_for(X))

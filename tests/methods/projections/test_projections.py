@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
-from mlexp import DEC, PCA, MDDMProj, MDDMSpc, MlexpError, MlexpWarning
+from mlexp import DEC, MLDA, MLSI, MVMD, PCA, MDDMProj, MDDMSpc, MlexpError, MlexpWarning
 from tests.methods.projections.cases import SHAPES, blobs, labels_for, large_sparse, peak_megabytes
 
 pytestmark = pytest.mark.filterwarnings("error")
 every_shape = pytest.mark.parametrize("X", SHAPES.values(), ids=SHAPES)
 
 
-@pytest.fixture(params=[PCA, MDDMProj, MDDMSpc, DEC])
+@pytest.fixture(params=[PCA, MDDMProj, MDDMSpc, DEC, MVMD, MLSI, MLDA])
 def model(request):
     extra = {"n_clusters": 5} if request.param is DEC else {}
     return request.param(n_components=3, **extra)
@@ -74,7 +74,7 @@ def test_nominal_values_end_up_one_apart_and_a_missing_one_is_the_mode():
 
 
 @every_shape
-@pytest.mark.parametrize("kind", [PCA, MDDMProj, MDDMSpc])
+@pytest.mark.parametrize("kind", [PCA, MDDMProj, MDDMSpc, MVMD, MLSI, MLDA])
 def test_a_path_equals_fresh_fits(kind, X):
     Y, values = labels_for(X), [3, 1, 0.9, "100%"]
     path = list(kind()._fit_path(X, Y, None, values))
@@ -84,6 +84,7 @@ def test_a_path_equals_fresh_fits(kind, X):
 
 
 @pytest.mark.parametrize("shape", [(5000, 6000, 10), (400, 60000, 500), (60000, 400, 4)])
+@pytest.mark.parametrize("model", [PCA, MDDMProj, MDDMSpc, DEC], indirect=True)
 def test_large_sparse_data_is_neither_filled_in_nor_squared(model, shape):
     X = large_sparse(*shape)
     if isinstance(model, DEC):
