@@ -38,6 +38,9 @@ from mlexp.terminal import say
 )
 @click.option("--check", is_flag=True, help="Exit with status 3 if one of the claims fails.")
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on the Dask cluster at this address.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the summary, claims and failures as JSON."
+)
 @click.pass_context
 def run(
     ctx: click.Context,
@@ -48,21 +51,24 @@ def run(
     dry_run: bool,
     check: bool,
     scheduler: str | None,
+    as_json: bool,
 ) -> None:
     """Run an experiment and print its tables.
 
     Only the trials that the results folder does not hold yet are fitted, so the same command
     continues an interrupted run and retries failed fits.
     """
+    if as_json and dry_run:
+        raise click.UsageError("--json prints results, and --dry-run makes none. Use one of them.")
     with quick_imports():
         from mlexp import api
-        from mlexp.report import failed_claims, text_report
+        from mlexp.report import failed_claims, json_report, text_report
 
     if dry_run:
         click.echo(api.dry_run(config, out=out, jobs=jobs, overrides=overrides))
         return
     results = api.run(config, out=out, jobs=jobs, overrides=overrides, scheduler=scheduler)
-    click.echo(text_report(results).rstrip("\n"))
+    click.echo((json_report if as_json else text_report)(results))
     say(f"Results are in {results.folder}")
     if results.manifest["failures"]:
         say(f"Some fits failed: see {results.folder / 'logs'}. The same command retries them.")

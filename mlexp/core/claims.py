@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlexp.core.experiment import Experiment
-from mlexp.errors import ConfigError, plain, suggest
+from mlexp.core.picks import rule_by_parameter
+from mlexp.core.report_options import condition_name, matching
+from mlexp.errors import ConfigError, suggest
 
-_NARROWING = ("method", "dataset", "datasets", "except", "metric", "metrics")
+_KINDS = ("dataset", "metric", "condition")
+_NARROWING = ("method", "except", *_KINDS, *(f"{kind}s" for kind in _KINDS))
 _COUNTING = ("every_metric", "at_least", "at_most", "exactly")
 SWEEP_VERBS = ("best", "worsens_with")
 KEYS_BY_VERB = {
@@ -28,7 +31,9 @@ class Scope:
     methods: Mapping[str, Collection[str]]
     """By heading, the parameters that take more than one value on some dataset."""
     metrics: Sequence[str]
-    picks: Sequence[str]
+    picks: Mapping[str, Collection[str]]
+    """For each pick, the methods that it leaves with a figure for each setting."""
+    conditions: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class Claim:
     rivals: tuple[str, ...]
     picks: tuple[str, ...]
     """It gets a verdict under each. Empty if picks have no bearing on it."""
+    conditions: tuple[str, ...]
+    """It gets a verdict under each."""
     parameter: str
     bounds: tuple[float, float]
 
@@ -66,7 +73,17 @@ def claim_errors(claim: Any, experiment: Experiment) -> list[tuple[str | None, s
         for entry in experiment.methods
     }
     datasets = [source.name for source in experiment.datasets]
-    reader = _Reader(claim, Scope(datasets, methods, experiment.metrics, experiment.picks))
+    picks = {
+        pick: {
+            entry.heading
+            for entry in experiment.methods
+            for name, rule in rule_by_parameter(rules, entry).items()
+            if rule == "each" and name in methods[entry.heading]
+        }
+        for pick, rules in experiment.rules.items()
+    }
+    conditions = [condition.name for condition in experiment.protocol.conditions]
+    reader = _Reader(claim, Scope(datasets, methods, experiment.metrics, picks, conditions))
     reader.read()
     return reader.errors
 
@@ -106,6 +123,7 @@ class _Reader:
             nowhere=others if self._flag("exactly") else (),
             rivals=rivals,
             picks=() if about_a_sweep else self._picks(verb, (method, *rivals)),
+            conditions=self._narrowed("condition", self.scope.conditions),
             parameter=self._parameter(verb, method) if about_a_sweep else "",
             bounds=self._bounds(verb),
         )
@@ -141,10 +159,8 @@ class _Reader:
             self._fail(key, f"{key!r} is empty. Name at least one {kind}.")
         found = []
         for word in words:
-            # `BR+` and `BR` are different methods, so a plus sign counts.
-            alike = [o for o in options if (plain(o), "+" in o) == (plain(word), "+" in word)]
-            if word in options or len(alike) == 1:
-                found.append(word if word in options else alike[0])
+            if name := matching(condition_name(word) if kind == "condition" else word, options):
+                found.append(name)
             else:
                 hint = suggest(word, options) or f" It has: {', '.join(options) or 'none'}."
                 self._fail(key, f"The config has no {kind} {word!r} for this claim.{hint}")
@@ -204,16 +220,18 @@ class _Reader:
 
     def _picks(self, verb: str, methods: Sequence[str]) -> tuple[str, ...]:
         named = "pick" in self.claim
-        picks = self._names("pick", "pick", self.scope.picks) if named else self.scope.picks
-        swept = [name for name in methods if self.scope.methods[name]]
-        if not swept:
+        spread = self.scope.picks
+        picks = self._names("pick", "pick", spread) if named else tuple(spread)
+        if not any(self.scope.methods[name] for name in methods):
             return ()
-        usable = tuple(pick for pick in picks if pick != "each")
-        if "each" in picks and (named or not usable):
+        unfit = {pick: name for pick in picks for name in reversed(methods) if name in spread[pick]}
+        usable = tuple(pick for pick in picks if pick not in unfit)
+        if unfit and (named or not usable):
+            pick, name = next(iter(unfit.items()))
             self._fail(
                 "pick" if named else verb,
-                f"{verb!r} needs one figure per method, but {swept[0]!r} has a sweep under "
-                "`pick: each`. Use mean, inner-cv or best-on-test.",
+                f"{verb!r} needs one figure per method, but {name!r} has a sweep under "
+                f"`pick: {pick}`. Use mean, inner-cv or best-on-test.",
             )
         return usable
 

@@ -49,6 +49,12 @@ def matching(word: str, names: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def rules_of(pick: str) -> dict[str, str]:
+    """The rules behind a pick's label, such as `mean` or `n_features=each, default=inner-cv`."""
+    parts = (part.rpartition("=") for part in pick.split(", "))
+    return {name or "default": rule for name, _, rule in parts}
+
+
 def condition_name(word: str) -> str:
     """`Missing = 20%` as `missing=0.2`. Any other text stays as it is."""
     found = re.fullmatch(r"(missing|noise) ?[=: ] ?(\d*\.?\d+) ?(%?)", word.strip().lower())

@@ -1,27 +1,64 @@
 """Everything that a report holds, each part built when it is first asked for."""
 
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from mlexp.report.analysis import significance
-from mlexp.report.analysis.study import Study
-from mlexp.report.analysis.verdicts import judge
-from mlexp.report.plots import critical_difference, sweep_data, sweep_plots
+from mlexp.core.report_options import Options
+from mlexp.io.filenames import readable_names
+from mlexp.report.analysis.labels import Labels, per_label
+from mlexp.report.analysis.significance import Ranking, rank
+from mlexp.report.analysis.study import Study, studies
+from mlexp.report.analysis.verdicts import Verdict, judge
+from mlexp.report.captions import warnings_on
+from mlexp.report.inputs.run import Run
+from mlexp.report.inputs.source import Source
 from mlexp.report.plots.canvas import Plot
+from mlexp.report.plots.selection import select
 from mlexp.report.table import Table
+from mlexp.report.tables import overview
 from mlexp.report.tables.claims import claims_table
 from mlexp.report.tables.facts import datasets_table, times_table
-from mlexp.report.tables.scores import dataset_table, metric_table, optimism_tables
-from mlexp.report.tables.significance import omissions, significance_tables
+from mlexp.report.tables.labels import label_table
+from mlexp.report.tables.picks import optimism_tables
+from mlexp.report.tables.scores import dataset_table, metric_table
+from mlexp.report.tables.significance import omissions, remarks, significance_tables
+from mlexp.report.tables.stability import stability_tables
+from mlexp.report.wording import counted
 
-MOST_PLOTS_OF_A_KIND = 25
+LONGEST_NAME = 120
+
+Rankings = list[Ranking]
+"""One comparison, with a ranking for each metric."""
 
 
 class Contents:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.rankings = [significance.rank(study, c) for c in study.comparisons]
-        # Under `each` the tests leave out swept methods, so another pick does better.
-        self.tested = [r for r in self.rankings if not r[0].comparison.spread] or self.rankings
+    def __init__(self, sources: Sequence[Source], options: Options) -> None:
+        self.sources, self.options = sources, options
+        self.runs = [source for source in sources if isinstance(source, Run)]
+        self.studies = studies(sources, options)
+        self.rankings: list[Rankings] = []
+        self.tested: list[Rankings] = []
+        for study in self.studies:
+            rankings = [rank(study, comparison) for comparison in study.comparisons]
+            self.rankings += rankings
+            # Under `each` the tests leave out swept methods, so another pick does better.
+            self.tested += [r for r in rankings if not r[0].comparison.spread] or rankings
+
+    @cached_property
+    def leading(self) -> list[Rankings]:
+        """The comparisons that give the answer. A sweep under `each` enters with its best."""
+        best = {some[0].study: some for some in self._best_over_sweeps}
+        return [best.get(r[0].study, r) if r[0].comparison.spread else r for r in self.tested]
+
+    @cached_property
+    def answers(self) -> list[str]:
+        return list(filter(None, map(overview.answer, self.leading)))
+
+    @cached_property
+    def by_condition(self) -> list[Table]:
+        firsts = {some[0].study: some for some in reversed(self.leading)}
+        return overview.condition_tables([firsts[study] for study in self.studies])
 
     @cached_property
     def by_metric(self) -> list[Table]:
@@ -29,55 +66,41 @@ class Contents:
 
     @cached_property
     def by_dataset(self) -> list[Table]:
-        study = self.study
-        return [dataset_table(study, c, name) for c in study.comparisons for name in study.datasets]
-
-    @cached_property
-    def best_over_sweeps(self) -> list[Table]:
-        study, best = self.study, self.study.best_over_sweeps()
-        if best is None:
-            return []
-        if len(study.datasets) == 1:
-            return [dataset_table(study, best, study.datasets[0])]
-        return list(map(metric_table, significance.rank(study, best)))
+        return [dataset_table(r, name) for r in self.rankings for name in r[0].study.datasets]
 
     @cached_property
     def side_by_side(self) -> list[Table]:
-        return optimism_tables(self.study)
+        return _gathered(optimism_tables, self.studies)
 
     @cached_property
-    def claims(self) -> list[Table]:
-        judged = [(run, verdicts) for run in self.study.runs if (verdicts := judge(run))]
+    def verdicts(self) -> list[tuple[Run, list[Verdict]]]:
+        return [(run, verdicts) for run in self.runs if (verdicts := judge(run))]
+
+    def claims(self, *, brief: bool = False) -> list[Table]:
         return [
-            claims_table(f"claims-{number}" if judged[1:] else "claims", run, verdicts)
-            for number, (run, verdicts) in enumerate(judged, start=1)
+            claims_table(f"claims-{number}" if self.verdicts[1:] else "claims", *pair, brief=brief)
+            for number, pair in enumerate(self.verdicts, start=1)
         ]
 
     @property
-    def headline(self) -> list[Table]:
-        """The fewest tables that show every figure and every verdict."""
-        scores = self.by_metric if len(self.study.datasets) > 1 else self.by_dataset
-        return [*scores, *self.side_by_side, *self.claims]
+    def has_one_dataset(self) -> bool:
+        return all(len(study.datasets) == 1 for study in self.studies)
 
-    @cached_property
+    @property
     def sections(self) -> dict[str, list[Table]]:
         """The tables in reading order, less a layout that would have one row or one column."""
-        study = self.study
-        several_metrics = len(study.measures) > 1
-        sections = {
-            "Datasets": [datasets_table(study)] if study.runs else [],
-            "By metric": self.by_metric if study.datasets[1:] or not several_metrics else [],
-            "By dataset": self.by_dataset if several_metrics else [],
-            "Choice of settings": [*self.best_over_sweeps, *self.side_by_side],
-            "Tests": [table for rankings in self.tested for table in significance_tables(rankings)],
-            "Times": [times_table(study, c) for c in study.comparisons if study.runs],
-            "Claims": self.claims,
-        }
-        return {title: tables for title, tables in sections.items() if tables}
+        several_metrics = any(len(study.measures) > 1 for study in self.studies)
+        shown = {"By metric": not (self.has_one_dataset and several_metrics)}
+        shown["By dataset"] = several_metrics
+        return {title: some for title, some in self._sections.items() if shown.get(title, True)}
 
     @property
     def tables(self) -> list[Table]:
         return [table for tables in self.sections.values() for table in tables]
+
+    @property
+    def every_table(self) -> list[Table]:
+        return [table for tables in self._sections.values() for table in tables]
 
     @property
     def remarks(self) -> list[str]:
@@ -86,25 +109,78 @@ class Contents:
         said = (remark for rankings in self.tested for remark in omissions(rankings))
         return [remark for remark in dict.fromkeys(said) if remark not in shown]
 
-    @cached_property
-    def figures(self) -> tuple[list[Plot], list[str]]:
-        """The plots, and a sentence on each kind of plot that was left out."""
-        study, plots, left_out = self.study, [], []
-        for ranking in (r for rankings in self.tested for r in rankings if r.testable):
-            if len(ranking.methods) <= critical_difference.MOST_METHODS:
-                plots.append(critical_difference.rank_diagram(ranking))
-            else:
-                most = critical_difference.MOST_METHODS
-                left_out = [f"No diagram is drawn of over {most} methods' ranks."]
-        gathered = [sweep_data.gather(study, dataset) for dataset in study.datasets]
-        curves = [chart for charts, _ in gathered for chart in charts]
-        grids = [grid for _, some in gathered for grid in some]
-        plots += [sweep_plots.curve_plot(study, chart) for chart in curves[:MOST_PLOTS_OF_A_KIND]]
-        plots += [sweep_plots.heat_map(study, grid) for grid in grids[:MOST_PLOTS_OF_A_KIND]]
-        for kind, count in (("plots of curves", len(curves)), ("heat maps", len(grids))):
-            if count > MOST_PLOTS_OF_A_KIND:
-                left_out.append(
-                    f"Only the first {MOST_PLOTS_OF_A_KIND} of {count:,} {kind} are drawn; "
-                    "folds.csv has the figures for them all."
+    @property
+    def cautions(self) -> list[str]:
+        """What could make the answer misleading."""
+        said = [
+            f"{counted(len(failures), 'fit')} of {run.name} failed, or could not be measured."
+            for run in self.runs
+            if (failures := run.manifest.get("failures"))
+        ]
+        for run, verdicts in self.verdicts:
+            if failed := {verdict.number for verdict in verdicts if not verdict.holds}:
+                said.append(
+                    f"Claims of {run.name} that fail: {len(failed)} of {verdicts[-1].number}."
                 )
-        return plots, left_out
+        for rankings in self.leading:
+            study, comparison = rankings[0].study, rankings[0].comparison
+            said += warnings_on(study, [comparison], comparison.methods)
+            said += remarks(rankings) if len(study.methods) > 1 else []
+        return list(dict.fromkeys(said))
+
+    @cached_property
+    def figures(self) -> tuple[dict[str, list[Plot]], list[str]]:
+        """The plots by section, and a sentence on each kind of plot that was left out."""
+        sections, left_out = select(self.studies, self.tested, self._labels[0])
+        names = readable_names((p.name for some in sections.values() for p in some), LONGEST_NAME)
+        named = {t: [p._replace(name=names[p.name]) for p in some] for t, some in sections.items()}
+        return named, left_out
+
+    @cached_property
+    def _labels(self) -> list[list[Labels]]:
+        return [[x for name in s.datasets if (x := per_label(s, name))] for s in self.studies]
+
+    @cached_property
+    def _best_over_sweeps(self) -> list[Rankings]:
+        return [rank(study, best) for study in self.studies if (best := study.best_over_sweeps())]
+
+    @cached_property
+    def _sections(self) -> dict[str, list[Table]]:
+        def best_tables(rankings: Rankings) -> list[Table]:
+            if self.has_one_dataset:
+                return [dataset_table(rankings, rankings[0].study.datasets[0])]
+            return list(map(metric_table, rankings))
+
+        def stability(rankings: Rankings) -> list[Table]:
+            return stability_tables(rankings[0].study, rankings[0].comparison)
+
+        def labels(study: Study, found: list[Labels]) -> list[Table]:
+            return [label_table(study, some) for some in found]
+
+        sections = {
+            "Summary": [
+                *self.by_condition,
+                *_gathered(overview.summary_tables, self.leading),
+                *_gathered(overview.rank_tables, self.leading),
+            ],
+            "Datasets": [datasets_table(self.studies)] if self.runs else [],
+            "By metric": self.by_metric,
+            "By dataset": self.by_dataset,
+            "Choice of settings": _gathered(best_tables, self._best_over_sweeps)
+            + self.side_by_side,
+            "Tests": _gathered(significance_tables, self.tested),
+            "Stability": _gathered(stability, self.tested),
+            "Labels": _gathered(labels, self.studies, self._labels),
+            "Times": [times_table(s, c) for s in self.studies for c in s.comparisons if s.runs],
+            "Claims": self.claims(),
+        }
+        names = readable_names((t.name for some in sections.values() for t in some), LONGEST_NAME)
+        return {
+            title: [replace(table, name=names[table.name]) for table in tables]
+            for title, tables in sections.items()
+            if tables
+        }
+
+
+def _gathered(make: Callable[..., list[Table]], *arguments: Iterable[object]) -> list[Table]:
+    return [table for tables in map(make, *arguments) for table in tables]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 BREAKS_AND_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+STEPS = 100
 
 
 class Cell(NamedTuple):
@@ -18,6 +19,8 @@ class Cell(NamedTuple):
     """Shown in brackets after the figure."""
     flags: str = ""
     """Footnote signs."""
+    sign: str = ""
+    """The outcome of a test against the control."""
 
     @property
     def figure(self) -> str:
@@ -26,13 +29,13 @@ class Cell(NamedTuple):
 
     @property
     def tail(self) -> str:
-        return f" ({self.aside})" if self.aside else ""
+        return self.sign + (f" ({self.aside})" if self.aside else "")
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
-    """The stem of its files."""
+    """The stem of its files, once `Contents` has made it safe and distinct."""
     title: str
     caption: str
     header: Sequence[Cell]
@@ -43,6 +46,10 @@ class Table:
     """How many columns on the left say what a row is."""
     prose: bool = False
     """Whether the last column holds sentences, which may wrap."""
+    subject: str = ""
+    """How a paper's caption opens, if not with the title."""
+    across: str = ""
+    """What the columns are, if the table still reads well when it is turned."""
 
     @property
     def rows(self) -> list[Sequence[Cell]]:
@@ -51,6 +58,14 @@ class Table:
     @property
     def heading(self) -> str:
         return f"{self.title}. {self.caption}".strip()
+
+    @property
+    def paper_caption(self) -> str:
+        return f"{self.subject or self.title}. {self.caption}".strip()
+
+    @property
+    def has_signs(self) -> bool:
+        return any(cell.sign for row in self.body for cell in row)
 
     @property
     def widths(self) -> list[int]:
@@ -66,12 +81,15 @@ class Table:
         meanings = [text for mark, text in (("best", best), ("second", second)) if mark in marks]
         return [f"{', '.join(meanings)}.", *self.notes] if meanings else list(self.notes)
 
-    def panels(self, width: int) -> list["Table"]:
-        """Divide the columns evenly into tables about that wide, each with the row names."""
-        widths = [column + 2 for column in self.widths]
-        room = max(width - sum(widths[: self.stubs]), width // 2)
+    def panels(self, width: float, widths: Sequence[float] = ()) -> list["Table"]:
+        """Divide the columns evenly into tables about that wide, each with the row names.
 
-        def packed(limit: int) -> list[list[int]]:
+        The unit is that of the columns' `widths`, by default a character.
+        """
+        widths = widths or [column + 2 for column in self.widths]
+        room = max(width - sum(widths[: self.stubs]), width / 4)
+
+        def packed(limit: float) -> list[list[int]]:
             groups: list[list[int]] = [[]]
             for column in range(self.stubs, len(widths)):
                 if groups[-1] and sum(widths[i] for i in (*groups[-1], column)) > limit:
@@ -82,11 +100,24 @@ class Table:
         count = len(packed(room))
         if count == 1:
             return [self]
-        evenest = next(groups for limit in range(room + 1) if len(groups := packed(limit)) == count)
+        limits = (room * (step / STEPS) for step in range(1, STEPS + 1))
+        evenest = next(groups for limit in limits if len(groups := packed(limit)) == count)
         return [self._columns([*range(self.stubs), *group]) for group in evenest]
 
+    def fewest_panels(self, width: int) -> list["Table"]:
+        """The panels of the table as it is, or turned if that at least halves their number."""
+        upright, *turned = (layout.panels(width) for layout in self.layouts())
+        return turned[0] if turned and 2 * len(turned[0]) <= len(upright) else upright
+
+    def layouts(self) -> list["Table"]:
+        """The table, and if it can be turned, the table with its rows as columns."""
+        if not self.across:
+            return [self]
+        header, *body = map(list, zip(*self.rows, strict=True))
+        return [self, replace(self, header=[Cell(self.across), *header[1:]], body=body, footer=())]
+
     def for_spreadsheet(self) -> list[list[Cell]]:
-        """The rows, with standard deviations and asides in columns of their own."""
+        """The rows, with standard deviations, signs and asides in columns of their own."""
         return [list(row) for row in zip(*self._spreadsheet_columns(), strict=True)]
 
     def _spreadsheet_columns(self) -> Iterator[list[Cell]]:
@@ -94,8 +125,9 @@ class Table:
             yield [head, *cells]
             if any(cell.std for cell in cells):
                 yield [Cell(f"{head.text} std"), *(Cell(c.std, numeric=bool(c.std)) for c in cells)]
-            if any(cell.aside for cell in cells):
-                yield [Cell(f"{head.text} detail"), *(Cell(cell.aside) for cell in cells)]
+            details = [f"{cell.sign} {cell.aside}".strip() for cell in cells]
+            if any(details):
+                yield names(f"{head.text} detail", *details)
 
     def _columns(self, kept: Sequence[int]) -> "Table":
         header, *rest = ([row[column] for column in kept] for row in self.rows)

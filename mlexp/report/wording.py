@@ -6,13 +6,7 @@ from typing import Any
 from mlexp.core.metrics import Metric
 
 MOST_NAMES = 20
-PICK_PHRASES = {
-    "each": "every setting is shown (each)",
-    "mean": "the mean over all settings (mean)",
-    "inner-cv": "settings chosen by {metric} on {folds} folds of the training rows (inner-cv)",
-    "best-on-test": "the best setting for each metric, chosen on the test rows (best-on-test), "
-    "which flatters",
-}
+SIZE_PARAMETERS = ("n_features", "n_components")
 
 
 def listed(names: Iterable[str]) -> str:
@@ -38,16 +32,20 @@ def in_sentence(measure: Metric) -> str:
     return title if keeps_capital else title[0].lower() + title[1:]
 
 
-def protocol_phrase(protocol: str | Mapping[str, Any]) -> str:
-    if isinstance(protocol, str):
-        return "the given train/test split"
+def direction(measure: Metric) -> str:
+    return f"{'higher' if measure.higher_is_better else 'lower'} is better"
+
+
+def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: int = 1) -> str:
+    if isinstance(protocol, str) or "given" in protocol:
+        return "the given train/test split" if given_splits == 1 else "the given folds"
+    assign = protocol.get("assign", "random")
     if "cv" in protocol:
-        phrase = f"{protocol['cv']}-fold {protocol.get('assign', 'random')} cross-validation"
+        phrase = f"{protocol['cv']}-fold {assign} cross-validation"
     else:
         shares = listed(f"{100 * ratio:.4g}%" for ratio in protocol["ratios"])
-        splits = (
-            "random splits that train" if protocol["ratios"][1:] else "a random split that trains"
-        )
+        several = protocol["ratios"][1:]
+        splits = f"{assign} splits that train" if several else f"a {assign} split that trains"
         phrase = f"{splits} on {shares} of the rows"
     repeats = protocol.get("repeats", 1)
     return phrase if repeats == 1 else f"{phrase}, repeated {repeats} times"

@@ -1,6 +1,9 @@
 """Results folders with chosen figures, laid out as docs/results.md says, with nothing fitted."""
 
 import json
+import re
+import zlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,8 @@ from click.testing import CliRunner
 
 from mlexp.cli import main
 from mlexp.metrics import METRICS
+from mlexp.report.contents import Contents
+from mlexp.report.inputs.run import Run
 from mlexp.results import read_results
 
 HOSTILE = ["50%_a&b", "<b>", "=1+1", "a|b", "$x$", "../x", "艺术"]
@@ -18,6 +23,61 @@ TIMES = {"fit_seconds": 1.0, "predict_seconds": 0.5}
 
 def mlexp(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def tables(folder, *arguments):
+    """The printed tables by title, each on one line."""
+    text = mlexp("compare", folder, "--format", "markdown", *arguments).stdout
+    parts = re.split(r"^\*\*(.+?)\.\*\*", text, flags=re.MULTILINE)[1:]
+    return {
+        title: " ".join(body.split()) for title, body in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
+def contents_of(results):
+    run = Run(results)
+    return Contents([run], run.options)
+
+
+def plots_of(results):
+    return {plot.name: plot for some in contents_of(results).figures[0].values() for plot in some}
+
+
+def drawn(plot):
+    from matplotlib.figure import Figure
+
+    figure = Figure()
+    plot.draw(figure, plot.data)
+    return figure
+
+
+def with_labels(results, support, seed=0):
+    """The results with made-up figures for labels of that support."""
+    random, rows = np.random.default_rng(seed), []
+    for dataset, method in results.summary[["dataset", "method"]].drop_duplicates().to_numpy():
+        for number, count in enumerate(support):
+            figures = random.beta(1 + np.log1p(count), 3, 4) if count else [np.nan] * 4
+            rows.append([dataset, method, "", "", f"label {number}", count, *figures])
+    names = ["dataset", "method", "setting", "pick", "label", "positives"]
+    columns = [*names, "precision", "recall", "f1", "auc"]
+    return replace(results, per_label=pd.DataFrame(rows, columns=columns))
+
+
+def make_conditions(folder, by_condition, **config):
+    """As `make_results`, with the figures of each condition, such as `missing=0.2`."""
+    parts = {
+        name: make_results(folder, figures, **config) for name, figures in by_condition.items()
+    }
+    manifest, written = json.loads((folder / "manifest.json").read_text()), {}
+    for table in ("summary", "folds", "picks", "baselines", "selected"):
+        whole = pd.concat(
+            getattr(part, table).assign(condition=name) for name, part in parts.items()
+        )
+        content = whole.to_csv(index=False, lineterminator="\n").encode()
+        (folder / f"{table}.csv").write_bytes(content)
+        written[f"{table}.csv"] = {"rows": len(whole), "crc32": zlib.crc32(content)}
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"format": 2, "tables": written}))
+    return read_results(folder)
 
 
 def table_of(methods, **by_dataset):

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -41,6 +42,14 @@ def test_with_no_argument_it_prints_the_run_that_finished_last_and_writes_nothin
         (["run", "--alpha", "nan"], "must be a number"),
         (["run", "--format", "latx"], "Did you mean 'latex'"),
         (["run", "--tolerance", "0.1"], "needs --against"),
+        (["run", "--against", "run", "--tolerance", "-1%"], "from 0 up"),
+        (["run", "--against", "run", "--tolerance", "coverag=1"], "Did you mean 'coverage'"),
+        (["run", "--method", "Z"], "They have: A, B"),
+        (["run", "--method", "A", "--control", "B"], "not among the methods shown"),
+        (["run", "--condition", "missing=0.2"], "no condition"),
+        (["run", "--pick", "best"], "best-on-test"),
+        (["run", "--latex-name", "A"], "its LaTeX"),
+        (["run", "--latex-width", "3"], "345pt"),
         (["run", "--metric", "ap", "--format", "docx"], "--out"),
     ],
 )
@@ -137,3 +146,61 @@ def test_the_example_script_guards_claims_and_accepted_figures(tmp_path):
     assert (same.returncode, "Nothing moved" in same.stdout) == (0, True)
     worse = check("[{use: random, n_features: 1}, mlnb]", "equals: 0, within: 1")
     assert (worse.returncode, "worse" in worse.stdout) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("tolerances", "faults"),
+    [
+        (["2%"], [HL]),
+        (["1.9%"], [AP, HL]),
+        (["5%"], []),
+        (["2%", "Hamming loss=0.01"], []),
+        (["hl=5%"], [AP]),
+        (["hl=0", "1"], [HL]),
+    ],
+)
+def test_tolerances_may_be_relative_and_for_one_metric(tmp_path, tolerances, faults):
+    make_results(tmp_path / "old", OLD, metrics=[AP, HL])
+    make_results(tmp_path / "new", {"d": {"A": (0.49, 0.21), "B": (0.6, 0.3)}}, metrics=[AP, HL])
+    flags = [word for tolerance in tolerances for word in ("--tolerance", tolerance)]
+    result = mlexp("compare", "new", "--against", "old", "--json", *flags)
+    data = json.loads(result.stdout)
+    assert (data["ok"], result.exit_code) == (not faults, 3 * bool(faults))
+    assert [move["metric"] for move in data["moved"] if not move["ok"]] == faults
+    assert sorted(move["change"] for move in data["moved"]) == pytest.approx([-0.01, 0.01])
+    assert data[AP]["ranks"] == {"A": 2, "B": 1}
+
+
+@pytest.mark.parametrize("picks", [["each"], ["mean"], ["each", "inner-cv", "best-on-test"]])
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ",", "encoding": "utf-8-sig"}])
+def test_against_takes_a_copy_of_a_runs_summary(tmp_path, picks, dialect):
+    figures = {"d": {"A": {"k=1, s=1": 1 / 3, "k=2, s=1": 0.7}, "B": 1e-5 / 3, "C": FAILED}}
+    make_results(tmp_path / "old", figures, pick=picks).summary.to_csv(
+        "ok.csv", index=False, **dialect
+    )
+    assert "Nothing moved" in mlexp("compare", "old", "--against", "ok.csv").stdout
+    figures["d"]["A"]["k=2, s=1"] = 0.6
+    make_results(tmp_path / "new", figures, pick=picks)
+    assert mlexp("compare", "new", "--against", "ok.csv").exit_code == 3
+    assert "0.0000" in mlexp("compare", "ok.csv").stdout
+
+
+def test_a_users_metric_in_a_summary_is_missed_if_the_run_drops_it(tmp_path):
+    summary = make_results(tmp_path / "new", OLD, metrics=[AP, HL]).summary
+    summary.assign(mine=0.5, mine_std=0.1).to_csv("old.csv", index=False)
+    result = mlexp("compare", "new", "--against", "old.csv")
+    assert (result.exit_code, result.stdout.count("missing")) == (3, 3)
+
+
+def test_the_configs_report_hides_nothing_from_against(tmp_path):
+    make_results(tmp_path / "old", {"d": {"A": 0.5, "B": 0.6}})
+    make_results(tmp_path / "new", {"d": {"A": 0.5, "B": 0.1}}, report={"methods": ["A"]})
+    assert mlexp("compare", "new", "--against", "old").exit_code == 3
+    assert mlexp("compare", "new", "--against", "old", "--method", "A").exit_code == 0
+
+
+def test_a_warning_names_the_run_that_differs(tmp_path):
+    for name in "abc":
+        make_results(tmp_path / name, {"d": {name: 0.5}}, seed=int(name == "a"))
+    words = "a differs from b and c in splits: a has seed 1; b and c have seed 0."
+    assert words in mlexp("compare", "a", "b", "c").stderr

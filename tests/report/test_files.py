@@ -12,7 +12,7 @@ from PIL import Image
 from mlexp.errors import MlexpWarning
 from mlexp.metrics import METRICS
 from mlexp.report import write_report
-from mlexp.report.formats.latex import escaped
+from mlexp.report.formats.latex_text import escaped
 from mlexp.report.inputs.quoted.reader import read_quoted
 from tests.report.made import AP, HL, HOSTILE, make_results, mlexp, table_of
 
@@ -96,13 +96,13 @@ def test_csv_holds_no_formula_and_reads_back(hostile):
 def test_excel_holds_names_as_text_and_figures_as_numbers(hostile):
     book = openpyxl.load_workbook(hostile / "tables/all.xlsx")
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
-    sheet = book.worksheets[1]
+    sheet = next(sheet for sheet in book if "metric-" in sheet.title)
     assert [cell.value for cell in sheet["A"][1:8]] == HOSTILE
     assert (sheet["N2"].value, sheet["N2"].font.bold) == (0.6, True)
 
 
 def test_word_holds_native_tables(hostile):
-    table = docx.Document(hostile / "tables/all.docx").tables[1]
+    table = docx.Document(hostile / "tables/all.docx").tables[3]
     assert [cell.text for cell in table.rows[0].cells[1:]] == HOSTILE
     second, best = (cell.paragraphs[0].runs[0] for cell in table.rows[1].cells[-2:])
     assert (best.text, best.bold, second.underline) == ("0.6000±0.0000", True, True)
@@ -123,11 +123,14 @@ def test_figures_are_pdf_and_png(hostile):
 def test_the_page_describes_the_set_up_and_cites_each_paper_once(tmp_path):
     paper = {"authors": ["Müller, A", "Li, B"], "year": 2007, "title": "R&D", "journal": "J"}
     step = {"citation": paper, "params": {"k": 10}}
-    steps = {"A": step, "B": step, "C": {"citation": {**paper, "title": "", "journal": ""}}}
-    write_report(make_results(tmp_path, table_of("ABC", d=[0.5, 0.6, 0.7]), steps=steps))
+    steps = {"A": step, "B": step, "C": {"citation": {**paper, "journal": ""}}}
+    steps["D"] = {"use": "other", "citation": {**paper, "title": ""}}
+    write_report(make_results(tmp_path, table_of("ABCD", d=[0.5, 0.6, 0.7, 0.8]), steps=steps))
     text = " ".join(Page(tmp_path / "report.html").texts)
     assert "A is mlknn (Müller and Li 2007; k 10)." in text
     assert re.findall(r"@\w+\{\w+", text) == ["@article{muller2007", "@misc{muller2007b"]
+    assert "% Left out: Müller and Li 2007, for other: no confirmed title." in text
+    assert r"author = {M{\"u}ller, A and Li, B}" in text
     assert r"title = {{R\&D}}" in text
 
 

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from mlexp.report.analysis import statistics
+from mlexp.report.analysis.stability import stability
 from mlexp.report.plots.critical_difference import cliques
 from tests.report.made import AP, FAILED, HL, make_results, mlexp, table_of
 
@@ -53,6 +54,35 @@ def test_the_critical_difference_matches_published_values(k, n, expected):
     assert statistics.critical_difference(k, n, 0.1) == pytest.approx(expected, abs=rounding)
 
 
+@pytest.mark.parametrize(("k", "alpha"), [(2, 0.05), (10, 0.1), (70, 0.001), (5, 0.9)])
+def test_nemenyis_quantile_equals_scipys(k, alpha):
+    q = statistics.critical_difference(k, 1, alpha) / math.sqrt(k * (k + 1) / 12)
+    assert stats.studentized_range.sf(q, k, np.inf) == pytest.approx(alpha, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("k", "alpha", "q"), [(2, 0.05, 1.960), (5, 0.05, 2.498), (10, 0.05, 2.773), (6, 0.1, 2.326)]
+)
+def test_bonferroni_dunn_matches_demsars_table(k, alpha, q):
+    found = statistics.bonferroni_dunn(k, 12, alpha) / math.sqrt(k * (k + 1) / 72)
+    assert found == pytest.approx(q, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("subsets", "d", "expected"),
+    [
+        ([[0, 1], [0, 2], [0, 1, 3]], 5, (11 / 56, 0.016081)),
+        ([[0, 1], [0, 1], [0, 2]], 5, (4 / 9, ((0.740797 - 4 / 9) / 1.959964) ** 2)),
+        ([[0, 1], [2, 3]], 4, (-1, 0)),
+        ([[0, 1], [1, 0]], 4, (1, 0)),
+        ([[0, 1], [1, 0]], 2, (np.nan, np.nan)),
+        ([[0, 1]], 4, (np.nan, np.nan)),
+    ],
+)
+def test_stability_as_worked_by_hand(subsets, d, expected):
+    assert_allclose(stability(list(map(np.array, subsets)), d), expected, atol=1e-6)
+
+
 @given(st.lists(st.integers(-4, 4), min_size=1, max_size=8).filter(any))
 def test_wilcoxon_equals_a_count_over_every_pattern_of_signs(gaps):
     nonzero = np.array([gap for gap in gaps if gap])
@@ -64,7 +94,7 @@ def test_wilcoxon_equals_a_count_over_every_pattern_of_signs(gaps):
     assert statistics.wilcoxon(noisy) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("n", [2, 6, 8, 14, 60])
+@pytest.mark.parametrize("n", [2, 6, 8, 14, 50, 51])
 @pytest.mark.parametrize("digits", [1, 9])
 def test_wilcoxon_equals_scipys(n, digits):
     gaps = np.random.default_rng(n).normal(0.1, 0.3, n).round(digits)
@@ -90,7 +120,8 @@ def test_json_has_the_promised_shape_and_respects_each_direction(tmp_path):
     figures = table_of("ABC", d1=[0.9, 0.8, 0.7], d2=[0.6, 0.7, 0.5], d3=[0.9, 0.4, 0.1])
     make_results(tmp_path, figures, metrics=[AP, HL])
     data, _ = compared(tmp_path)
-    assert list(data[AP]) == ["ranks", "friedman", "iman_davenport", "nemenyi_cd", "pairs"]
+    differences = ["nemenyi_cd", "bonferroni_dunn_cd"]
+    assert list(data[AP]) == ["ranks", "friedman", "iman_davenport", *differences, "pairs"]
     assert data[AP]["ranks"] == pytest.approx({"A": 4 / 3, "B": 5 / 3, "C": 3})
     assert data[HL]["ranks"] == pytest.approx({"A": 8 / 3, "B": 7 / 3, "C": 1})
     assert data[AP]["friedman"] == pytest.approx({"chi2": 14 / 3, "p": math.exp(-7 / 3)})

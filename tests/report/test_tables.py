@@ -3,21 +3,12 @@ import re
 import pytest
 
 from mlexp.report import text_report
-from tests.report.made import AP, FAILED, HL, make_results, mlexp, table_of
+from tests.report.made import AP, FAILED, HL, make_results, mlexp, table_of, tables
 
 
 def rows(text, start):
     lines = (line for line in text.splitlines() if line.startswith(start + "  "))
     return [re.split(r"\s{2,}", line.strip())[1:] for line in lines]
-
-
-def tables(folder, *arguments):
-    """The printed tables by title, each on one line."""
-    text = mlexp("compare", folder, "--format", "markdown", *arguments).stdout
-    parts = re.split(r"^\*\*(.+?)\.\*\*", text, flags=re.MULTILINE)[1:]
-    return {
-        title: " ".join(body.split()) for title, body in zip(parts[::2], parts[1::2], strict=True)
-    }
 
 
 def test_a_run_on_one_dataset_prints_one_table_of_methods_by_metrics(tmp_path):
@@ -26,7 +17,7 @@ def test_a_run_on_one_dataset_prints_one_table_of_methods_by_metrics(tmp_path):
     assert text_report(make_results(tmp_path, figures, metrics=[HL, AP], steps=steps)).split(
         "\n"
     ) == [
-        "yeast. Mean ± std over 3-fold random cross-validation; mulan convention; fixed settings.",
+        "yeast. Entries are the mean ± standard deviation over 3-fold random cross-validation.",
         "",
         "Method    Hamming loss ↓    Average precision ↑",
         "--------  ----------------  ---------------------",
@@ -36,6 +27,11 @@ def test_a_run_on_one_dataset_prints_one_table_of_methods_by_metrics(tmp_path):
         "",
         "* best, + second best.",
         "† Reconstructed from its paper's prose: B.",
+        "Metrics follow the mulan convention.",
+        "",
+        "B is best on yeast on 1 of 2 metrics (A on 1). In average precision it leads C by 0.1000. "
+        "At α =",
+        "0.05 it is significantly better than every other method.",
     ]
 
 
@@ -43,7 +39,8 @@ def test_a_run_on_several_datasets_prints_ranks_and_wins_for_each_metric(tmp_pat
     figures = table_of("ABC", d1=[0.9, 0.8, 0.7], d2=[0.6, 0.6, 0.7], d3=[0.9, 0.4, 0.1])
     text = text_report(make_results(tmp_path, figures, metrics=[AP, HL]))
     assert rows(text, "Average rank") == [["1.50*", "2.17+", "2.33"], ["2.50", "1.83+", "1.67*"]]
-    assert rows(text, "Win/tie/loss") == [["2/1/0", "2/0/1"], ["2/0/1", "2/0/1"]]
+    assert rows(text, "Win/tie/loss of A") == [["2/1/0", "2/0/1"]]
+    assert rows(text, "Win/tie/loss of C") == [["2/0/1", "2/0/1"]]
 
 
 def test_ties_are_judged_on_the_printed_digits(tmp_path):
@@ -67,7 +64,7 @@ def test_picks_stand_side_by_side_with_their_difference(tmp_path):
     assert rows(text, "Average precision ↑") == [expected]
 
 
-def test_every_table_of_figures_says_what_flatters(tmp_path):
+def test_every_table_of_figures_says_what_biases_it(tmp_path):
     row = {"A": {"k=1": 0.5, "k=2": 0.7}, "B": 0.6}
     make_results(
         tmp_path,
@@ -79,10 +76,11 @@ def test_every_table_of_figures_says_what_flatters(tmp_path):
     )
     found = tables(tmp_path)
     del found["Datasets"]
-    assert len(found) == 17
+    assert len(found) == 21
     for title, table in found.items():
-        assert "(fit_on: all), which flatters: B." in table
-        assert ("(best-on-test), which flatters" in table) != title.endswith("(inner-cv)")
+        leak = "(fit_on: all), so the estimate is optimistically biased: B."
+        assert (leak in table) != title.endswith("beside best-on-test")
+        assert ("(best-on-test), so the estimate is" in table) != title.endswith("(inner-cv)")
 
 
 def test_a_reconstructed_base_learner_earns_the_footnote(tmp_path):
@@ -138,7 +136,7 @@ def test_a_wide_table_is_divided_without_losing_a_column(tmp_path):
         ({"data": "b"}, "different data under the name 'd'"),
         (
             {"steps": {"A": {"params": {"k": 3}}}},
-            "method 'A' differently: a has nothing more; b has mlknn k=3",
+            "b differs from a in the method 'A': a has no other parameter; b has mlknn k=3",
         ),
     ],
 )
@@ -165,7 +163,7 @@ def test_runs_with_different_picks_meet_in_one_table_that_names_both(tmp_path):
     make_results(tmp_path / "b", {"d": {"B": sweep}}, pick=["best-on-test"])
     table = tables(tmp_path / "a", tmp_path / "b")["Average precision ↑"]
     assert "| d | 0.6000±0.0000 | **0.7000±0.0000** (2) |" in table
-    assert "differ in pick: a has mean; b has best-on-test" in table
+    assert "b differs from a in pick: a has mean; b has best-on-test" in table
 
 
 def test_quoted_figures_are_marked_and_keep_their_digits(tmp_path):

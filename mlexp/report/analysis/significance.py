@@ -13,7 +13,7 @@ from mlexp.core.arrays import BoolArray, FloatArray
 from mlexp.core.metrics import Metric
 from mlexp.report.analysis import statistics
 from mlexp.report.analysis.study import Comparison, Study
-from mlexp.report.inputs.source import merit
+from mlexp.report.inputs.source import Splits, merit
 from mlexp.report.wording import counted, listed
 
 
@@ -58,14 +58,45 @@ class Ranking:
         alpha = self.study.options.alpha
         return statistics.critical_difference(len(self.methods), len(self.datasets), alpha)
 
+    @property
+    def control_difference(self) -> float:
+        """The critical difference of the Bonferroni-Dunn test."""
+        alpha = self.study.options.alpha
+        return statistics.bonferroni_dunn(len(self.methods), len(self.datasets), alpha)
+
+    @property
+    def control(self) -> str | None:
+        """The control, if it is among the ranked methods."""
+        control = self.study.options.control
+        return control if control in self.methods else None
+
+    @cached_property
+    def outcomes(self) -> dict[tuple[str, str], int]:
+        """By dataset and method, the corrected t-test against the control, where one is possible.
+
+        1 if the control is significantly better, -1 if it is worse, and otherwise 0.
+        """
+        options, ranked, outcomes = self.study.options, self.comparison.ranked, {}
+        for dataset in self.comparison.datasets if options.control in ranked else ():
+            splits = {name: self._splits(dataset, name) for name in ranked}
+            ours = splits.pop(str(options.control))
+            for name, theirs in splits.items():
+                if ours and theirs and ours.digests == theirs.digests:
+                    gaps = ours.figures - theirs.figures
+                    p = statistics.corrected_t_test(gaps, ours.test_to_train)
+                    outcomes[dataset, name] = int(np.sign(gaps.mean())) * (p <= options.alpha)
+        return outcomes
+
     @cached_property
     def pairs(self) -> list[Pair]:
+        return self.pairs_with(self.study.options.control)
+
+    def pairs_with(self, control: str | None) -> list[Pair]:
         """Wilcoxon's test across datasets, or the corrected t-test across the splits of one."""
         if self.testable:
             merits = dict(zip(self.methods, self.merits.T, strict=True))
         else:
-            merits = self._split_merits
-        control = self.study.options.control
+            merits = {name: splits.figures for name, splits in self._shared_splits.items()}
         if control is None:
             names = list(combinations(merits, 2))
         else:
@@ -75,7 +106,8 @@ class Ranking:
             p = [statistics.wilcoxon(gap) for gap in gaps]
             leads = [statistics.signed_rank_lead(gap) for gap in gaps]
         else:
-            p = [statistics.corrected_t_test(gap, self._test_to_train) for gap in gaps]
+            ratios = [self._shared_splits[a].test_to_train for a, _ in names]
+            p = list(map(statistics.corrected_t_test, gaps, ratios))
             leads = [float(gap.mean()) for gap in gaps]
         adjusted = statistics.holm(np.array(p)).tolist()
         return [Pair(*pair, *rest) for pair, *rest in zip(names, p, adjusted, leads, strict=True)]
@@ -127,49 +159,40 @@ class Ranking:
             "friedman": {"chi2": chi2, "p": p},
             "iman_davenport": {"F": None if f == math.inf else f, "p": p_f},
             "nemenyi_cd": self.critical_difference if self.testable else None,
+            "bonferroni_dunn_cd": self.control_difference if self.testable else None,
             "pairs": [{"a": x.a, "b": x.b, "p": x.p, "p_holm": x.p_holm} for x in self.pairs],
         }
 
     def _limits_on_one_dataset(self) -> list[str]:
-        if len(self._split_merits) < 2:
+        if len(self._shared_splits) < 2:
             return [
                 "No test is possible: one dataset is too few for any difference to reach α, "
                 "unless the methods share its cross-validation folds."
             ]
-        if unpaired := [name for name in self.methods if name not in self._split_merits]:
+        if unpaired := [name for name in self.methods if name not in self._shared_splits]:
             return [f"Left out of the t-test, lacking figures on these splits: {listed(unpaired)}."]
         return []
 
     @cached_property
-    def _split_merits(self) -> dict[str, FloatArray]:
-        """The figures of each method on the splits that most methods share."""
-        by_splits: dict[tuple[str, ...], dict[str, FloatArray]] = {}
+    def _shared_splits(self) -> dict[str, Splits]:
+        """On the only dataset, the figures of each method on the splits that most methods share."""
+        by_digests: dict[tuple[str, ...], dict[str, Splits]] = {}
         for name in self.methods:
-            figures = self._by_split(name)
-            values = np.array(list(figures.values()))
-            if len(values) > 1 and not np.isnan(values).any():
-                by_splits.setdefault(tuple(figures), {})[name] = merit(values, self.measure)
-        return max(by_splits.values(), key=len, default={})
+            if splits := self._splits(self.datasets[0], name):
+                by_digests.setdefault(splits.digests, {})[name] = splits
+        return max(by_digests.values(), key=len, default={})
 
-    def _by_split(self, name: str) -> dict[str, float]:
-        contender, dataset, metric = self.study.methods[name], self.datasets[0], self.measure.name
-        shown = self.comparison.cells[dataset, name][0]
-        for run in contender.runs:
-            # The correction holds for splits of one size only.
-            protocol = run.config["protocol"]
-            if isinstance(protocol, str) or len(protocol.get("ratios", ())) > 1:
-                continue
-            for row in contender.parts[run]:
-                if row.dataset == dataset and row.scores.get(metric) is shown.scores[metric]:
-                    return run.by_split(row, metric)
-        return {}
-
-    @cached_property
-    def _test_to_train(self) -> float:
-        dataset, contender = self.datasets[0], self.study.methods[next(iter(self._split_merits))]
-        run = next(run for run in contender.runs if dataset in run.manifest["datasets"])
-        splits = run.manifest["datasets"][dataset]["splits"]
-        return float(sum(s["test"] for s in splits) / sum(s["train"] for s in splits))
+    def _splits(self, dataset: str, name: str) -> Splits | None:
+        """The merits behind a cell, if it has one on each of several splits."""
+        metric = self.measure.name
+        shown = self.comparison.score(dataset, name, metric)
+        for source, rows in self.study.methods[name].parts.items():
+            for row in rows if shown.known else ():
+                if row.scores.get(metric) is shown and (splits := source.by_split(row, metric)):
+                    is_whole = len(splits.figures) > 1 and not np.isnan(splits.figures).any()
+                    merits = merit(splits.figures, self.measure)
+                    return splits._replace(figures=merits) if is_whole else None
+        return None
 
 
 def rank(study: Study, comparison: Comparison) -> list[Ranking]:

@@ -1,6 +1,7 @@
 """The significance tests, on plain arrays. docs/statistics.md gives the formulas.
 
-SciPy is imported late: a run of one method tests nothing, and should not pay for it.
+They use `scipy.special` alone, and import it late. `scipy.stats` takes longer to import, and to
+find one quantile, than a whole report takes to build.
 """
 
 import math
@@ -13,8 +14,9 @@ import numpy as np
 from mlexp.core.arrays import FloatArray
 from mlexp.report.inputs.source import NOISE, NOISE_DIGITS
 
-MOST_PAIRS_TO_ENUMERATE = 13
-"""Up to here SciPy tries every pattern of signs when there are ties, at up to a second a test."""
+MOST_EXACT_PAIRS = 50
+MOST_EXACT_PAIRS_WITH_TIES = 13
+"""SciPy's limits, so that its `wilcoxon` gives the same p."""
 
 
 class Friedman(NamedTuple):
@@ -45,13 +47,36 @@ def friedman(ranked: FloatArray) -> Friedman:
     return Friedman(float(chi2), float(chdtrc(k - 1, float(chi2))), f, p_f)
 
 
-@cache
 def critical_difference(methods: int, datasets: int, alpha: float) -> float:
     """The least gap in average rank that Nemenyi's test finds significant."""
-    from scipy.stats import studentized_range
+    return _range_quantile(methods, alpha) / math.sqrt(2) * _rank_error(methods, datasets)
 
-    q = studentized_range.ppf(1 - alpha, methods, np.inf) / math.sqrt(2)
-    return float(q * math.sqrt(methods * (methods + 1) / (6 * datasets)))
+
+def bonferroni_dunn(methods: int, datasets: int, alpha: float) -> float:
+    """The least gap to the control's average rank that is significant."""
+    from scipy.special import ndtri
+
+    return float(-ndtri(alpha / (2 * (methods - 1))) * _rank_error(methods, datasets))
+
+
+def _rank_error(methods: int, datasets: int) -> float:
+    return math.sqrt(methods * (methods + 1) / (6 * datasets))
+
+
+@cache
+def _range_quantile(count: int, alpha: float) -> float:
+    """What the range of that many standard normal values exceeds with probability alpha."""
+    from scipy.special import ndtr
+
+    # The trapezoid rule is exact to rounding for a smooth function that vanishes at both ends.
+    z, step = np.linspace(-10, 10, 801, retstep=True)
+    weights = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    low, high = 0.0, 20.0
+    for _ in range(50):
+        q = (low + high) / 2
+        within = weights @ (ndtr(z) - ndtr(z - q)) ** (count - 1)
+        low, high = (q, high) if within < 1 - alpha else (low, q)
+    return q
 
 
 def wilcoxon(differences: FloatArray) -> float:
@@ -60,11 +85,11 @@ def wilcoxon(differences: FloatArray) -> float:
     nonzero = differences[differences != 0]
     if not len(nonzero):
         return 1.0
-    if len(differences) > MOST_PAIRS_TO_ENUMERATE:
-        from scipy import stats
-
-        return float(stats.wilcoxon(differences).pvalue)
     doubled = (2 * ranks(-abs(nonzero))).astype(int)
+    has_ties = len(set(doubled.tolist())) < len(differences)
+    if len(differences) > (MOST_EXACT_PAIRS_WITH_TIES if has_ties else MOST_EXACT_PAIRS):
+        z = abs(np.sign(nonzero) @ doubled) / math.sqrt(doubled @ doubled)
+        return math.erfc(z / math.sqrt(2))
     ways = np.zeros(doubled.sum() + 1)
     ways[0] = 1
     for rank in doubled:

@@ -9,7 +9,8 @@ import numpy as np
 from mlexp.core.claims import SWEEP_VERBS, Claim, Scope, read_claim
 from mlexp.report.analysis import statistics
 from mlexp.report.analysis.study import Study
-from mlexp.report.inputs.source import NOISE, Run, Score, is_number, merit
+from mlexp.report.inputs.run import Run
+from mlexp.report.inputs.source import NOISE, Score, is_number, merit
 from mlexp.report.wording import counted, in_sentence, listed
 
 SHARE_OF_PAIRS_IN_A_TREND = 0.75
@@ -26,6 +27,7 @@ class Verdict(NamedTuple):
     number: int
     claim: Claim
     pick: str
+    condition: str
     holds: bool
     tally: str
     evidence: dict[str, Finding]
@@ -33,14 +35,15 @@ class Verdict(NamedTuple):
 
 
 def judge(run: Run) -> list[Verdict]:
-    """A verdict for each claim, under each pick that bears on it."""
+    """A verdict for each claim, under each pick that bears on it and each condition."""
     if not run.config.get("claims"):
         return []
-    study = Study([run])
+    studies = {condition: Study([run], condition=condition) for condition in run.conditions}
     claims = [read_claim(claim, _scope(run, claim)) for claim in run.config["claims"]]
     return [
-        _Judge(study, claim, pick).verdict(number)
+        _Judge(studies[condition], claim, pick).verdict(number)
         for number, claim in enumerate(claims, start=1)
+        for condition in claim.conditions or [""]
         for pick in claim.picks or [""]
     ]
 
@@ -54,13 +57,15 @@ def _scope(run: Run, claim: Mapping[str, Any]) -> Scope:
         else set()
         for method, facts in run.manifest["methods"].items()
     }
-    return Scope(list(run.manifest["datasets"]), parameters, list(run.measures), run.picks)
+    picks = {pick: run.spread(pick) for pick in run.picks}
+    conditions = list(filter(None, run.conditions))
+    return Scope(list(run.manifest["datasets"]), parameters, list(run.measures), picks, conditions)
 
 
 class _Judge:
     def __init__(self, study: Study, claim: Claim, pick: str) -> None:
         self.claim, self.pick, self.run = claim, pick, study.runs[0]
-        self.comparison = study.under(pick)
+        self.comparison, self.condition = study.under(pick), study.condition
 
     def verdict(self, number: int) -> Verdict:
         if self.claim.verb == "outranks":
@@ -82,7 +87,7 @@ class _Judge:
         if gaps:
             tally += f"; figures are missing or failed on {listed(gaps)}"
         holds = claim.at_least <= met <= claim.at_most and not strays and not gaps
-        return Verdict(number, claim, self.pick, holds, tally, evidence)
+        return Verdict(number, claim, self.pick, self.condition, holds, tally, evidence)
 
     def _enough(self, findings: list[Finding]) -> bool | None:
         """Whether findings, one for each metric, are met on as many metrics as are claimed."""
@@ -197,7 +202,8 @@ class _Judge:
         findings = list(evidence.values())
         met = sum(finding.met is True for finding in findings)
         tally = f"first on {met} of {counted(len(findings), 'metric')}"
-        return Verdict(number, claim, self.pick, self._enough(findings) is True, tally, evidence)
+        holds = self._enough(findings) is True
+        return Verdict(number, claim, self.pick, self.condition, holds, tally, evidence)
 
 
 def _shown(score: Score, digits: int = DIGITS) -> str:

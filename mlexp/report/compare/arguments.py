@@ -1,20 +1,18 @@
-"""Turns the arguments of `mlexp compare` into a study."""
+"""Turns the arguments of `mlexp compare` into inputs and metrics."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from mlexp.core.metrics import Metric
-from mlexp.core.report_options import Options
 from mlexp.errors import ConfigError, DataError, note, plain, suggest
 from mlexp.metrics import METRICS, find_metric
-from mlexp.report.analysis.study import Study
 from mlexp.report.inputs.quoted.fields import measure_of, own_metric
 from mlexp.report.inputs.quoted.reader import UnnamedMetricError, read_quoted
-from mlexp.report.inputs.source import Run, Source
+from mlexp.report.inputs.run import Run
+from mlexp.report.inputs.source import Source
 from mlexp.results import read_results
 from mlexp.results.folder import MANIFEST
 
@@ -37,14 +35,20 @@ def latest_run() -> Path:
     return max(finished, key=finished.__getitem__)
 
 
-def read_sources(paths: Sequence[Path], metrics: Sequence[str] = ()) -> list[Source]:
-    """Results folders and CSV files, each under a name that no other has."""
+def read_sources(
+    paths: Sequence[Path], metrics: Sequence[str] = (), beside: Sequence[Source] = ()
+) -> list[Source]:
+    """Results folders and CSV files, each under a name that no other has.
+
+    A CSV file may use the metrics of the runs here, and of those `beside` them.
+    """
     distinct = {path.resolve(): path for path in map(_folder_or_file, paths)}.values()
     runs = {path: Run(read_results(path)) for path in distinct if path.is_dir()}
-    own = _own_metrics(runs.values())
+    known = [*runs.values(), *(source for source in beside if isinstance(source, Run))]
+    own, swept = _own_metrics(known), {method for run in known for method in run.swept}
     asked = [measure for word in metrics if (measure := _measure(word, own))]
     try:
-        sources = [runs.get(path) or read_quoted(path, asked, own) for path in distinct]
+        sources = [runs.get(path) or read_quoted(path, asked, own, swept) for path in distinct]
     except UnnamedMetricError:
         if unknown := [word for word in metrics if not _measure(word, own)]:
             raise _unknown_metric(unknown[0]) from None
@@ -56,35 +60,17 @@ def read_sources(paths: Sequence[Path], metrics: Sequence[str] = ()) -> list[Sou
     return sources
 
 
-def metric_names(words: Sequence[str], sources: Sequence[Source]) -> list[str]:
+def metric_names(
+    words: Iterable[str], sources: Sequence[Source], flag: str = "--metric"
+) -> list[str]:
     present = {plain(name): name for source in sources for name in source.measures}
     names = []
     for word in words:
         measure = _measure(word, _own_metrics(sources))
         if measure is None and plain(word) not in present:
-            raise _unknown_metric(word, present.values())
+            raise _unknown_metric(word, present.values(), flag)
         names.append(measure.name if measure else present[plain(word)])
     return names
-
-
-def make_study(sources: Sequence[Source], options: Options) -> Study:
-    """A study whose options may name metrics and the control in any spelling."""
-    study = Study(sources, replace(options, metrics=metric_names(options.metrics, sources)))
-    control = options.control
-    if control is None:
-        return study
-    alike = [name for name in study.methods if plain(name) == plain(control)]
-    if control not in study.methods and len(alike) != 1:
-        hint = suggest(control, study.methods) or f" They have: {', '.join(study.methods)}."
-        raise ConfigError(f"--control: the inputs have no method {control!r}.{hint}")
-    control = control if control in study.methods else alike[0]
-    if all(control in comparison.spread for comparison in study.comparisons):
-        raise ConfigError(
-            f"--control: {control!r} has a figure for each setting. Run it with a `pick` that "
-            "gives one: mean, inner-cv or best-on-test."
-        )
-    study.options = replace(study.options, control=control)
-    return study
 
 
 def _own_metrics(sources: Iterable[Source]) -> list[Metric]:
@@ -99,11 +85,11 @@ def _measure(word: str, own: Sequence[Metric]) -> Metric | None:
         raise ConfigError(f"--metric: {error}") from None
 
 
-def _unknown_metric(word: str, present: Iterable[str] = ()) -> ConfigError:
+def _unknown_metric(word: str, present: Iterable[str] = (), flag: str = "--metric") -> ConfigError:
     known = dict.fromkeys([*present, *METRICS])
     hint = suggest(word, known) or f" The metrics are {', '.join(known)}."
     return ConfigError(
-        f"--metric: there is no metric {word!r}.{hint} For one of your own, say which way is "
+        f"{flag}: there is no metric {word!r}.{hint} For one of your own, say which way is "
         f"better: '{word}↑' or '{word}↓'."
     )
 

@@ -1,15 +1,18 @@
 """The work of `mlexp compare`."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from mlexp.core.report_options import Options
 from mlexp.errors import ConfigError, note
-from mlexp.report.compare import arguments, changes
+from mlexp.report.compare import arguments, changes, options
 from mlexp.report.contents import Contents
-from mlexp.report.inputs.source import Run, Source
+from mlexp.report.formats.latex import Latex
+from mlexp.report.inputs.run import Run
+from mlexp.report.inputs.source import Source
 from mlexp.report.output import write
 from mlexp.report.tables.significance import remarks
 from mlexp.terminal import say
@@ -18,12 +21,13 @@ from mlexp.terminal import say
 @dataclass(frozen=True)
 class Request:
     paths: Sequence[Path]
-    options: Options
+    flags: Mapping[str, Any]
+    """The options of the report that were given, as typed."""
     formats: Sequence[str]
     out: Path | None
     as_json: bool
     against: Path | None
-    tolerance: float
+    tolerances: Mapping[str, tuple[float, bool]]
 
 
 def compare(request: Request, show: Callable[[str], None]) -> bool:
@@ -32,34 +36,42 @@ def compare(request: Request, show: Callable[[str], None]) -> bool:
     paths = request.paths or [arguments.latest_run()]
     if not request.paths:
         say(f"Reading {paths[0]}")
-    sources = arguments.read_sources(paths, request.options.metrics)
+    sources = arguments.read_sources(paths, request.flags.get("metrics", ()))
     folder = _destination(request, sources)
-    form = next((form for form in request.formats if form in write.RENDERERS), "text")
-    passed = True
+    form = next((form for form in request.formats if form in write.SUFFIXES), "text")
+    check: dict[str, Any] = {}
     if request.against is not None:
-        text, passed = _check(request, request.against, sources, form)
+        text, check = _check(request, request.against, sources, form)
         (say if request.as_json else show)(text)
         if folder is None and not request.as_json:
-            return passed
-    contents = Contents(arguments.make_study(sources, request.options))
+            return bool(check["ok"])
+    try:
+        contents = options.make_contents(sources, request.flags)
+    except ConfigError as error:
+        # The flags may name just what went missing, which is the check's to report.
+        if check.get("ok", True) or folder is not None:
+            raise
+        note(str(error))
+        show(_dumped(check))
+        return False
     if request.as_json:
-        show(_as_json(contents))
+        show(_dumped(check | {k: v for k, v in _tests(contents).items() if k not in check}))
     elif request.against is None:
-        show(write.printed(contents.tables, form, contents.remarks))
+        show(write.printed(contents.tables, form, write.latex_of(contents), contents.remarks))
     if folder is not None:
         write.write(contents, folder, request.formats)
         say(f"The report is in {folder}")
-    return passed
+    return bool(check.get("ok", True))
 
 
 def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
     """Nothing is written unless --out is given, or a format cannot be printed."""
     if request.out is not None:
         return request.out
-    unprinted = [form for form in request.formats if form not in write.RENDERERS]
+    unprinted = [form for form in request.formats if form not in write.SUFFIXES]
     if not unprinted and len(request.formats) < 2:
         return None
-    if len(sources) == 1 and isinstance(sources[0], Run) and request.options == Options():
+    if len(sources) == 1 and isinstance(sources[0], Run) and not request.flags:
         return sources[0].results.folder
     raise ConfigError(
         f"--format {(unprinted or request.formats)[-1]} is written to files. "
@@ -69,24 +81,54 @@ def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
 
 def _check(
     request: Request, against: Path, sources: Sequence[Source], form: str
-) -> tuple[str, bool]:
-    options = request.options
-    (old,) = arguments.read_sources([against], options.metrics)
+) -> tuple[str, dict[str, Any]]:
+    """What moved, as text and as JSON data. Only flags narrow it, never a config's `report`."""
+    (old,) = arguments.read_sources([against], request.flags.get("metrics", ()), sources)
     old.name = against.as_posix()
-    metrics = arguments.metric_names(options.metrics, [old, *sources])
-    found = changes.moves(sources, old, request.tolerance, metrics, options.pick)
+    # Both runs usually come from one config, and have its name.
+    new = list(map(copy, sources))
+    for source in new:
+        source.name = source.results.folder.as_posix() if isinstance(source, Run) else source.name
+    both = [*new, old]
+    only = options.from_flags(request.flags, both)
+    tolerances = {
+        word and arguments.metric_names([word], both, "--tolerance")[0]: changes.Tolerance(*amount)
+        for word, amount in request.tolerances.items()
+    }
+    found = changes.moves(new, old, tolerances, only)
+    moved = [move.as_data() for move in found]
+    data = {"moved": moved, "ok": all(move["ok"] for move in moved)}
     if not found:
-        return f"Nothing moved against {old.name}.", True
-    table = changes.moves_table(found, old, request.tolerance, options.digits)
-    return write.printed([table], form), found[0].kind not in changes.FAULTS
+        return f"Nothing moved against {old.name}.", data
+    table = changes.moves_table(found, old, tolerances, only.digits)
+    return write.printed([table], form, Latex(only)), data
 
 
-def _as_json(contents: Contents) -> str:
-    """The format has room for one comparison: the first that gives every method one figure."""
-    rankings = contents.tested[0]
-    if label := rankings[0].comparison.label:
-        note(f"The JSON is for the pick {label}. Choose another with --pick.")
-    for remark in remarks(rankings):
-        note(remark)
-    data = {ranking.measure.name: ranking.as_data() for ranking in rankings}
+def _tests(contents: Contents) -> dict[str, Any]:
+    """By metric, the first comparison that gives every method one figure, in each condition."""
+    firsts = {some[0].study: some for some in reversed(contents.tested)}
+    compared = [firsts[study] for study in contents.studies]
+    comparison = compared[0][0].comparison
+    if comparison.label:
+        note(f"The JSON is for the pick {comparison.label}. Choose another with --pick.")
+    if compared[1:]:
+        note(
+            f"The JSON is for {comparison.condition or 'no condition'}, and has every condition "
+            "under `conditions`. Choose another with --condition."
+        )
+    data: dict[str, Any] = {}
+    for rankings in compared:
+        condition = rankings[0].comparison.condition
+        for remark in remarks(rankings):
+            note(remark)
+        for ranking in rankings:
+            tests = ranking.as_data()
+            entry = data.setdefault(ranking.measure.name, dict(tests))
+            if condition or compared[1:]:
+                entry.setdefault("condition", condition)
+                entry.setdefault("conditions", {})[condition] = tests
+    return data
+
+
+def _dumped(data: Mapping[str, Any]) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False)

@@ -1,48 +1,20 @@
-"""Tables as LaTeX. They need booktabs; with graphicx, a wide one also shrinks to fit."""
+"""Tables and figures as LaTeX floats. Nothing is scaled, and no type is below `\\scriptsize`."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 
-from mlexp.report.table import Cell, Table, one_line
+from mlexp.core.report_options import Options, points
+from mlexp.report.formats.latex_layout import SIZES, Layout, fitted, heading_lines
+from mlexp.report.formats.latex_text import Speller, is_wide
+from mlexp.report.table import Cell, Table
 
-PANEL_WIDTH = 125
-LINES_PER_FLOAT = 40
-PROSE_WIDTH = 58
 MARKS = {"best": r"\textbf{%s}", "second": r"\underline{%s}", "": "%s"}
-REPLACEMENTS = {
-    **{letter: f"\\{letter}" for letter in "#$%&_{}"},
-    # After `\\` or a rule, a bare bracket or star would be taken as its option.
-    **{letter: f"{{{letter}}}" for letter in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"{\usefont{T1}{lmr}{m}{n}\char34}",
-    "±": r"$\pm$",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-    "∞": r"$\infty$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "−": r"$-$",
-    "²": r"$^2$",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    "§": r"\S{}",
-    "–": "--",
-}
-GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
-GREEK_CAPITALS = "ΓΔΘΛΞΠΣΥΦΨΩ"
-LIGATURE = re.compile(r"([-',])(?=\1)")
-
+COLUMN = (220, 380)
+WIDE_PAGE = (466, 420)
+NARROW_PAGE = (326, 330)
+"""The room for a table, less its caption and notes, in the smallest of the usual templates."""
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
-\usepackage{booktabs,graphicx,iftex}
+\usepackage{booktabs,iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
 """
 CHINESE_PREAMBLE = r"""\ifPDFTeX
@@ -55,100 +27,160 @@ CHINESE_PREAMBLE = r"""\ifPDFTeX
 FLOATS_PER_PAGE_RUN = 6
 
 
-def as_latex(table: Table) -> str:
-    return "\n".join(_floats(table))
+class Latex:
+    def __init__(self, options: Options, names: Iterable[str] = ()) -> None:
+        """`names` are those of all the methods and datasets."""
+        self._form, self._spell = options.latex, Speller(options.latex_names, names)
+        self._width = options.latex_width and points(options.latex_width)
+        self._layouts: dict[tuple[str, tuple[float, float]], Layout] = {}
 
+    def table(self, table: Table) -> str:
+        body = self._bare(table) if self._form == "tabular" else self._in_floats(table)
+        return _needs("booktabs", body) + body
 
-def latex_document(tables: Sequence[Table]) -> str:
-    floats = [text for table in tables for text in _floats(table)]
-    # LaTeX gives up when too many floats wait for a page.
-    for position in range(FLOATS_PER_PAGE_RUN - 1, len(floats), FLOATS_PER_PAGE_RUN):
-        floats[position] += "\\clearpage\n"
-    body = "\n".join(floats)
-    has_chinese = any(unicodedata.east_asian_width(letter) in "WF" for letter in set(body))
-    preamble = PREAMBLE + (CHINESE_PREAMBLE if has_chinese else "")
-    return f"{preamble}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
+    def document(self, tables: Sequence[Table]) -> str:
+        floats = [
+            text for t in tables for text in self._floats(t, self._fitted(t, WIDE_PAGE), "table")
+        ]
+        # LaTeX gives up when too many floats wait for a page.
+        for position in range(FLOATS_PER_PAGE_RUN - 1, len(floats), FLOATS_PER_PAGE_RUN):
+            floats[position] += "\\clearpage\n"
+        body = "\n".join(floats)
+        preamble = PREAMBLE + (CHINESE_PREAMBLE if any(map(is_wide, set(body))) else "")
+        return f"{preamble}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
 
-
-def escaped(text: str) -> str:
-    parts = LIGATURE.sub("\\1\0", one_line(text)).split("\0")
-    return r"\kern0pt ".join("".join(map(_letter, part)) for part in parts)
-
-
-def _letter(letter: str) -> str:
-    greek = not letter.isascii() and GREEK.fullmatch(unicodedata.name(letter, ""))
-    if greek and (letter in GREEK_CAPITALS or (greek[1] == "SMALL" and greek[2] != "OMICRON")):
-        name = greek[2].lower().replace("lamda", "lambda")
-        return f"$\\{name if greek[1] == 'SMALL' else name.capitalize()}$"
-    return REPLACEMENTS.get(letter, letter)
-
-
-def _floats(table: Table) -> Iterator[str]:
-    """One float, or several if the rows would run off the page."""
-    pages: list[list[Table]] = [[]]
-    for part in (part for panel in table.panels(PANEL_WIDTH) for part in _page_sized(panel)):
-        if pages[-1] and sum(map(_height, [*pages[-1], part])) > LINES_PER_FLOAT:
-            pages.append([])
-        pages[-1].append(part)
-    legend = table.legend()
-    for page, parts in enumerate(pages):
-        heading = replace(table, title=f"{table.title}, continued") if page else table
+    def figure(self, name: str, caption: str, notes: Sequence[str], *, wide: bool) -> str:
+        environment = "figure*" if wide else "figure"
+        size = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
         lines = [
-            r"\begin{table}[htbp]",
-            r"\centering\small",
-            rf"\caption{{{escaped(heading.heading)}}}",
-            *([] if page else [rf"\label{{tab:{table.name.replace('_', '-')}}}"]),
-            r"\providecommand{\resizebox}[3]{#3}",
-            *map(_tabular, parts),
+            rf"\begin{{{environment}}}[{_placement(environment)}]",
+            r"\centering",
+            rf"\includegraphics[{size}]{{figures/{name}.pdf}}",
+            rf"\caption{{{self._spell(caption)}}}",
+            rf"\label{{fig:{name.replace('_', '-')}}}",
+            *self._notes(notes),
+            rf"\end{{{environment}}}",
         ]
-        if legend:
-            lines.append(rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(legend))}}}")
-        yield "\n".join([*lines, r"\end{table}", ""])
+        body = "\n".join([*lines, ""])
+        return _needs("graphicx", body) + body
+
+    def _in_floats(self, table: Table) -> str:
+        def floats(layout: Layout, environment: str) -> str:
+            chosen = environment if self._form == "auto" else self._form
+            return "\n".join(self._floats(table, layout, chosen))
+
+        if self._width:
+            layout = self._fitted(table, (self._width, WIDE_PAGE[1]))
+            return floats(layout, "table" if layout.width <= COLUMN[0] else "table*")
+        in_column = fitted(
+            table, self._spell, *COLUMN, SIZES if self._form == "table" else SIZES[:2]
+        )
+        if self._form == "table" or (_is_whole(in_column) and not any(in_column.wraps[0][0])):
+            return floats(in_column, "table")
+        wide, narrow = (self._fitted(table, page) for page in (WIDE_PAGE, NARROW_PAGE))
+        if _is_whole(narrow) and narrow.pages == wide.pages:
+            return floats(narrow, "table*")
+        return (
+            "% The first layout is for wide pages, such as those of two columns.\n"
+            f"\\ifdim\\textwidth>{WIDE_PAGE[0] / 10:g}em\n{floats(wide, 'table*')}"
+            f"\\else\n{floats(narrow, 'table*')}\\fi\n"
+        )
+
+    def _bare(self, table: Table) -> str:
+        layout = self._fitted(table, (self._width or WIDE_PAGE[0], 1e9))
+        comments = [f"Laid out for {_type(layout)}", table.paper_caption, *table.legend()]
+        tabulars = map(self._tabular, layout.pages[0], layout.wraps[0])
+        lines = [f"% {text if n == 0 else self._spell(text)}\n" for n, text in enumerate(comments)]
+        return "".join(lines) + "\n\\par\\smallskip\n".join(tabulars) + "\n"
+
+    def _fitted(self, table: Table, page: tuple[float, float]) -> Layout:
+        if (table.name, page) not in self._layouts:
+            self._layouts[table.name, page] = fitted(table, self._spell, *page)
+        return self._layouts[table.name, page]
+
+    def _floats(self, table: Table, layout: Layout, environment: str) -> Iterator[str]:
+        """One float, or several if the rows would run off the page."""
+        for page, (panels, wraps) in enumerate(zip(layout.pages, layout.wraps, strict=True)):
+            caption = f"{table.subject or table.title}, continued." if page else table.paper_caption
+            lines = [
+                rf"\begin{{{environment}}}[{_placement(environment)}]",
+                rf"\caption{{{self._spell(caption)}}}",
+                *([] if page else [rf"\label{{tab:{table.name.replace('_', '-')}}}"]),
+                rf"\centering{_type(layout)}",
+                "\n\\par\\smallskip\n".join(map(self._tabular, panels, wraps)),
+                *self._notes(table.legend() if page == len(layout.pages) - 1 else ()),
+                rf"\end{{{environment}}}",
+            ]
+            yield "\n".join([*lines, ""])
+
+    def _notes(self, notes: Sequence[str]) -> list[str]:
+        text = "\n".join(map(self._spell, notes))
+        return [rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {text}}}"] * bool(
+            text
+        )
+
+    def _tabular(self, table: Table, wraps: Sequence[float]) -> str:
+        def heading(cell: Cell, wrap: float) -> str:
+            first, *rest = map(self._cell, [cell] if wrap else heading_lines(cell, self._spell))
+            return rf"\shortstack{{{first}\\{rest[0]}}}" if rest else first
+
+        def line(cells: Iterable[str]) -> str:
+            text = " & ".join(cells)
+            # booktabs reads a bracket after a rule as an option.
+            return ("{}" if text.startswith("(") else "") + text + r" \\"
+
+        body, footer = (
+            [line(map(self._cell, r)) for r in rows] for rows in (table.body, table.footer)
+        )
+        # Centred figures would be shifted by the signs after them.
+        side = "l" if table.prose or table.has_signs else "c"
+        columns = "".join(
+            rf"p{{{share - 0.005:.2f}\linewidth}}"
+            if share
+            else "l"
+            if column < table.stubs
+            else side
+            for column, share in enumerate(wraps)
+        )
+        return "\n".join(
+            [
+                rf"\begin{{tabular}}{{{columns}}}",
+                r"\toprule",
+                line(map(heading, table.header, wraps)),
+                r"\midrule",
+                *body,
+                *([r"\midrule", *footer] if footer else []),
+                r"\bottomrule",
+                r"\end{tabular}",
+            ]
+        )
+
+    def _cell(self, cell: Cell) -> str:
+        flags = rf"\textsuperscript{{{self._spell(cell.flags)}}}" if cell.flags else ""
+        if cell.numeric:
+            figure = cell.figure.replace("-", "$-$").replace("±", r"$\pm$")
+        else:
+            figure = self._spell(cell.figure)
+        return MARKS[cell.mark] % figure + flags + (cell.tail and self._spell(cell.tail))
 
 
-def _row_height(table: Table, row: Sequence[Cell]) -> int:
-    return 1 + len(row[-1].text) // PROSE_WIDTH if table.prose else 1
+def _is_whole(layout: Layout) -> bool:
+    return len(layout.pages) == len(layout.pages[0]) == 1
 
 
-def _height(table: Table) -> int:
-    return 1 + sum(_row_height(table, row) for row in table.rows)
+def _type(layout: Layout) -> str:
+    return rf"\{layout.size.command}\setlength{{\tabcolsep}}{{{layout.size.gap:g}pt}}"
 
 
-def _page_sized(table: Table) -> Iterator[Table]:
-    rows: list[Sequence[Cell]] = []
-    for row in table.body:
-        if rows and _height(replace(table, body=[*rows, row])) > LINES_PER_FLOAT:
-            yield replace(table, body=rows, footer=())
-            rows = []
-        rows.append(row)
-    yield replace(table, body=rows)
+def _placement(environment: str) -> str:
+    return "!tp" if environment.endswith("*") else "!htbp"
 
 
-def _tabular(table: Table) -> str:
-    def line(row: Sequence[Cell]) -> str:
-        text = " & ".join(map(_cell, row))
-        # booktabs reads a bracket after a rule as an option.
-        return ("{}" if text.startswith("(") else "") + text + r" \\"
-
-    figures = r"p{0.78\linewidth}" if table.prose else "c" * (len(table.header) - table.stubs)
-    return "\n".join(
-        [
-            r"\par\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{'l' * table.stubs}{figures}}}",
-            r"\toprule",
-            line(table.header),
-            r"\midrule",
-            *map(line, table.body),
-            *([r"\midrule", *map(line, table.footer)] if table.footer else []),
-            r"\bottomrule",
-            r"\end{tabular}}\par\smallskip",
-        ]
-    )
-
-
-def _cell(cell: Cell) -> str:
-    flags = rf"\textsuperscript{{{escaped(cell.flags)}}}" if cell.flags else ""
-    figure = escaped(cell.figure)
-    if cell.numeric:
-        figure = figure.replace("-", "$-$")
-    return MARKS[cell.mark] % figure + flags + escaped(cell.tail)
+def _needs(package: str, body: str) -> str:
+    letters = [letter for letter in set(body) if not letter.isascii()]
+    more = ""
+    if any(map(is_wide, letters)):
+        more = ", and for Chinese either ctex (xelatex) or CJKutf8 (pdflatex)"
+    elif letters:
+        more = ", and the fonts for its letters outside ASCII"
+    return f"% Needs \\usepackage{{{package}}}{more}.\n"

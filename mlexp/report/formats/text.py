@@ -13,7 +13,7 @@ from mlexp.report.table import Cell, Table, one_line
 
 LINE_WIDTH = 100
 PANEL_WIDTH = 150
-TEXT_MARKS = {"best": "*", "second": "+", "": " "}
+TEXT_MARKS = {"best": "*", "second": "+", "": ""}
 MARKDOWN_MARKS = {"best": "**{}**", "second": "<ins>{}</ins>", "": "{}"}
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])|:(?=\w+:)")
 MARKDOWN_BLOCK_START = re.compile(r"^(\d*)([#+=.)-])")
@@ -41,8 +41,7 @@ def _text_grid(table: Table) -> str:
     def text(cell: Cell, column: int) -> str:
         if table.prose and column == len(table.header) - 1:
             return wrapped(cell.text, LINE_WIDTH - sum(table.widths[:-1]) - 4 * column, "  ")
-        mark = TEXT_MARKS[cell.mark] if cell.mark or cell.aside else ""
-        return one_line(cell.figure + cell.flags + mark + cell.tail[not cell.mark :])
+        return one_line(cell.figure + cell.flags + TEXT_MARKS[cell.mark] + cell.tail)
 
     header, *rows = ([text(cell, i) for i, cell in enumerate(row)] for row in table.rows)
     body, footer = rows[: len(table.body)], rows[len(table.body) :]

@@ -34,11 +34,11 @@ def as_word(tables: Sequence[Table]) -> bytes:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(MARGIN_CM)
     for table in tables:
         caption = document.add_paragraph()
-        caption.add_run(one_line(f"{table.title}. ")).bold = True
+        caption.add_run(one_line(f"{table.subject or table.title}. ")).bold = True
         caption.add_run(one_line(table.caption))
         caption.paragraph_format.keep_with_next = True
         caption.paragraph_format.space_before = Pt(14)
-        for position, panel in enumerate(table.panels(PANEL_WIDTH)):
+        for position, panel in enumerate(table.fewest_panels(PANEL_WIDTH)):
             if position:
                 # Word joins tables that touch.
                 document.add_paragraph()

@@ -1,55 +1,63 @@
 """Finds what makes the figures of different runs unfit to compare."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mlexp.report.inputs.source import Run
-from mlexp.report.wording import protocol_phrase
+from mlexp.report.inputs.run import Run
+from mlexp.report.wording import listed
 
 
 def mismatches(runs: Sequence[Run]) -> list[str]:
-    """A sentence for each difference, which names both sides."""
+    """A sentence for each difference. It names the run that differs, and what each side has."""
     if len(runs) < 2:
         return []
-    protocols = _differing(runs, lambda run: protocol_phrase(run.config["protocol"]))
+    protocols = _differing("in protocol", {run: run.protocol for run in runs})
     sweeping = [run for run in runs if run.swept]
     no_pick_in_common = sweeping and not set.intersection(*(set(run.picks) for run in sweeping))
-    differences = {
-        "protocol": protocols,
-        "convention": _differing(runs, lambda run: run.config["convention"]),
-        "pick": no_pick_in_common and _differing(sweeping, lambda run: " and ".join(run.picks)),
-    }
-    found = [f"The inputs differ in {what}: {how}." for what, how in differences.items() if how]
+    picks = {run: " and ".join(run.picks) for run in sweeping if no_pick_in_common}
     return [
-        *found,
+        *protocols,
+        *_differing("in convention", {run: run.config["convention"] for run in runs}),
+        *_differing("in pick", picks),
+        *_differing("in what is hidden", {run: run.hides for run in runs if run.hides}),
         *_of_datasets(runs, same_protocol=not protocols),
         *_of_methods(runs),
         *_of_metrics(runs),
     ]
 
 
-def _differing(runs: Sequence[Run], describe: Callable[[Run], str]) -> str:
-    said = {run.name: describe(run) for run in runs}
-    if len(set(said.values())) < 2:
-        return ""
-    return "; ".join(f"{name} has {text}" for name, text in said.items())
+def _differing(what: str, said: Mapping[Run, str]) -> list[str]:
+    """One sentence, or none. The first run counts as usual, unless more agree on something else."""
+    groups = defaultdict(list)
+    for run, text in said.items():
+        groups[text].append(run.name)
+    if len(groups) < 2:
+        return []
+    usual = max(groups.values(), key=len)
+    odd = [name for names in groups.values() if names is not usual for name in names]
+    sides = "; ".join(
+        f"{listed(names)} {'have' if names[1:] else 'has'} {text}" for text, names in groups.items()
+    )
+    return [f"{listed(odd)} differ{'' if odd[1:] else 's'} from {listed(usual)} {what}: {sides}."]
 
 
 def _of_datasets(runs: Sequence[Run], *, same_protocol: bool) -> Iterator[str]:
-    other_splits = False
+    of_splits: dict[str, None] = {}
     for name in dict.fromkeys(name for run in runs for name in run.manifest["datasets"]):
-        holders = [run for run in runs if name in run.manifest["datasets"]]
-        facts = {run: run.manifest["datasets"][name] for run in holders}
-        splits = {tuple(split["digest"] for split in fact["splits"]) for fact in facts.values()}
-        if how := _differing(
-            holders, {run: _data(fact) for run, fact in facts.items()}.__getitem__
-        ):
-            yield f"The inputs hold different data under the name {name!r}: {how}."
-        elif len(splits) > 1:
-            other_splits = True
-    if other_splits and same_protocol:
-        seeds = _differing(runs, lambda run: f"seed {run.config['seed']}")
-        yield f"The inputs differ in their splits: {seeds or 'other rows are tested'}."
+        facts = {r: r.manifest["datasets"][name] for r in runs if name in r.manifest["datasets"]}
+        data = {run: _data(fact) for run, fact in facts.items()}
+        if found := _differing(f"by different data under the name {name!r}", data):
+            yield from found
+        elif same_protocol:
+            splits = {run: "".join(s["digest"] for s in f["splits"]) for run, f in facts.items()}
+            seeds = {run: f"seed {run.config['seed']}" for run in facts}
+            kinds = list(dict.fromkeys(splits.values()))
+            if len(kinds) > 1:
+                numbered = {run: f"version {kinds.index(s) + 1}" for run, s in splits.items()}
+                found = _differing("in splits", seeds)
+                of_splits |= dict.fromkeys(found or _differing(f"in splits of {name}", numbered))
+    yield from of_splits
 
 
 def _data(facts: dict[str, Any]) -> str:
@@ -64,18 +72,16 @@ def _of_methods(runs: Sequence[Run]) -> Iterator[str]:
         facts = {run: _facts(run, heading) for run in runs if heading in run.manifest["methods"]}
         common = set.intersection(*map(set, facts.values()))
         own = {
-            run: ", ".join(fact for fact in all_facts if fact not in common) or "nothing more"
+            run: ", ".join(fact for fact in all_facts if fact not in common) or "no other parameter"
             for run, all_facts in facts.items()
         }
-        if how := _differing(list(own), own.__getitem__):
-            yield f"The inputs define the method {heading!r} differently: {how}."
+        yield from _differing(f"in the method {heading!r}", own)
 
 
 def _of_metrics(runs: Sequence[Run]) -> Iterator[str]:
     for name in dict.fromkeys(name for run in runs for name in run.measures):
         said = {run: _definition(run, name) for run in runs if name in run.measures}
-        if how := _differing(list(said), said.__getitem__):
-            yield f"The inputs define the metric {name!r} differently: {how}."
+        yield from _differing(f"in the metric {name!r}", said)
 
 
 def _definition(run: Run, name: str) -> str:

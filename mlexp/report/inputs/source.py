@@ -3,16 +3,16 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from mlexp.core.arrays import FloatArray
 from mlexp.core.metrics import Metric
-from mlexp.core.results import TIME_COLUMNS, Results
-from mlexp.metrics import find_metric
+from mlexp.core.report_options import rules_of
 
-PERCENT = re.compile(r"\d*\.?\d+%")
+CONDITION = re.compile(r"(missing|noise)=(\d*\.?\d+(?:e-\d+)?)")
 NOISE_DIGITS = 12
 NOISE = 10.0**-NOISE_DIGITS
 """Figures this close differ only by the order in which they were summed."""
@@ -28,6 +28,8 @@ class Score(NamedTuple):
     """What `best-on-test` chose."""
     digits: int | None = None
     """How many decimals a quoted figure came with."""
+    borrowed: bool = False
+    """Whether it is quoted, though the method's other figures come from a run."""
 
     @property
     def known(self) -> bool:
@@ -43,6 +45,18 @@ class Row(NamedTuple):
     pick: str = ""
     """Empty if the method sweeps nothing."""
     seconds: float = math.nan
+    condition: str = ""
+
+    @property
+    def is_borrowed(self) -> bool:
+        return all(score.borrowed for score in self.scores.values())
+
+
+class Splits(NamedTuple):
+    digests: tuple[str, ...]
+    figures: FloatArray
+    test_to_train: float
+    """The ratio of test rows to training rows."""
 
 
 def merit(value: Any, measure: Metric) -> Any:
@@ -50,142 +64,71 @@ def merit(value: Any, measure: Metric) -> Any:
     return value if measure.higher_is_better else -value
 
 
+def level_of(condition: str) -> tuple[str, float] | None:
+    """`missing=0.2` as its kind and level."""
+    found = CONDITION.fullmatch(condition)
+    return (found[1], float(found[2])) if found else None
+
+
+def is_undamaged(condition: str) -> bool:
+    level = level_of(condition)
+    return level[1] == 0 if level else not condition
+
+
 @dataclass(eq=False)
 class Source:
+    """Figures under a name. A subclass that knows their splits makes paired tests possible."""
+
     name: str
     measures: Mapping[str, Metric]
     rows: list[Row]
 
-
-class Run(Source):
-    """A source that also knows how its figures were made."""
-
-    def __init__(self, results: Results, name: str | None = None) -> None:
-        self.results = results
-        self.manifest = results.manifest
-        self.config = results.manifest["config"]
-        self.picks = tuple(self.config["pick"])
-        counts = results.folds.groupby(["method", "dataset"], sort=False)["setting"].nunique()
-        self.swept = {method for method, _ in counts[counts > 1].index}
-        self._sweeps: dict[bool, dict[tuple[str, str], Any]] = {}
-        names = (m if isinstance(m, str) else m["name"] for m in self.config["metrics"])
-        measures = {name: self.metric(name) for name in names}
-        super().__init__(name or self.manifest["name"], measures, self._summary_rows(measures))
-
-    def metric(self, name: str) -> Metric:
-        """As the manifest describes it. Format 1 had only built-in metrics, and describes none."""
-        facts = self.manifest.get("metrics", {}).get(name)
-        if (known := find_metric(name)) and not (facts and facts["column"].startswith("own ")):
-            return known
-        return Metric(name, facts["title"], facts["better"] == "higher", facts["of"])
-
-    def steps(self, method: str) -> Iterator[Mapping[str, Any]]:
-        """A method's steps, each followed by its base learners."""
-        for step in self.manifest["methods"][method]["steps"]:
-            while step:
-                yield step
-                step = step.get("base")
-
-    def values(self, method: str, setting: str) -> Mapping[str, Any]:
-        """What a setting gives each swept parameter."""
-        return self._settings[method].get(setting, {})
-
-    def sweep(self, dataset: str, method: str, *, baseline: bool = False) -> Any:
-        """The mean of each metric by setting, with NaN where any split has no figure."""
-        if baseline not in self._sweeps:
-            trials = self.results.baselines if baseline else self.results.folds
-            self._sweeps[baseline] = self._means(trials) if len(trials) else {}
-        return self._sweeps[baseline].get((dataset, method))
-
-    def by_split(self, row: Row, metric: str) -> dict[str, float]:
-        """The figures whose mean a summary row gives, by the digest of their split."""
-        trials = self.results.folds.iloc[self._positions[row.dataset, row.method]]
-        if row.pick == "best-on-test" and row.scores[metric].setting:
-            trials = trials[trials["setting"] == row.scores[metric].setting]
-        elif row.pick == "inner-cv" and trials["setting"].nunique() > 1:
-            keys = ["dataset", "method", "split", "setting"]
-            trials = trials.merge(self.results.picks[keys], on=keys)
-        means = trials.groupby("split", sort=False)[metric].mean()
-        splits = self.manifest["datasets"][row.dataset]["splits"]
-        return {split["digest"]: float(means.get(split["name"], math.nan)) for split in splits}
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(row.condition for row in self.rows))
 
     @cached_property
-    def _settings(self) -> dict[str, Mapping[str, Mapping[str, Any]]]:
-        methods = self.manifest["methods"]
-        return {method: _with_shares(facts["settings"]) for method, facts in methods.items()}
+    def picks(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(row.pick for row in self.rows if row.pick))
 
-    @cached_property
-    def _positions(self) -> Mapping[tuple[str, str], Any]:
-        positions: Mapping[tuple[str, str], Any]
-        positions = self.results.folds.groupby(["dataset", "method"]).indices
-        return positions
+    def spread(self, pick: str) -> set[str]:
+        """The methods that a pick leaves with a figure for each setting."""
+        return {row.method for row in self.rows if row.pick == pick and row.setting}
 
-    def _means(self, trials: Any) -> dict[tuple[str, str], Any]:
-        groups = trials.groupby(["dataset", "method", "setting"], sort=False)[list(self.measures)]
-        means = groups.mean().where(groups.count().eq(groups.size(), axis=0))
-        by_method = means.groupby(level=["dataset", "method"], sort=False)
-        return {key: frame.droplevel(["dataset", "method"]) for key, frame in by_method}
+    def at(self, condition: str) -> "Source | None":
+        """Its figures under one condition. Level 0 and no condition stand in for each other."""
+        own = self.conditions
+        if condition not in own:
+            alike = [name for name in own if is_undamaged(name) and is_undamaged(condition)]
+            if not alike:
+                return None
+            condition = alike[0]
+        return self._narrowed(condition) if own[1:] else self
 
-    def _failed(self, metric: str) -> Any:
-        """Which rows of the summary lack this metric because a fit or the metric failed."""
-        summary = self.results.summary
-        failed = summary["status"] != "ok"
-        failures = self.manifest.get("failures", ())
-        for dataset, method in {
-            (f["dataset"], f["method"]) for f in failures if f.get("metric") == metric
-        }:
-            failed |= (
-                (summary["dataset"] == dataset)
-                & (summary["method"] == method)
-                & summary[metric].isna()
-            )
-        return failed
+    def by_split(self, row: Row, metric: str) -> Splits | None:
+        """The figures whose mean a row gives, if the corrected t-test applies to them."""
+        return None
 
-    def _summary_rows(self, measures: Mapping[str, Metric]) -> list[Row]:
-        summary = self.results.summary
-        columns = [
-            map(
-                Score,
-                summary[metric].mask(summary["status"] != "ok").astype(float).tolist(),
-                summary[f"{metric}_std"].astype(float).tolist(),
-                self._failed(metric).tolist(),
-                list(summary.get(f"{metric}_setting", [""] * len(summary))),
-            )
-            for metric in measures
-        ]
-        seconds = summary[list(TIME_COLUMNS)].astype(float).sum(axis=1, min_count=1).tolist()
-        keys = summary[["dataset", "method", "setting", "pick"]].to_numpy().tolist()
-        rows: dict[tuple[str, ...], Row] = {}
-        for (dataset, method, setting, pick), time, *scores in zip(
-            keys, seconds, *columns, strict=True
-        ):
-            if method not in self.swept:
-                pick, scores = "", [score._replace(setting="") for score in scores]
-            setting = setting if pick == "each" else ""
-            row = Row(
-                dataset, method, dict(zip(measures, scores, strict=True)), setting, pick, time
-            )
-            rows.setdefault((dataset, method, setting, pick), row)
-        return list(rows.values())
+    def _narrowed(self, condition: str) -> "Source":
+        rows = [row for row in self.rows if row.condition == condition]
+        return Source(self.name, self.measures, rows)
 
 
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _with_shares(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
-    """Read `20%` as 0.2, unless the sweep also has counts, which are on another scale."""
-    pairs = [pair for values in settings.values() for pair in values.items()]
-    counted = {name for name, value in pairs if is_number(value) and value > 1}
-
-    def read(name: str, value: Any) -> Any:
-        is_share = isinstance(value, str) and name not in counted and PERCENT.fullmatch(value)
-        return float(f"{value[:-1]}e-2") if is_share else value
-
-    return {
-        label: {name: read(name, value) for name, value in values.items()}
-        for label, values in settings.items()
-    }
+def distinct_rows(summary: list[Row], swept: Collection[str]) -> list[Row]:
+    """A summary repeats a method that sweeps nothing under each pick. Here it has one row."""
+    rows: dict[tuple[str, ...], Row] = {}
+    for row in summary:
+        if row.method not in swept:
+            scores = {name: score._replace(setting="") for name, score in row.scores.items()}
+            row = row._replace(scores=scores, pick="")
+        if "each" not in rules_of(row.pick).values():
+            row = row._replace(setting="")
+        rows.setdefault((row.dataset, row.condition, row.method, row.setting, row.pick), row)
+    return list(rows.values())
 
 
 def best_of(rows: list[Row], measures: Mapping[str, Metric]) -> Row:
@@ -198,7 +141,12 @@ def best_of(rows: list[Row], measures: Mapping[str, Metric]) -> Row:
         elif known:
             best = max(known, key=lambda row: merit(row.scores[name].mean, measure))
             scores[name] = best.scores[name]._replace(setting=best.setting)
-    return Row(rows[0].dataset, rows[0].method, scores, pick="best-on-test")
+    return rows[0]._replace(scores=scores, setting="", pick="best-on-test", seconds=math.nan)
+
+
+def bare_name(dataset: str) -> str:
+    """Papers write `CAL500`, `Cal-500` and `cal500` for one dataset."""
+    return "".join(letter for letter in dataset.casefold() if letter not in " -_")
 
 
 def rows_by_cell(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:

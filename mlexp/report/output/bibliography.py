@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mlexp.core.citation import Citation
 from mlexp.report.analysis.study import Study
 from mlexp.report.captions import caption
-from mlexp.report.formats.latex import escaped
+from mlexp.report.formats.latex_text import escaped
+from mlexp.report.table import one_line
 from mlexp.report.wording import counted, in_sentence, listed
 
 
-def setup_paragraph(study: Study) -> str:
+def setup_paragraph(studies: Sequence[Study]) -> str:
+    study = studies[0]
+    comparisons = [replace(comparison, condition="") for comparison in study.comparisons]
     credits = {
         name: facts.get("credit")
         for run in study.runs
@@ -25,8 +29,10 @@ def setup_paragraph(study: Study) -> str:
         f"This study compares {counted(len(study.methods), 'method')} on "
         f"{counted(len(datasets), 'dataset')}, {listed(datasets)}, by "
         f"{listed(map(in_sentence, study.measures.values()))}.",
-        caption(study, study.comparisons, "The results come from"),
+        caption(study, comparisons, "The results come from"),
     ]
+    if conditions := listed(study.condition for study in studies if study.condition):
+        sentences.append(f"Only training labels are damaged, under the conditions {conditions}.")
     for name, contender in study.methods.items():
         if contender.runs:
             facts = contender.runs[0].manifest["methods"][contender.heading]
@@ -37,7 +43,8 @@ def setup_paragraph(study: Study) -> str:
         version = run.manifest.get("packages", {}).get("mlexp", "")
         sentences.append(
             f"{run.name if study.runs[1:] else 'It'} was run by {f'mlexp {version}'.strip()} with "
-            f"seed {run.config['seed']}, on the same splits for every method."
+            f"seed {run.config['seed']}, on the same splits for every method, and measured "
+            f"under the {run.config['convention']} convention."
         )
     return " ".join(sentences)
 
@@ -83,22 +90,37 @@ def choices(study: Study) -> list[str]:
 
 
 def bibtex(study: Study) -> str:
-    datasets = (facts for run in study.runs for facts in run.manifest["datasets"].values())
-    cited = (item["citation"] for item in (*_steps(study), *datasets) if item.get("citation"))
+    """An entry that lacks its title or its year is left out, and named in a comment."""
+    datasets = (
+        (name, facts)
+        for run in study.runs
+        for name, facts in run.manifest["datasets"].items()
+        if name in study.datasets
+    )
+    users: dict[Citation, dict[str, None]] = {}
+    for name, item in (*((step["use"], step) for step in _steps(study)), *datasets):
+        if item.get("citation"):
+            users.setdefault(_citation(item["citation"]), {})[name] = None
     entries: dict[str, str] = {}
-    for citation in dict.fromkeys(map(_citation, cited)):
+    comments = []
+    for citation, names in users.items():
+        if lacking := [key for key in ("title", "year") if not getattr(citation, key)]:
+            said = f"{citation.short}, for {listed(names)}: no confirmed {' or '.join(lacking)}"
+            # BibTeX has no comments, and would take an @ for the start of an entry.
+            comments.append(f"% Left out: {one_line(said).replace('@', ' at ')}.\n")
+            continue
         surname = unicodedata.normalize("NFKD", citation.authors[0].split(",")[0]).lower()
-        key = stem = f"{re.sub('[^a-z]', '', surname)}{citation.year or ''}"
+        key = stem = f"{re.sub('[^a-z]', '', surname)}{citation.year}"
         for letter in "bcdefghijklmnopqrstuvwxyz":
             key = stem + letter if key in entries else key
         entries[key] = _entry(key, citation)
-    return "\n".join(entries.values())
+    return "\n".join(filter(None, ["".join(comments), *entries.values()]))
 
 
 def _steps(study: Study) -> Iterator[Mapping[str, Any]]:
-    for run in study.runs:
-        for heading in run.manifest["methods"]:
-            yield from run.steps(heading)
+    for contender in study.methods.values():
+        for run in contender.runs:
+            yield from run.steps(contender.heading)
 
 
 def _citation(data: Mapping[str, Any]) -> Citation:

@@ -7,26 +7,28 @@ from pathlib import Path
 from mlexp.errors import ConfigError, note
 from mlexp.report.contents import Contents
 from mlexp.report.formats.html import as_html, html_document
-from mlexp.report.formats.latex import as_latex, latex_document
+from mlexp.report.formats.latex import Latex
 from mlexp.report.formats.text import as_csv, as_markdown, as_text, markdown_paragraph, wrapped
 from mlexp.report.output import bibliography
+from mlexp.report.output.drawing import drawings
 from mlexp.report.output.html_report import page
 from mlexp.report.output.written_files import Ledger
+from mlexp.report.plots.canvas import Drawing, Plot
+from mlexp.report.plots.sketch import Sketch, as_svg
 from mlexp.report.table import Table
 
-RENDERERS: dict[str, tuple[str, Callable[[Table], str]]] = {
-    "text": ("txt", as_text),
-    "markdown": ("md", as_markdown),
-    "csv": ("csv", as_csv),
-    "latex": ("tex", as_latex),
-    "html": ("html", as_html),
-}
+SUFFIXES = {"text": "txt", "markdown": "md", "csv": "csv", "latex": "tex", "html": "html"}
 ALWAYS_WRITTEN = ("text", "markdown", "csv", "latex")
 OFFICE_LIBRARIES = {"docx": "docx", "xlsx": "openpyxl"}
 
 
-def printed(tables: Sequence[Table], form: str = "text", remarks: Sequence[str] = ()) -> str:
-    parts = [RENDERERS[form][1](table) for table in tables]
+def latex_of(contents: Contents) -> Latex:
+    names = (name for study in contents.studies for name in (*study.methods, *study.datasets))
+    return Latex(contents.options, names)
+
+
+def printed(tables: Sequence[Table], form: str, latex: Latex, remarks: Sequence[str] = ()) -> str:
+    parts = list(map(_renderer(form, latex), tables))
     for remark in remarks:
         if form in ("text", "markdown"):
             parts.append((wrapped if form == "text" else markdown_paragraph)(remark) + "\n")
@@ -49,22 +51,31 @@ def require_libraries(formats: Collection[str]) -> None:
             )
 
 
-def write(contents: Contents, folder: Path, formats: Collection[str] = ()) -> None:
-    """Write the report, in the usual formats and in these. Those of last time are kept fresh."""
-    ledger = Ledger(folder)
+def write(
+    contents: Contents,
+    folder: Path,
+    formats: Collection[str] = (),
+    *,
+    jobs: int | None = None,
+    quick: bool = False,
+) -> None:
+    """Write the report, in the usual formats and in these. Those of last time are kept fresh.
+
+    A `quick` report of one method does not load matplotlib just for the plots of its labels.
+    """
+    ledger, latex = Ledger(folder), latex_of(contents)
     earlier = {Path(name).suffix[1:] for name in ledger.names if name.startswith("tables/")}
     wanted = {*ALWAYS_WRITTEN, *formats, *earlier.intersection(["html", *office_formats()])}
-    by_name = {t.name: t for t in (*contents.tables, *contents.by_metric, *contents.by_dataset)}
     files = {
         # Excel needs the byte order mark to read a CSV file as UTF-8.
-        f"tables/{name}.{suffix}": render(table).encode("utf-8-sig" if form == "csv" else "utf-8")
-        for form, (suffix, render) in RENDERERS.items()
+        f"tables/{table.name}.{suffix}": _encoded(_renderer(form, latex)(table), form == "csv")
+        for form, suffix in SUFFIXES.items()
         if form in wanted
-        for name, table in by_name.items()
+        for table in contents.every_table
     }
-    files["tables/all.tex"] = latex_document(contents.tables).encode()
-    if references := bibliography.bibtex(contents.study):
-        files["tables/references.bib"] = references.encode()
+    files["tables/all.tex"] = _encoded(latex.document(contents.tables))
+    if references := bibliography.bibtex(contents.studies[0]):
+        files["tables/references.bib"] = _encoded(references)
     if "docx" in wanted:
         from mlexp.report.formats.word import as_word
 
@@ -73,10 +84,28 @@ def write(contents: Contents, folder: Path, formats: Collection[str] = ()) -> No
         from mlexp.report.formats.excel import as_excel
 
         files["tables/all.xlsx"] = as_excel(contents.tables)
-    plots, left_out = contents.figures
-    for plot in plots:
-        files[f"figures/{plot.name}.pdf"], files[f"figures/{plot.name}.png"] = plot.pdf, plot.png
+    sections, left_out = contents.figures
+    plots: list[Plot] = [plot for some in sections.values() for plot in some]
+    is_small = quick and all(len(study.methods) == 1 for study in contents.studies)
+    if is_small and all(isinstance(plot.data, Sketch) for plot in plots):
+        drawn = {plot.name: Drawing({"svg": as_svg(plot.data)}) for plot in plots}
+    else:
+        drawn = drawings(plots, ledger, jobs)
+    for name, _, caption, notes, _, _, wide in plots:
+        files |= {f"figures/{name}.{suffix}": data for suffix, data in drawn[name].files.items()}
+        if "pdf" in drawn[name].files:
+            files[f"figures/{name}.tex"] = _encoded(latex.figure(name, caption, notes, wide=wide))
     for sentence in left_out:
         note(sentence)
-    files["report.html"] = page(contents).encode()
-    ledger.replace(files)
+    files["report.html"] = _encoded(page(contents, drawn))
+    # A figure that lacked a font is drawn again next time, when that may be installed.
+    ledger.replace(files, {p.name: p.recipe for p in plots if not drawn[p.name].lacking})
+
+
+def _renderer(form: str, latex: Latex) -> Callable[[Table], str]:
+    renderers = {"text": as_text, "markdown": as_markdown, "csv": as_csv, "html": as_html}
+    return renderers.get(form, latex.table)
+
+
+def _encoded(text: str, with_mark: bool = False) -> bytes:
+    return text.encode("utf-8-sig" if with_mark else "utf-8", "backslashreplace")

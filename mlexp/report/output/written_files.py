@@ -4,13 +4,16 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from mlexp.errors import note
 from mlexp.io.atomic import drafts, writing
 
 LEDGER_NAME = ".report.json"
+RECIPES = "recipes"
 FOLDERS = ("tables", "figures")
 OWN_NAME = re.compile(r"report\.html|(tables|figures)/[\w-]+\.\w+")
 
@@ -19,12 +22,23 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._digests = self._read()
+        recipes = self._listing().get(RECIPES)
+        self.recipes = recipes if isinstance(recipes, dict) else {}
+        """By the name of a figure, what it was drawn from."""
 
     @property
     def names(self) -> list[str]:
         return list(self._digests)
 
-    def replace(self, files: Mapping[str, bytes]) -> None:
+    def intact(self, name: str) -> bytes | None:
+        """A file's content, if that is what the last report wrote."""
+        with suppress(OSError):
+            content = (self.folder / name).read_bytes()
+            if self._digests.get(name) == [_digest(content)]:
+                return content
+        return None
+
+    def replace(self, files: Mapping[str, bytes], recipes: Mapping[str, str]) -> None:
         """Write the files and remove the stale ones. What a user wrote or edited is kept."""
         with writing(self.folder):
             for name in FOLDERS:
@@ -49,18 +63,21 @@ class Ledger:
                 elif present not in new[name]:
                     with drafts() as draft_of:
                         draft_of(path).write_bytes(files[name])
-            self._save(new)
+            self._save({**new, RECIPES: recipes})
 
-    def _read(self) -> dict[str, list[str]]:
+    def _listing(self) -> dict[str, Any]:
         try:
-            listing = json.loads((self.folder / LEDGER_NAME).read_bytes())
-            return {name: list(listing[name]) for name in listing if OWN_NAME.fullmatch(name)}
+            return dict(json.loads((self.folder / LEDGER_NAME).read_bytes()))
         except (OSError, ValueError, TypeError):
             return {}
 
-    def _save(self, digests: Mapping[str, list[str]]) -> None:
+    def _read(self) -> dict[str, list[str]]:
+        pairs = self._listing().items()
+        return {n: some for n, some in pairs if OWN_NAME.fullmatch(n) and isinstance(some, list)}
+
+    def _save(self, listing: Mapping[str, Any]) -> None:
         with drafts() as draft_of:
-            draft_of(self.folder / LEDGER_NAME).write_text(json.dumps(digests, indent=0) + "\n")
+            draft_of(self.folder / LEDGER_NAME).write_text(json.dumps(listing, indent=0) + "\n")
 
 
 def _digest(content: bytes) -> str:

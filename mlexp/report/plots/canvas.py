@@ -1,21 +1,28 @@
 """The look that all figures share, and their files."""
 
+import hashlib
 import io
+import json
 import logging
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from mlexp.errors import note
 from mlexp.report.table import one_line
 
-DPI = 130
+DPI = 150
 FONT_SIZE = 8
+NOTE_SIZE = 6.5
 INCHES_PER_LETTER = 0.068
 INCHES_PER_LINE = 0.16
+# Marker and dash tell lines apart in greyscale; the counts share no factor, so pairs do not repeat.
+MARKERS = "os^Dv*PX<>hpd1+"
+DASHES = ("-", "--", "-.", (0, (3, 1, 1, 1, 1, 1)))
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#b0559a", "#b8860b", "#4d9fd0")
 CHINESE_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -29,7 +36,9 @@ CHINESE_FONTS = (
 )
 STYLE: dict[Any, Any] = {
     "font.size": FONT_SIZE,
-    "axes.titlesize": FONT_SIZE + 1,
+    "axes.titlesize": FONT_SIZE + 0.5,
+    "xtick.labelsize": FONT_SIZE - 1,
+    "ytick.labelsize": FONT_SIZE - 1,
     "axes.formatter.useoffset": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -39,32 +48,74 @@ STYLE: dict[Any, Any] = {
 
 
 class Plot(NamedTuple):
+    """A figure that is not drawn yet."""
+
     name: str
     title: str
     caption: str
-    pdf: bytes
-    png: bytes
+    """It opens with what the figure shows, so that a paper can use it without the title."""
+    notes: Sequence[str]
+    draw: Callable[[Any, Any], None]
+    """Called with a new figure and `data`, which must hold all that it depends on."""
+    data: Any
+    """Tuples, lists, arrays, text and numbers."""
+    wide: bool = True
+    """Whether it needs both columns of a paper."""
+
+    @property
+    def recipe(self) -> str:
+        """Changes whenever the drawing could."""
+        text = f"{_code_digest()} {self.draw.__module__} {self.draw.__name__} {_as_text(self.data)}"
+        return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def render(
-    name: str, title: str, caption: str, texts: Iterable[str], draw: Callable[[Any], None]
-) -> Plot:
-    """Draw on a new figure. `texts` are the users' names in it, which decide the fonts."""
+class Drawing(NamedTuple):
+    files: dict[str, bytes]
+    """By suffix."""
+    lacking: str = ""
+    """The letters that no font has."""
+
+
+def render(plot: Plot) -> Drawing:
     import matplotlib
     from matplotlib.figure import Figure
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update({**STYLE, **_fonts("".join(texts))})
+        fonts, lacking = _fonts(_as_text(plot.data))
+        matplotlib.rcParams.update({**STYLE, **fonts})
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure()
-        draw(figure)
+        plot.draw(figure, plot.data)
         pdf, png = io.BytesIO(), io.BytesIO()
         # Without a date, an unchanged figure is an unchanged file.
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        figure.savefig(png, format="png", dpi=DPI)
-    return Plot(name, title, caption, pdf.getvalue(), _with_palette(png))
+        figure.savefig(png, format="rgba", dpi=DPI)
+        size = (int(figure.get_figwidth() * DPI), int(figure.get_figheight() * DPI))
+    return Drawing({"pdf": pdf.getvalue(), "png": _as_png(png.getvalue(), size)}, lacking)
+
+
+def _as_text(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False, default=lambda array: array.tolist())
+
+
+@cache
+def _code_digest() -> str:
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def line_style(position: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[position % len(COLOURS)],
+        "linestyle": DASHES[position % len(DASHES)],
+        "linewidth": 0.9,
+        "marker": MARKERS[position % len(MARKERS)],
+        "markersize": 4,
+        "markeredgewidth": 0.7,
+        "markerfacecolor": "none" if position % 2 else None,
+    }
 
 
 def folded(text: str, letters: int) -> str:
@@ -80,16 +131,34 @@ def text_inches(text: str) -> float:
     return max(measure(line, FontProperties(), False)[0] for line in text.split("\n")) / 72
 
 
-def add_heading(figure: Any, heading: str) -> None:
-    """Put a heading at the top of a figure, which must have left room for it."""
-    figure.text(0.5, 1 - 0.08 / figure.get_figheight(), heading, ha="center", va="top")
+def set_size(figure: Any, width: float, height: float) -> tuple[float, float]:
+    """Just above a whole number of pixels, which rounding then cannot lower."""
+    width, height = ((round(side * DPI) + 0.25) / DPI for side in (width, height))
+    figure.set_size_inches(width, height)
+    return width, height
 
 
-def heading_inches(heading: str) -> float:
-    return 0.12 + INCHES_PER_LINE * (heading.count("\n") + 1)
+class Frame:
+    """The heading above a drawing, and the key to its signs below."""
+
+    def __init__(self, heading: str, note: str, width: float) -> None:
+        letters = width / INCHES_PER_LETTER
+        self._heading = folded(heading, int(letters))
+        self._note = folded(note, int(letters * FONT_SIZE / NOTE_SIZE))
+        self._width = width
+        self.above = 0.1 + INCHES_PER_LINE * len(self._heading.splitlines())
+        self.below = 0.04 + 0.12 * len(self._note.splitlines())
+
+    def put(self, figure: Any, height: float) -> tuple[float, float]:
+        """Size the figure for a drawing of that height, and return its width and height."""
+        width, height = set_size(figure, self._width, self.above + height + self.below)
+        figure.text(0.5, 1 - 0.06 / height, self._heading, ha="center", va="top")
+        figure.text(0.06 / width, 0.04 / height, self._note, va="bottom", fontsize=NOTE_SIZE)
+        return width, height
 
 
-def _fonts(text: str) -> dict[Any, Any]:
+def _fonts(text: str) -> tuple[dict[Any, Any], str]:
+    """The settings for this text, and the letters that remain without a font."""
     from matplotlib import font_manager
 
     def lacking(family: str, letters: set[str]) -> set[str]:
@@ -103,13 +172,9 @@ def _fonts(text: str) -> dict[Any, Any]:
         if family in installed and (rest := lacking(family, missing)) != missing:
             families.append(family)
             missing = rest
-    if missing:
-        note(
-            f"No font found has {''.join(sorted(missing))}, so figures show boxes instead. "
-            "For Chinese names, install Noto Sans CJK."
-        )
     # Publishers ask for TrueType (42), which cannot embed the outlines of most Chinese fonts.
-    return {"font.family": families, "pdf.fonttype": 42 if len(families) == 1 else 3}
+    settings = {"font.family": families, "pdf.fonttype": 42 if len(families) == 1 else 3}
+    return settings, "".join(sorted(missing))
 
 
 @cache
@@ -123,11 +188,12 @@ def _installed_fonts() -> set[str]:
     return {font.name for font in fontManager.ttflist}
 
 
-def _with_palette(png: io.BytesIO) -> bytes:
+def _as_png(pixels: bytes, size: tuple[int, int]) -> bytes:
     """A plot has few colours, and a palette makes its file a third of the size."""
     from PIL import Image
 
     out = io.BytesIO()
-    image = Image.open(png).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image = image.quantize(method=Image.Quantize.MAXCOVERAGE)
     image.save(out, "PNG", dpi=(DPI, DPI))
     return out.getvalue()

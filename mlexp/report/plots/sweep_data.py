@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from mlexp.core.arrays import FloatArray
-from mlexp.report.analysis.study import Study
-from mlexp.report.captions import method_label
-from mlexp.report.inputs.source import NOISE, Run, is_number
-from mlexp.report.wording import listed
+from mlexp.core.report_options import rules_of
+from mlexp.report.analysis.study import Comparison, Study
+from mlexp.report.captions import caption, method_label, pick_sentences
+from mlexp.report.inputs.run import Run
+from mlexp.report.inputs.source import NOISE, Row, is_number
+from mlexp.report.wording import SIZE_PARAMETERS, listed
 
 MOST_LINES_PER_METHOD = 4
 MOST_FIXED_METHODS = 6
-SIZE_PARAMETERS = ("n_features", "n_components")
 SIZE_AXIS = "Number of features"
 
 
@@ -26,6 +27,7 @@ class Point(NamedTuple):
 
 
 class Line(NamedTuple):
+    method: str
     label: str
     xs: list[Any]
     """Empty for a level line."""
@@ -33,13 +35,42 @@ class Line(NamedTuple):
     """Points by metrics."""
 
 
+Figured = TypeVar("Figured", Point, Line)
+
+
 @dataclass
 class Curves:
     dataset: str
     axis: str
+    key: str
+    """The axis, in the names of files."""
+    phrase: str
+    """The axis, in a sentence."""
+    scope: Comparison
+    """For its label and its condition."""
+    basis: Comparison
+    """For the picks behind the lines."""
+    caption: str = ""
     lines: list[Line] = field(default_factory=list)
     baselines: list[Line] = field(default_factory=list)
-    methods: list[str] = field(default_factory=list)
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(line.method for line in self.lines))
+
+    @property
+    def is_over_size(self) -> bool:
+        return self.axis.startswith((SIZE_AXIS, *SIZE_PARAMETERS))
+
+
+class Sweep(NamedTuple):
+    method: str
+    points: list[Point]
+    baselines: list[Point]
+    pick: str
+    """A pick that has a rule for each parameter, or empty."""
+    tuned: list[Point]
+    """What that pick leaves when it has chosen the parameters that it tunes."""
 
 
 class Grid(NamedTuple):
@@ -55,37 +86,49 @@ class Grid(NamedTuple):
 
 def gather(study: Study, dataset: str) -> tuple[list[Curves], list[Grid]]:
     curves: dict[str, Curves] = {}
-    grids = []
-    for method, points, baselines in _sweeps(study, dataset):
-        distinct = {name: _distinct(points, name) for name in points[0].values}
-        varied = sorted(
-            (n for n in distinct if len(distinct[n]) > 1), key=lambda n: -len(distinct[n])
-        )
-        label = method_label(study, method)
+    picks: dict[str, dict[str, str]] = defaultdict(dict)
+    grids, sweeps = [], list(_sweeps(study, dataset))
+    for method, points, baselines, pick, tuned in sweeps:
+        varied, left = _varied(points), _varied(tuned)
         # A line through two points adds nothing to the heat map.
-        for parameter in varied[:1] + [name for name in varied[1:] if len(distinct[name]) > 2]:
-            axis = _axis(parameter, distinct[parameter], varied)
-            chart = curves.setdefault(axis, Curves(dataset, axis))
+        always = {next(iter(varied), None), *left}
+        for parameter in (name for name in varied if len(varied[name]) > 2 or name in always):
+            axis = _axis(parameter, varied[parameter], list(varied))
+            chart = curves.setdefault(axis, _empty_chart(study, dataset, axis))
             others = [name for name in varied if name != parameter]
-            chart.methods.append(method)
-            chart.lines += _lines(label, points, parameter, others)
+            label = method_label(study, method)
+            if parameter in left and len(left) < len(varied):
+                rest = [name for name in left if name != parameter]
+                chart.lines += _lines(method, label, tuned, parameter, rest)
+                picks[axis][method] = pick
+            else:
+                chart.lines += _lines(method, label, points, parameter, others)
             if parameter.rpartition(".")[2] == "n_features":
-                chart.baselines += _lines(label, baselines, None, others)
+                # With all the features, the selector's own parameters change nothing.
+                distinct = _distinct_figures(baselines)
+                chart.baselines += _lines(method, "", distinct, None, list(_varied(distinct)))
         if len(varied) > 1:
-            xs, ys = distinct[varied[0]], distinct[varied[1]]
-            cells = _grouped(points, varied[:2])
-            blank = np.full(len(study.measures), np.nan)
-            figures = [[_mean(cells.get((str(x), str(y))), blank) for x in xs] for y in ys]
-            grids.append(Grid(dataset, method, varied, xs, ys, np.array(figures)))
-    for chart in curves.values():
+            grids.append(_grid(study, dataset, method, points, varied))
+    for axis, chart in curves.items():
         chart.baselines = _named_baselines(chart.baselines)
-        _add_fixed_methods(study, chart)
+        picks[axis] |= _add_fixed_methods(study, chart, sweeps)
+        cells = {(dataset, m): [Row(dataset, m, {}, pick=pick)] for m, pick in picks[axis].items()}
+        chart.basis = replace(study.scope, cells=cells)
+        opening = caption(study, [study.scope], "Each point is the mean on the test data over")
+        chosen = pick_sentences(study, picks[axis].items(), only_chosen=True)
+        chart.caption = " ".join([opening, *chosen])
     return list(curves.values()), grids
 
 
-def _sweeps(study: Study, dataset: str) -> Iterator[tuple[str, list[Point], list[Point]]]:
-    def points(run: Run, heading: str, *, baseline: bool) -> list[Point]:
-        means = run.sweep(dataset, heading, baseline=baseline)
+def _empty_chart(study: Study, dataset: str, axis: str) -> Curves:
+    key = axis.lower() if axis == SIZE_AXIS else axis
+    phrase = f"the {key}" if axis == SIZE_AXIS else key
+    return Curves(dataset, axis, key, phrase, study.scope, study.scope)
+
+
+def _sweeps(study: Study, dataset: str) -> Iterator[Sweep]:
+    def points(run: Run, heading: str, table: str, pick: str = "") -> list[Point]:
+        means = run.sweep(dataset, heading, table, pick)
         if means is None:
             return []
         figures = means.reindex(columns=list(study.measures)).to_numpy(float)
@@ -93,12 +136,33 @@ def _sweeps(study: Study, dataset: str) -> Iterator[tuple[str, list[Point], list
         return list(map(Point, values, figures))
 
     for name, contender in study.methods.items():
+        heading = contender.heading
         for run in contender.runs:
-            if contender.heading not in run.swept:
-                continue
-            if len(sweep := points(run, contender.heading, baseline=False)) > 1:
-                yield name, sweep, points(run, contender.heading, baseline=True)
+            if heading in run.swept and len(sweep := points(run, heading, "folds")) > 1:
+                picks = [study.options.pick] if study.options.pick else run.picks
+                pick = next((pick for pick in picks if len(rules_of(pick)) > 1), "")
+                tuned = points(run, heading, "tuned", pick) if pick else []
+                yield Sweep(name, sweep, points(run, heading, "baselines"), pick, tuned)
                 break
+
+
+def _varied(points: Sequence[Point]) -> dict[str, list[Any]]:
+    """The values of each parameter that has several, the longest list first."""
+    names = dict.fromkeys(name for point in points for name in point.values)
+    distinct = {name: values for name in names if len(values := _distinct(points, name)) > 1}
+    return dict(sorted(distinct.items(), key=lambda item: -len(item[1])))
+
+
+def _grid(
+    study: Study, dataset: str, method: str, points: Sequence[Point], varied: dict[str, list[Any]]
+) -> Grid:
+    """The size has its curve, so two other parameters go first."""
+    others = [name for name in varied if name.rpartition(".")[2] not in SIZE_PARAMETERS]
+    names = list(dict.fromkeys([*others, *varied])) if others[1:] else list(varied)
+    xs, ys, cells = varied[names[0]], varied[names[1]], _grouped(points, names[:2])
+    blank = np.full(len(study.measures), np.nan)
+    figures = [[_mean(cells.get((str(x), str(y))), blank) for x in xs] for y in ys]
+    return Grid(dataset, method, names, xs, ys, np.array(figures))
 
 
 def _distinct(points: Sequence[Point], parameter: str) -> list[Any]:
@@ -133,7 +197,7 @@ def _mean(points: Sequence[Point] | None, blank: Any = None) -> Any:
 
 
 def _lines(
-    label: str, points: Sequence[Point], parameter: str | None, others: Sequence[str]
+    method: str, label: str, points: Sequence[Point], parameter: str | None, others: Sequence[str]
 ) -> Iterator[Line]:
     """A line for each setting of the other parameters; or their mean, if those are many."""
     groups = {
@@ -144,36 +208,48 @@ def _lines(
         groups = {f"{label}, mean over {listed(others)}": list(points)}
     for name, members in groups.items():
         if parameter is None:
-            yield Line(name, [], np.array([_mean(members)]))
+            yield Line(method, name, [], np.array([_mean(members)]))
         else:
             xs, at = _distinct(members, parameter), _grouped(members, [parameter])
-            yield Line(name, xs, np.array([_mean(at[str(x),]) for x in xs]))
+            yield Line(method, name, xs, np.array([_mean(at[str(x),]) for x in xs]))
+
+
+def _is_among(figures: FloatArray, lines: Sequence[Line | Point]) -> bool:
+    return any(np.allclose(figures, line.figures, 0, NOISE, equal_nan=True) for line in lines)
+
+
+def _distinct_figures(items: Sequence[Figured]) -> list[Figured]:
+    distinct: list[Figured] = []
+    for item in items:
+        if not _is_among(item.figures, distinct):
+            distinct.append(item)
+    return distinct
 
 
 def _named_baselines(baselines: list[Line]) -> list[Line]:
     """Selectors that feed the same classifier have one all-features line between them."""
-    distinct: dict[bytes, Line] = {}
-    for line in baselines:
-        distinct.setdefault(line.figures.tobytes(), line)
+    distinct = _distinct_figures(baselines)
+    several = len({line.method for line in distinct}) > 1
     return [
-        line._replace(label="All features" + (f" ({line.label})" if len(distinct) > 1 else ""))
-        for line in distinct.values()
+        line._replace(label=f"All features{f' ({line.method})' * several}{line.label}")
+        for line in distinct
     ]
 
 
-def _add_fixed_methods(study: Study, chart: Curves) -> None:
-    """Methods with one setting, as level lines, unless they would crowd the plot."""
-    comparison = study.comparisons[0]
-    fixed = [
-        name
+def _add_fixed_methods(study: Study, chart: Curves, sweeps: Sequence[Sweep]) -> dict[str, str]:
+    """Methods with one setting, or wholly tuned, as level lines unless they would crowd the plot.
+
+    Returns the pick of each tuned one that it adds.
+    """
+    comparison, dataset = study.comparisons[0], chart.dataset
+    fixed = {
+        name: np.array([[comparison.score(dataset, name, m).mean for m in study.measures]])
         for name in study.methods
-        if (chart.dataset, name) in comparison.cells
-        and not comparison.cells[chart.dataset, name][0].pick
-    ]
-    for name in fixed if len(fixed) <= MOST_FIXED_METHODS else ():
-        figures = np.array(
-            [[comparison.score(chart.dataset, name, m).mean for m in study.measures]]
-        )
-        if not any(np.allclose(figures, line.figures, 0, NOISE) for line in chart.baselines):
-            chart.methods.append(name)
-            chart.lines.append(Line(method_label(study, name), [], figures))
+        if (dataset, name) in comparison.cells and not comparison.cells[dataset, name][0].pick
+    }
+    tuned = [s for s in sweeps if len(s.tuned) == 1 and s.method not in chart.methods]
+    fixed |= {sweep.method: np.array([sweep.tuned[0].figures]) for sweep in tuned}
+    for name, figures in fixed.items() if len(fixed) <= MOST_FIXED_METHODS else ():
+        if not _is_among(figures, chart.baselines):
+            chart.lines.append(Line(name, method_label(study, name), [], figures))
+    return {sweep.method: sweep.pick for sweep in tuned if sweep.method in chart.methods}

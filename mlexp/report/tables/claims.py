@@ -1,24 +1,27 @@
 """The table of verdicts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from mlexp.core.claims import Claim
 from mlexp.report.analysis.study import Study
 from mlexp.report.analysis.verdicts import Verdict
-from mlexp.report.captions import caption, footnotes
-from mlexp.report.inputs.source import Run
+from mlexp.report.captions import caption, notes_on
+from mlexp.report.inputs.run import Run
 from mlexp.report.table import Table, names
 from mlexp.report.wording import counted, in_sentence, listed
 
 
-def claims_table(name: str, run: Run, verdicts: Sequence[Verdict]) -> Table:
-    study, body = Study([run]), []
+def claims_table(name: str, run: Run, verdicts: Sequence[Verdict], *, brief: bool = False) -> Table:
+    """A brief table has only the verdicts that fail, without their figures."""
+    study, body = Study([run], condition=run.conditions[0]), []
     for verdict in verdicts:
-        under = f", under {verdict.pick}" if verdict.pick else ""
-        tally = f": {verdict.tally}" if len(verdict.evidence) > 1 else ""
-        statement = f"{_statement(verdict.claim, study)}{under}{tally}"
-        body.append(names(str(verdict.number), "holds" if verdict.holds else "FAILS", statement))
-        for place, finding in verdict.evidence.items():
+        if not (brief and verdict.holds):
+            tally = f": {verdict.tally}" if len(verdict.evidence) > 1 else ""
+            word = "holds" if verdict.holds else "FAILS"
+            body.append(names(str(verdict.number), word, statement(verdict, study) + tally))
+        for place, finding in () if brief else verdict.evidence.items():
             answer = {True: "yes", False: "no", None: "unknown"}[finding.met]
             body.append(names("", "", f"{place}, {answer}: {finding.figures}"))
     total = verdicts[-1].number
@@ -29,20 +32,39 @@ def claims_table(name: str, run: Run, verdicts: Sequence[Verdict]) -> Table:
         for verdict in verdicts
     )
     comparisons = [study.under(pick) for pick in picks if pick] or study.comparisons[:1]
+    # Each verdict names its own condition.
+    comparisons = [replace(comparison, condition="") for comparison in comparisons]
     methods = dict.fromkeys(m for v in verdicts for m in (v.claim.method, *v.claim.rivals))
     return Table(
         name,
         f"Claims of {run.name}: {total - failed} of {total} hold",
-        caption(study, comparisons),
-        names("Claim", "Verdict", "Statement and figures"),
+        "" if brief else caption(study, comparisons),
+        names("Claim", "Verdict", "Statement" if brief else "Statement and figures"),
         body,
-        notes=footnotes(study, methods),
+        notes=() if brief else notes_on(study, comparisons, methods),
         stubs=2,
         prose=True,
     )
 
 
-def _statement(claim: Claim, study: Study) -> str:
+def claims_data(run: Run, verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+    """The verdicts as JSON data."""
+    study = Study([run], condition=run.conditions[0])
+    return [
+        {
+            "claim": verdict.number,
+            "statement": statement(verdict, study),
+            "pick": verdict.pick,
+            "condition": verdict.condition,
+            "holds": verdict.holds,
+            "evidence": {place: finding._asdict() for place, finding in verdict.evidence.items()},
+        }
+        for verdict in verdicts
+    ]
+
+
+def statement(verdict: Verdict, study: Study) -> str:
+    claim, scope = verdict.claim, listed(filter(None, [verdict.pick, verdict.condition]))
     low, high = claim.bounds
     subject = {
         "beats": f"{claim.method} beats {listed(claim.rivals)}",
@@ -51,7 +73,8 @@ def _statement(claim: Claim, study: Study) -> str:
         "best": f"{claim.method} is best with {claim.parameter} from {low:g} to {high:g}",
         "worsens_with": f"{claim.method} gets worse as {claim.parameter} grows",
     }[claim.verb]
-    return f"{subject} on {_metrics(claim, study)}, on {_datasets(claim, study)}"
+    under = f", under {scope}" if scope else ""
+    return f"{subject} on {_metrics(claim, study)}, on {_datasets(claim, study)}{under}"
 
 
 def _metrics(claim: Claim, study: Study) -> str:

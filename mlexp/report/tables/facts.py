@@ -1,11 +1,10 @@
 """The tables that describe a study: its datasets, and the time that it took."""
 
-import math
+from collections.abc import Sequence
 
 from mlexp.report.analysis.study import Comparison, Study
-from mlexp.report.captions import caption, footnotes, method_cell
+from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
 from mlexp.report.table import Cell, Table, names, number
-from mlexp.report.tables.scores import stem, titled
 
 DATASET_COLUMNS = {
     "instances": ("Instances", 0),
@@ -18,12 +17,14 @@ DATASET_COLUMNS = {
 }
 
 
-def datasets_table(study: Study) -> Table:
+def datasets_table(studies: Sequence[Study]) -> Table:
     # Different data under one name get a row each.
     datasets = {
         (name, facts["digest"]): facts
+        for study in studies
+        for name in study.datasets
         for run in study.runs
-        for name, facts in run.manifest["datasets"].items()
+        if (facts := run.manifest["datasets"].get(name))
     }
     return Table(
         "datasets",
@@ -35,33 +36,31 @@ def datasets_table(study: Study) -> Table:
             [Cell(name), *(number(facts[key], d) for key, (_, d) in DATASET_COLUMNS.items())]
             for (name, _), facts in datasets.items()
         ],
+        subject="Characteristics of the datasets",
     )
 
 
 def times_table(study: Study, comparison: Comparison) -> Table:
     methods = [name for name in comparison.methods if study.methods[name].runs]
-
-    def seconds(dataset: str, method: str) -> float:
-        rows = comparison.cells.get((dataset, method))
-        failed = not rows or any(all(s.failed for s in row.scores.values()) for row in rows)
-        return math.nan if failed else sum(row.seconds for row in rows or ())
-
     times = {
-        dataset: [seconds(dataset, method) for method in methods]
+        dataset: [comparison.seconds(dataset, method) for method in methods]
         for dataset in comparison.datasets
         if any((dataset, method) in comparison.cells for method in methods)
     }
     totals = [number(sum(column), 3) for column in zip(*times.values(), strict=True)]
     return Table(
-        stem("times", comparison),
+        stem(comparison, "times"),
         titled("CPU seconds per split", comparison),
-        caption(study, [comparison]),
+        "Times cover fitting and predicting, over all settings and inner folds. "
+        + caption(study, [comparison]),
         [Cell("Dataset"), *(method_cell(study, method) for method in methods)],
         [[Cell(name), *(number(time, 3) for time in row)] for name, row in times.items()],
         [[Cell("Total"), *totals]] if len(times) > 1 else [],
         [
-            "Fitting and predicting, over all settings and inner folds. Work that methods or "
-            "settings share is divided among them, so that it counts once.",
-            *footnotes(study, methods),
+            "Each time is what the method would take alone. Work that its settings share counts "
+            "once.",
+            *notes_on(study, [comparison], methods, ()),
         ],
+        subject="CPU time in seconds per split",
+        across="Method",
     )

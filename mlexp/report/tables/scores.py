@@ -1,4 +1,4 @@
-"""The papers' tables of results: one per metric, one per dataset, and picks side by side."""
+"""The papers' tables of results: one per metric, and one per dataset."""
 
 import re
 from collections import defaultdict
@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mlexp.core.metrics import Metric
-from mlexp.io.filenames import slug
 from mlexp.report.analysis.significance import Ranking
-from mlexp.report.analysis.study import Comparison, Study
-from mlexp.report.captions import caption, footnotes, method_cell
+from mlexp.report.analysis.study import Comparison
+from mlexp.report.captions import QUOTED, caption, method_cell, notes_on, stem, titled
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
-from mlexp.report.wording import listed, with_arrow
+from mlexp.report.tables import against_control
+from mlexp.report.wording import counted, direction, listed, with_arrow
 
 PARAMETER = re.compile(r"(^|, )([^\s,=]+)=")
+RANK = Metric("rank", "Rank", False)
+SPREAD_LEAD = "Entries are the mean ± standard deviation over"
 MOST_SETTINGS = 25
 """Of one method in one table."""
 
@@ -27,21 +29,13 @@ class _Line(NamedTuple):
     scores: list[Score]
 
 
-def stem(name: str, comparison: Comparison) -> str:
-    return f"{name}-{comparison.label}" if comparison.label else name
-
-
-def titled(title: str, comparison: Comparison) -> str:
-    label = "best over the sweep" if comparison.label == "best" else comparison.label
-    return f"{title} ({label})" if label else title
-
-
 def score_cell(score: Score, digits: int) -> Cell:
     if not score.known:
         return Cell("failed" if score.failed else "–")
     digits = digits if score.digits is None else min(digits, score.digits)
     std = "" if np.isnan(score.std) else f"{score.std:.{digits}f}"
-    return number(score.mean, digits)._replace(std=std, aside=score.setting)
+    flags = QUOTED if score.borrowed else ""
+    return number(score.mean, digits)._replace(std=std, aside=score.setting, flags=flags)
 
 
 def marked(scores: Sequence[Score], measure: Metric, digits: int) -> list[Cell]:
@@ -63,129 +57,86 @@ def marked(scores: Sequence[Score], measure: Metric, digits: int) -> list[Cell]:
 def metric_table(ranking: Ranking) -> Table:
     """Datasets by methods; or methods by datasets, to make room for a row for each setting."""
     study, comparison, measure = ranking.study, ranking.comparison, ranking.measure
-    name = stem(f"metric-{slug(measure.name)}", comparison)
-    title = titled(with_arrow(measure), comparison)
+    methods, datasets = comparison.methods, comparison.datasets
+    name, title = stem(comparison, "metric", measure.name), titled(with_arrow(measure), comparison)
+    place = counted(len(datasets), "dataset") if datasets[1:] else datasets[0]
+    subject = f"{measure.title} of {counted(len(methods), 'method')} on {place}"
+    subject += f" ({direction(measure)})"
     if comparison.spread:
-        columns = [(dataset, measure) for dataset in comparison.datasets]
-        return _by_method(study, comparison, name, title, comparison.datasets, columns)
+        columns = [(dataset, ranking) for dataset in datasets]
+        return _by_method(name, title, subject, datasets, columns)
     body = []
-    for dataset in comparison.datasets:
-        scores = [comparison.score(dataset, method, measure.name) for method in comparison.methods]
-        body.append([Cell(dataset), *marked(scores, measure, study.options.digits)])
-    footer, rank_notes = _rank_rows(ranking) if ranking.testable else ([], [])
-    body, setting_notes = _shorten_settings(comparison, body)
+    for dataset in datasets:
+        scores = [comparison.score(dataset, method, measure.name) for method in methods]
+        cells = zip(methods, marked(scores, measure, study.options.digits), strict=True)
+        signed = (against_control.signed(cell, ranking, dataset, m) for m, cell in cells)
+        body.append([Cell(dataset), *signed])
+    footer, rank_notes = _rank_rows(ranking, body) if ranking.testable else ([], [])
+    if datasets[1:] and ranking.outcomes:
+        footer.append(against_control.count_row(ranking))
+    body, setting_notes = shorten_settings(comparison, body)
     return Table(
         name,
         title,
-        caption(study, [comparison], _lead(body)),
-        [Cell("Dataset"), *(method_cell(study, method) for method in comparison.methods)],
+        caption(study, [comparison], lead(body)) + against_control.sentence([ranking]),
+        [Cell("Dataset"), *(method_cell(study, method) for method in methods)],
         body,
         footer,
-        [*setting_notes, *rank_notes, *_gap_notes(body), *footnotes(study, comparison.methods)],
+        [
+            *setting_notes,
+            *rank_notes,
+            *against_control.untested([(dataset, ranking) for dataset in datasets]),
+            *gap_notes(body),
+            *notes_on(study, [comparison], methods, [measure.name]),
+        ],
+        subject=subject,
+        across="Method",
     )
 
 
-def dataset_table(study: Study, comparison: Comparison, dataset: str) -> Table:
+def dataset_table(rankings: Sequence[Ranking], dataset: str) -> Table:
     """Methods by metrics."""
-    measures = study.measures.values()
+    comparison = rankings[0].comparison
     return _by_method(
-        study,
-        comparison,
-        stem(f"dataset-{slug(dataset)}", comparison),
+        stem(comparison, "dataset", dataset),
         titled(dataset, comparison),
-        [with_arrow(measure) for measure in measures],
-        [(dataset, measure) for measure in measures],
+        f"Results of {counted(len(comparison.methods), 'method')} on {dataset}",
+        [with_arrow(ranking.measure) for ranking in rankings],
+        [(dataset, ranking) for ranking in rankings],
     )
-
-
-def optimism_tables(study: Study) -> list[Table]:
-    """`inner-cv` beside `best-on-test`: a table per metric, or one if there is one dataset."""
-    if study.options.pick:
-        return []
-    honest, flattered = study.under("inner-cv"), study.under("best-on-test")
-    cells = [
-        (dataset, method)
-        for dataset in study.datasets
-        for method in study.methods
-        if (dataset, method) in honest.cells
-        and honest.cells[dataset, method][0].pick == "inner-cv"
-        and flattered.cells[dataset, method][0].pick == "best-on-test"
-    ]
-    if not cells:
-        return []
-    digits = study.options.digits
-
-    def row(label: str, dataset: str, method: str, metric: str) -> list[Cell]:
-        pair = [comparison.score(dataset, method, metric) for comparison in (honest, flattered)]
-        gap = number(pair[1].mean - pair[0].mean, digits, signed=True)
-        return [
-            Cell(label),
-            method_cell(study, method),
-            *(score_cell(s, digits) for s in pair),
-            gap,
-        ]
-
-    def table(name: str, title: str, stub: str, body: list[list[Cell]]) -> Table:
-        body, setting_notes = _shorten_settings(flattered, body)
-        notes = ["The difference is best-on-test minus inner-cv.", *setting_notes]
-        return Table(
-            name,
-            f"{title}: inner-cv beside best-on-test",
-            caption(study, [honest, flattered], _lead(body)),
-            names(stub, "Method", "inner-cv", "best-on-test", "Difference"),
-            body,
-            notes=[
-                *notes,
-                *_gap_notes(body),
-                *footnotes(study, dict.fromkeys(m for _, m in cells)),
-            ],
-            stubs=2,
-        )
-
-    if len(study.datasets) == 1:
-        body = [
-            row(with_arrow(m), *cell, m.name) for m in study.measures.values() for cell in cells
-        ]
-        return [table("picks", study.datasets[0], "Metric", body)]
-    return [
-        table(
-            f"picks-{slug(metric)}",
-            with_arrow(measure),
-            "Dataset",
-            [row(dataset, dataset, method, metric) for dataset, method in cells],
-        )
-        for metric, measure in study.measures.items()
-    ]
 
 
 def _by_method(
-    study: Study,
-    comparison: Comparison,
     name: str,
     title: str,
+    subject: str,
     headings: Sequence[str],
-    columns: Sequence[tuple[str, Metric]],
+    columns: Sequence[tuple[str, Ranking]],
 ) -> Table:
-    lines, notes = _lines(comparison, columns)
-    cells = [
-        marked([line.scores[position] for line in lines], measure, study.options.digits)
-        for position, (_, measure) in enumerate(columns)
-    ]
+    rankings = [ranking for _, ranking in columns]
+    study, comparison = rankings[0].study, rankings[0].comparison
+    lines, notes = _lines(comparison, [(dataset, r.measure) for dataset, r in columns])
+    cells = []
+    for position, (dataset, ranking) in enumerate(columns):
+        scores = [line.scores[position] for line in lines]
+        pairs = zip(lines, marked(scores, ranking.measure, study.options.digits), strict=True)
+        cells.append([against_control.signed(c, ranking, dataset, at.method) for at, c in pairs])
     stubs = ["Method", "Setting"] if any(line.setting for line in lines) else ["Method"]
     body = [
         [*[method_cell(study, line.method), Cell(line.setting)][: len(stubs)], *figures]
         for line, *figures in zip(lines, *cells, strict=True)
     ]
-    body, setting_notes = _shorten_settings(comparison, body)
-    methods = dict.fromkeys(line.method for line in lines)
+    header = names(*stubs, *headings)
+    if any(ranking.outcomes for ranking in rankings) and len(columns) > 1:
+        header.append(Cell(against_control.COUNT))
+        for line, row in zip(lines, body, strict=True):
+            row.append(against_control.count(r.outcomes.get((d, line.method)) for d, r in columns))
+    body, setting_notes = shorten_settings(comparison, body)
+    notes += [*against_control.untested(columns), *gap_notes(body)]
+    notes += notes_on(study, [comparison], comparison.methods, [r.measure.name for r in rankings])
+    text = caption(study, [comparison], lead(body)) + against_control.sentence(rankings)
     return Table(
-        name,
-        title,
-        caption(study, [comparison], _lead(body)),
-        names(*stubs, *headings),
-        body,
-        notes=[*setting_notes, *notes, *_gap_notes(body), *footnotes(study, methods)],
-        stubs=len(stubs),
+        name, title, text, header, body, (), [*setting_notes, *notes], len(stubs), subject=subject
     )
 
 
@@ -216,30 +167,27 @@ def _lines(
     return lines, [remark] if thinned else []
 
 
-def _rank_rows(ranking: Ranking) -> tuple[list[list[Cell]], list[str]]:
-    comparison, ranks, options = ranking.comparison, ranking.average_ranks, ranking.study.options
-    reference = options.control or min(ranks, key=ranks.__getitem__)
-
-    def printed(method: str) -> np.ndarray:
-        scores = (comparison.score(d, method, ranking.measure.name) for d in comparison.datasets)
-        cells = (score_cell(score, options.digits) for score in scores)
-        return np.array([float(cell.text) if cell.numeric else np.nan for cell in cells])
-
-    def tally(method: str) -> Cell:
-        gaps = merit(printed(reference) - printed(method), ranking.measure)
-        counts = f"{(gaps > 0).sum()}/{(gaps == 0).sum()}/{(gaps < 0).sum()}"
-        return Cell("" if method == reference else counts)
-
-    scores = [Score(ranks.get(method, np.nan)) for method in comparison.methods]
-    rows = [
-        [Cell("Average rank"), *marked(scores, Metric("rank", "Rank", False), 2)],
-        [Cell("Win/tie/loss"), *map(tally, comparison.methods)],
+def _rank_rows(ranking: Ranking, body: list[list[Cell]]) -> tuple[list[list[Cell]], list[str]]:
+    methods, ranks = ranking.comparison.methods, ranking.average_ranks
+    leader = ranking.control or min(ranks, key=ranks.__getitem__)
+    printed = np.array([[float(c.text) if c.numeric else np.nan for c in row[1:]] for row in body])
+    leads = merit(printed[:, [methods.index(leader)]] - printed, ranking.measure)
+    tallies = [
+        Cell("" if name == leader else f"{(gaps > 0).sum()}/{(gaps == 0).sum()}/{(gaps < 0).sum()}")
+        for name, gaps in zip(methods, leads.T, strict=True)
     ]
-    meaning = f"Win/tie/loss counts the datasets for {reference} against each other method."
+    scores = [Score(ranks.get(method, np.nan)) for method in methods]
+    rows = [
+        [Cell("Average rank"), *marked(scores, RANK, 2)],
+        [Cell(f"Win/tie/loss of {leader}"), *tallies],
+    ]
+    meaning = (
+        f"Win/tie/loss counts the datasets on which {leader} beats, equals or trails a method."
+    )
     return rows, [meaning, *ranking.left_out()]
 
 
-def _shorten_settings(
+def shorten_settings(
     comparison: Comparison, body: list[list[Cell]]
 ) -> tuple[list[list[Cell]], list[str]]:
     """Write `(30)` for `(n_features=30)`, and name the parameters once, in a note."""
@@ -259,11 +207,11 @@ def _shorten_settings(
     return body, [f"In brackets: the best {'; '.join(meanings)}."]
 
 
-def _lead(body: Sequence[Sequence[Cell]]) -> str:
-    return "Mean ± std over" if any(cell.std for row in body for cell in row) else "From"
+def lead(body: Sequence[Sequence[Cell]]) -> str:
+    return SPREAD_LEAD if any(cell.std for row in body for cell in row) else "Results are from"
 
 
-def _gap_notes(body: Sequence[Sequence[Cell]]) -> list[str]:
+def gap_notes(body: Sequence[Sequence[Cell]]) -> list[str]:
     texts = {cell.text for row in body for cell in row[1:]}
     meanings = {
         "failed": "failed: a fit or a metric failed here; manifest.json names the error.",

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mlexp.report.analysis.significance import Pair, Ranking
-from mlexp.report.captions import caption, footnotes, method_cell
+from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
 from mlexp.report.table import Cell, Table, names, number
-from mlexp.report.tables.scores import stem, titled
 from mlexp.report.wording import in_sentence, listed, with_arrow
 
 MOST_METHODS_IN_ALL_PAIRS = 30
@@ -61,6 +60,7 @@ def _p_cell(p: float) -> Cell:
 def _friedman_table(tested: Sequence[Ranking], rankings: Sequence[Ranking]) -> Table:
     study, comparison = tested[0].study, tested[0].comparison
     body, notes = [], omissions(rankings)
+    tests = ["Nemenyi", "Bonferroni-Dunn"] if study.options.control else ["Nemenyi"]
     for ranking in tested:
         n, k, result = len(ranking.datasets), len(ranking.methods), ranking.friedman
         f, p_f = number(result.f, 3), _p_cell(result.p_f)
@@ -72,17 +72,27 @@ def _friedman_table(tested: Sequence[Ranking], rankings: Sequence[Ranking]) -> T
                 f"which chance does with probability {chance:.2g}."
             )
         sizes = [Cell(with_arrow(ranking.measure)), number(n, 0), number(k, 0)]
-        cd = number(ranking.critical_difference, 3)
-        body.append([*sizes, number(result.chi2, 3), _p_cell(result.p), f, p_f, cd])
+        cds = [number(ranking.critical_difference, 3), number(ranking.control_difference, 3)]
+        body.append([*sizes, number(result.chi2, 3), _p_cell(result.p), f, p_f, *cds[: len(tests)]])
     return Table(
-        stem("friedman", comparison),
+        stem(comparison, "friedman"),
         titled("Friedman tests", comparison),
-        "Friedman's χ², Iman and Davenport's F, and Nemenyi's critical difference (CD) in average "
-        f"rank at α = {study.options.alpha:g}, from one figure per dataset. "
+        "χ² is Friedman's statistic and F is Iman and Davenport's, from one figure per dataset. "
+        f"CD is the critical difference in average rank at α = {study.options.alpha:g}. "
         + caption(study, [comparison]),
-        names("Metric", "Datasets", "Methods", "χ²", "p (χ²)", "F", "p (F)", "CD"),
+        names(
+            "Metric",
+            "Datasets",
+            "Methods",
+            "χ²",
+            "p (χ²)",
+            "F",
+            "p (F)",
+            *(f"{test} CD" for test in tests),
+        ),
         body,
-        notes=[*dict.fromkeys(notes), *footnotes(study, comparison.ranked)],
+        notes=[*dict.fromkeys(notes), *notes_on(study, [comparison], comparison.ranked)],
+        subject="Friedman tests of the hypothesis that all methods perform alike",
     )
 
 
@@ -101,15 +111,16 @@ def _pairs_table(name: str, title: str, rankings: Sequence[Ranking]) -> Table:
     if not rankings[0].testable:
         title += f" on {listed(dict.fromkeys(ranking.datasets[0] for ranking in rankings))}"
     return Table(
-        stem(name, comparison),
+        stem(comparison, name),
         titled(title, comparison),
-        "Two-sided p-values with Holm's correction within each metric; a winner is named at "
-        f"α = {alpha:g}. " + caption(study, [comparison]),
+        "Entries are two-sided p-values, with Holm's correction within each metric. A winner is "
+        f"named at α = {alpha:g}. " + caption(study, [comparison]),
         names("A", "B", *(with_arrow(ranking.measure) for ranking in rankings)),
         [
             [*(method_cell(study, m) for m in key), *(cell(column.get(key)) for column in columns)]
             for key in keys
         ],
-        notes=[*remarks(rankings), *footnotes(study, comparison.ranked)],
+        notes=[*remarks(rankings), *notes_on(study, [comparison], comparison.ranked)],
+        subject=title,
         stubs=2,
     )

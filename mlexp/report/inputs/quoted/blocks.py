@@ -17,6 +17,7 @@ ROLES = {
     "dataset": {"dataset", "datasets", "data", "datasetname", "数据集"},
     "method": {"method", "methods", "algorithm", "algorithms", "model", "方法", "算法"},
     "metric": {"metric", "metrics", "measure", "criterion", "指标", "评价指标"},
+    "condition": {"condition"},
 }
 LAYOUTS = (
     "Give it the columns dataset, method and one for each metric; or datasets by methods, with "
@@ -42,7 +43,7 @@ class Block(NamedTuple):
 
 
 def roles_of(header: Line) -> dict[str, int]:
-    """The columns that are headed dataset, method or metric."""
+    """The columns that are headed dataset, method, metric or condition."""
     return {
         role: column
         for column, heading in reversed(list(enumerate(header.fields)))

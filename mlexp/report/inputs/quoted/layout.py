@@ -14,7 +14,8 @@ from mlexp.report.wording import listed
 VALUE = re.compile(r"value|score|mean|result")
 BOOKKEEPING = re.compile(r"setting|pick|splits|status|.+seconds|.+(setting|detail)|no|index")
 SUMMARY = re.compile(
-    r"(average|ave|avg|mean|total|overall|平均值?)(rank(ing)?|order)?|rank|wtl|wins?ties?loss(es)?"
+    r"(average|ave|avg|mean|total|overall|平均值?)(rank(ing)?|order)?|rank|wtl"
+    r"|wins?ties?loss(es)?(of.*)?|byttesttie"
 )
 SPREAD = re.compile(r"(?:(.+?)[\s_.(-]+)?(std|sd|stdev|std\.? ?dev|±)\)?", re.IGNORECASE)
 

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from mlexp.core.metrics import Metric
+from mlexp.core.report_options import condition_name
 from mlexp.errors import DataError, note, plain, suggest
 from mlexp.metrics import METRICS
 from mlexp.report.inputs.quoted.blocks import LAYOUTS, Block, Line, read_blocks
 from mlexp.report.inputs.quoted.fields import has_figure, score_of
 from mlexp.report.inputs.quoted.layout import SUMMARY, Layout
+from mlexp.report.inputs.quoted.summary import is_summary, read_summary
 from mlexp.report.inputs.source import Row, Score, Source
 from mlexp.report.wording import with_arrow
 
@@ -22,21 +24,30 @@ class UnnamedMetricError(DataError):
     """Neither a table of one metric nor the command line says which it is."""
 
 
-def read_quoted(path: Path, asked: Sequence[Metric] = (), own: Sequence[Metric] = ()) -> Source:
-    """`asked` are the metrics named on the command line, and `own` the runs' own metrics."""
-    reader = _Reader()
-    for block in read_blocks(path):
+def read_quoted(
+    path: Path,
+    asked: Sequence[Metric] = (),
+    own: Sequence[Metric] = (),
+    swept: Collection[str] = (),
+) -> Source:
+    """`asked` are the metrics named on the command line; `own` and `swept` are the runs' own
+    metrics and swept methods.
+    """
+    reader, blocks = _Reader(), read_blocks(path)
+    if is_summary(blocks):
+        return read_summary(path, blocks[0], [*asked, *own], swept)
+    for block in blocks:
         reader.read(block, Layout(path, block, asked, own))
     if not any(score.known for scores in reader.scores.values() for score in scores.values()):
         raise DataError(f"{path} holds no figures. {LAYOUTS}")
-    rows = [Row(dataset, method, scores) for (dataset, method), scores in reader.scores.items()]
+    rows = [Row(d, m, scores, condition=c) for (d, m, c), scores in reader.scores.items()]
     return Source(path.name, reader.measures, rows)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.measures: dict[str, Metric] = {}
-        self.scores: dict[tuple[str, str], dict[str, Score]] = {}
+        self.scores: dict[tuple[str, str, str], dict[str, Score]] = {}
         self._spellings: dict[tuple[str, str], str] = {}
 
     def read(self, block: Block, layout: Layout) -> None:
@@ -90,7 +101,8 @@ class _Reader:
                 "If they are percentages, put (%) after the metric's name."
             )
         self.measures.setdefault(measure.name, measure)
-        scores = self.scores.setdefault((dataset, method), {})
+        condition = condition_name(names.get("condition", ""))
+        scores = self.scores.setdefault((dataset, method, condition), {})
         earlier = scores.get(measure.name, Score())
         if earlier.known and score.known and earlier.mean != score.mean:
             raise layout.error(

@@ -1,0 +1,60 @@
+"""Who leads a comparison, by how much, and whether that is significant."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlexp.report.analysis.significance import Ranking
+from mlexp.report.inputs.source import NOISE
+
+
+class Standing(NamedTuple):
+    ranking: Ranking
+    best: str
+    second: str
+    is_tied: bool
+    lead: float
+    """The mean over the datasets of how much better the best is than the second."""
+    tally: tuple[int, int, int]
+    """Its wins, ties and losses against the second."""
+    beaten: list[str] | None
+    """The methods that it beats significantly; None if no test is possible."""
+
+
+def standings(rankings: Sequence[Ranking]) -> list[Standing]:
+    """For each metric on which two methods can be compared."""
+    return [_standing(ranking) for ranking in rankings if len(ranking.methods) > 1]
+
+
+def mean_ranks(rankings: Sequence[Ranking]) -> dict[str, float]:
+    """Best first, the mean over the metrics of the average rank, for methods that have them all."""
+    ranks = [ranking.average_ranks for ranking in rankings if ranking.methods]
+    common = [name for name in (ranks[0] if ranks else ()) if all(name in some for some in ranks)]
+    means = {name: float(np.mean([some[name] for some in ranks])) for name in common}
+    return dict(sorted(means.items(), key=lambda item: item[1]))
+
+
+def _standing(ranking: Ranking) -> Standing:
+    ranks = ranking.average_ranks
+    best, second, *_ = sorted(ranks, key=ranks.__getitem__)
+    ours, theirs = (ranking.merits[:, ranking.methods.index(name)] for name in (best, second))
+    gaps = ours - theirs
+    wins, losses = int((gaps > NOISE).sum()), int((gaps < -NOISE).sum())
+    tally = wins, len(gaps) - wins - losses, losses
+    is_tied = ranks[second] - ranks[best] <= NOISE
+    return Standing(
+        ranking, best, second, is_tied, float(gaps.mean()), tally, _beaten(ranking, best)
+    )
+
+
+def _beaten(ranking: Ranking, best: str) -> list[str] | None:
+    alpha, ranks = ranking.study.options.alpha, ranking.average_ranks
+    if ranking.testable:
+        gap = ranking.control_difference if best == ranking.control else ranking.critical_difference
+        differ = ranking.friedman.p_f <= alpha
+        return [name for name in ranks if differ and ranks[name] - ranks[best] >= gap]
+    # With another method as the control, most pairs with the best are untested.
+    pairs = ranking.pairs_with(best if best == ranking.control else None)
+    rivals = {(p.b if p.a == best else p.a): p.p_holm for p in pairs if best in (p.a, p.b)}
+    return [name for name, p in rivals.items() if p <= alpha] if rivals else None

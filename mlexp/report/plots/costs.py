@@ -1,0 +1,56 @@
+"""Time against quality."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlexp.report.analysis.significance import Ranking
+from mlexp.report.captions import caption, key_to_signs, method_label, notes_on, stem, titled
+from mlexp.report.inputs.source import merit
+from mlexp.report.plots import lines
+from mlexp.report.plots.canvas import Plot
+from mlexp.report.wording import with_arrow
+
+MOST_METHODS = 60
+
+
+def time_plots(rankings: Sequence[Ranking]) -> list[Plot]:
+    """One plot, or none unless two methods have a time and a figure."""
+    study, comparison = rankings[0].study, rankings[0].comparison
+    order, panels, shown = list(study.methods), [], {}
+    for ranking in rankings:
+        series = []
+        for name, merits in zip(ranking.methods, ranking.merits.T, strict=True):
+            seconds = sum(comparison.seconds(dataset, name) for dataset in ranking.datasets)
+            y = (
+                ranking.average_ranks[name]
+                if ranking.testable
+                else merit(merits[0], ranking.measure)
+            )
+            if seconds > 0:
+                label = method_label(study, name)
+                series.append(lines.Series(label, order.index(name), [seconds], np.array([y])))
+                shown[name] = None
+        if ranking.testable:
+            title, ylabel = ranking.measure.title, "Average rank ↓"
+        else:
+            title, ylabel = with_arrow(ranking.measure), ""
+        if 1 < len(series) <= MOST_METHODS:
+            panels.append(lines.Panel(title, "CPU seconds per split", ylabel, series))
+    if not panels:
+        return []
+    title = titled("Time against quality", comparison)
+    summed = ", and is summed over the datasets" if any(r.testable for r in rankings) else ""
+    left_out = dict.fromkeys(remark for ranking in rankings for remark in ranking.left_out())
+    return [
+        Plot(
+            stem(comparison, "time-quality"),
+            title,
+            "Quality against CPU time, on a logarithmic axis. The time covers fitting and "
+            f"predicting over all settings and inner folds{summed}. {caption(study, [comparison])}",
+            [*left_out, *notes_on(study, [comparison], shown)],
+            lines.draw_points,
+            lines.Chart(title, key_to_signs(study, shown, comparison), panels),
+            wide=len(panels) > 1,
+        )
+    ]

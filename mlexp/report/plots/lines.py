@@ -1,0 +1,124 @@
+"""Draws panels of lines or points that share a legend."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlexp.core.arrays import FloatArray
+from mlexp.report.inputs.source import is_number
+from mlexp.report.plots import canvas, panels
+
+MOST_MARKERS = 10
+MOST_UNNUMBERED = 12
+TITLE_LETTERS = 30
+
+
+class Series(NamedTuple):
+    label: str
+    style: int
+    """From -1 down for the dotted lines of baselines."""
+    xs: Sequence[Any]
+    """Empty for a level line."""
+    ys: FloatArray
+
+
+class Panel(NamedTuple):
+    title: str
+    xlabel: str
+    ylabel: str
+    series: Sequence[Series]
+
+
+class Chart(NamedTuple):
+    heading: str
+    note: str
+    panels: Sequence[Panel]
+
+
+def draw_curves(figure: Any, chart: Chart) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    for axes, panel in _laid_out(figure, chart):
+        values = list({str(x): x for series in panel.series for x in series.xs}.values())
+        numeric = all(map(is_number, values))
+        places = {str(x): x if numeric else place for place, x in enumerate(values)}
+        ends = [min(places.values(), default=0), max(places.values(), default=1)]
+        for series in panel.series:
+            xs = [places[str(x)] for x in series.xs] or ends
+            step = math.ceil(len(xs) / MOST_MARKERS)
+            ys = np.broadcast_to(series.ys, len(xs))
+            axes.plot(xs, ys, **_style(series.style), markevery=(series.style % step, step))
+        if logarithmic := panels.is_geometric(values):
+            axes.set_xscale("log")
+            axes.minorticks_off()
+        if not numeric:
+            axes.set_xlim(ends[0] - 0.5, ends[1] + 0.5)
+        if logarithmic or not numeric:
+            values = sorted(values) if numeric else values
+            positions, labels = panels.ticks(values)
+            axes.set_xticks([places[str(values[position])] for position in positions], labels)
+        else:
+            whole = all(isinstance(value, int) for value in values)
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+
+
+def draw_points(figure: Any, chart: Chart) -> None:
+    """One point for each series, over a logarithmic axis. Many are told apart by number."""
+    from matplotlib.ticker import LogLocator
+
+    labels = list(dict.fromkeys(series.label for panel in chart.panels for series in panel.series))
+    numbers = {label: n for n, label in enumerate(labels, 1) if len(labels) > MOST_UNNUMBERED}
+    for axes, panel in _laid_out(figure, chart, numbers, linestyle="", markersize=5):
+        for label, style, xs, ys in panel.series:
+            axes.plot(xs, ys, **_style(style) | {"linestyle": "", "markersize": 5})
+            if numbers:
+                axes.annotate(
+                    numbers[label], (xs[0], ys[0]), (3, 1), textcoords="offset points", fontsize=5.5
+                )
+        times = [series.xs[0] for series in panel.series]
+        axes.set_xscale("log")
+        axes.set_xlim(min(times) / 2, max(times) * 2)
+        steps = (1, 2, 5) if max(times) < 10 * min(times) else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+        axes.margins(y=0.1)
+
+
+def _laid_out(
+    figure: Any, chart: Chart, numbers: dict[str, int] | None = None, **changes: Any
+) -> list[tuple[Any, Panel]]:
+    from matplotlib.lines import Line2D
+    from matplotlib.ticker import MaxNLocator
+
+    styles = {s.label: s.style for panel in chart.panels for s in panel.series if s.label}
+    entries = [
+        (
+            f"{numbers[label]} {label}" if numbers else label,
+            Line2D([], [], **_style(style) | changes),
+        )
+        for label, style in sorted(styles.items(), key=lambda item: item[1] < 0)
+    ]
+    titles = [
+        "\n".join(canvas.folded(line, TITLE_LETTERS) for line in panel.title.split("\n"))
+        for panel in chart.panels
+    ]
+    margins = (0.68 if any(panel.ylabel for panel in chart.panels) else 0.55, 0.13)
+    lines = 1 + max(title.count("\n") for title in titles)
+    made = panels.add_panels(
+        figure, len(titles), chart.heading, chart.note, margins, entries, lines
+    )
+    for axes, panel, title in zip(made, chart.panels, titles, strict=True):
+        axes.set_title(title, y=1, pad=4)
+        axes.set_xlabel(panel.xlabel, labelpad=2)
+        axes.set_ylabel(panel.ylabel, labelpad=2)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return list(zip(made, chart.panels, strict=True))
+
+
+def _style(style: int) -> dict[str, Any]:
+    if style < 0:
+        return {"color": "0.35", "linestyle": (0, (1, -style)), "linewidth": 1.6, "zorder": 1}
+    return canvas.line_style(style)
