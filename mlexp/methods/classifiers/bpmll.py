@@ -70,7 +70,7 @@ class BPMLL(Classifier):
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._indicators = Indicators(X, levels)
         X, known = self._indicators(X), self._facts.known
-        self.check_data({"hidden": self.hidden}, DataShape(*X.shape, Y.shape[1]))
+        self.check_data({"hidden": self.hidden}, DataShape(len(Y), X.shape[1], Y.shape[1]))
         lowest, highest = extremes(X)
         self._centres, self._reaches = (lowest + highest) / 2, (highest - lowest) / 2
         signs = (2 * Y - 1) * (True if known is None else known)

@@ -59,9 +59,8 @@ class BRkNN(Nearest):
             note(f"brknn: k is {self.k}, but there are {len(Y)} training rows; using them all.")
         self._index(X, Y, levels)
         rng = np.random.default_rng(self._value("random_state"))
-        self._row_keys, self._label_keys = (
-            rng.integers(2**64, size=size, dtype=np.uint64) for size in Y.shape
-        )
+        keys = np.frombuffer(rng.bytes(8 * (len(Y) + Y.shape[1])), dtype="<u8")
+        self._row_keys, self._label_keys = keys[: len(Y)], keys[len(Y) :]
 
     def _predict(self, X: Matrix) -> Prediction:
         return next(self.path(X, [self._value("k")]))

@@ -41,7 +41,7 @@ class RCut(Validated):
             raise ConfigError("rcut: n_labels and measure both set the number. Remove one.")
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self.check_data(self.get_params(deep=False), DataShape(*X.shape, Y.shape[1]))
+        self.check_data(self.get_params(deep=False), DataShape(len(Y), None, Y.shape[1]))
         count, name, n_labels = self._value("n_labels"), self._value("measure"), Y.shape[1]
         if name is not None:
             measure, totals = MEASURES[name], np.zeros(n_labels + 1)

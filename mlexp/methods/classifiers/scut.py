@@ -68,7 +68,7 @@ class _Search:
         """By unit: the cells that are right, predicted, relevant and known."""
 
     def run(self) -> FloatArray:
-        labels = np.flatnonzero(self._known.any(axis=0))
+        labels = np.flatnonzero(self._known.any(axis=0)).tolist()
         first = last = np.array([self._turn(label) for label in labels])
         for _ in range(MOST_PASSES - 1):
             before, last = last, np.array([self._turn(label) for label in labels])

@@ -32,7 +32,9 @@ class Nearest(Classifier):
 
     def _index(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         metric, self._Y = self._value("metric"), Y.copy()
-        self._encode = once(("encoder", zlib.crc32(levels)), [X], lambda: Encoder(X, levels))
+        self._encode = once(
+            ("encoder", zlib.crc32(levels.tobytes())), [X], lambda: Encoder(X, levels)
+        )
         self._neighbours = once(
             ("index", metric), [self._encode], lambda: Neighbours(self._encode(X).copy(), metric)
         )
