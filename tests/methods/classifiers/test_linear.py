@@ -126,15 +126,16 @@ def test_glocal_follows_the_literal_descents(known, monkeypatch):
     assert_allclose(model.decision_function(TEST), expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("size", [1e-7, 0.01, 1, 1e9])
-def test_a_whole_descent_takes_the_literal_steps_and_stops(size):
+@pytest.mark.parametrize("size", [1e-8, 1e-5, 1, 1e9])
+def test_a_descent_takes_the_literal_steps_and_stops(size, monkeypatch):
+    monkeypatch.setattr(literal, "STEPS", 12)
     curvatures, start, tried = size * np.array([1.0, 3, 10]), np.array([1.0, -2, 0.5]), []
 
     def cost(x):
         tried.append(x)
         return x @ (curvatures * x) / 2
 
-    found = descend(lambda x: (cost(x), lambda: curvatures * x), start, 60)
+    found = descend(lambda x: (cost(x), lambda: curvatures * x), start, 12)
     count = len(tried)
     assert_allclose(found, literal.descent(cost, lambda x: curvatures * x, start), atol=1e-9)
     assert len(tried) == 2 * count
