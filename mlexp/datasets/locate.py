@@ -27,9 +27,9 @@ SUFFIXES = (
 """A folder's data is looked for among the first kind that it has."""
 
 _PAPERWORK = re.compile(r"readme|licen[cs]e|copying|notes?$|citation", re.IGNORECASE)
-_NAME_LIST = re.compile(r"label|class|vocab|names|tags|meta|requirements", re.IGNORECASE)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_a-zA-Z]+")
 _LABEL_WORDS = {*LABELS, "tags", "outputs", "output"}
+_LIST_WORDS = {*_LABEL_WORDS, "class", "classes", "names", "vocab", "vocabulary", "feature", "meta"}
 _FEATURE_WORDS = {*FEATURES, "xf", "feats", "embeddings"}
 
 
@@ -56,8 +56,9 @@ def data_files(path: Path) -> list[Path]:
     files = [file for kind in kinds for file in kind]
     if not files:
         raise DataError(f"{path}: holds no file that is named like data. Name the file.")
-    telling = (kind for kind in kinds if not all(_NAME_LIST.search(file.name) for file in kind))
-    candidates = next(telling, None) or next(filter(None, kinds))
+    candidates = next(filter(None, kinds))
+    if all(set(_words(file)) <= _LIST_WORDS for file in candidates):  # as `classes.txt` is
+        candidates = kinds[2] or kinds[3] or candidates
     found = _parts(candidates)
     if not found and len(candidates) > 1:
         found = next((parts for kind in kinds if len(parts := _parts(kind)) > 1), [])
@@ -71,10 +72,10 @@ def data_files(path: Path) -> list[Path]:
         )
     parts = split_sides(found)[0]
     announce_parts(path, [file.name for file in parts])
-    if len(parts) == 1 and any(part.search(parts[0].name) for part in (TRAIN, VALID, TEST)):
+    if len(parts) == 1 and _is_part(parts[0]):
         note(f"{path}: {parts[0].name} has no partner here, so it is read alone.")
     unread = [file for file in files if file not in found]
-    if names := [file.name for file in unread if file in candidates or VALID.search(file.name)]:
+    if names := [file.name for file in unread if file in candidates or _is_part(file)]:
         note(f"{path}: not read, since they are no part of {parts[0].name}: {listed(names)}.")
     return found
 
@@ -136,6 +137,10 @@ def _files_in(folder: Path) -> list[Path]:
     except OSError as error:
         raise DataError(f"{folder}: cannot be listed: {error.strerror}.") from None
     return [file for file in files if not file.name.startswith((".", "~$"))]
+
+
+def _is_part(file: Path) -> bool:
+    return any(part.search(file.name) for part in (TRAIN, VALID, TEST))
 
 
 def _parts(files: list[Path]) -> list[Path]:

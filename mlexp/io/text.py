@@ -80,8 +80,9 @@ def _preference(match: CharsetMatch, expected: Sequence[str]) -> tuple[int, ...]
     if encoding in _UNICODE[:3] and "\0" not in str(match):
         return (0,)
     if encoding in _UNICODE[3:]:
-        # Almost any bytes are valid UTF-16, but a real table in it has zero bytes and ASCII text.
-        return (1, -len(str(match)[:SAMPLE].encode("ascii", "ignore"))) if 0 in match.raw else (3,)
+        # Almost any bytes are valid UTF-16, but a real table in it is largely ASCII.
+        is_likely = 8 * match.raw.count(0) > len(match.raw)
+        return (1, -len(str(match)[:SAMPLE].encode("ascii", "ignore"))) if is_likely else (3,)
     names_found = sum(name in str(match) for name in expected if not name.isascii())
     order = list(_LEGACY).index(encoding) if encoding in _LEGACY else 0
     return 2, -names_found, encoding not in _COMMON, match.chaos > _PLAUSIBLE, order

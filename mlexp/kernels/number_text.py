@@ -86,7 +86,7 @@ def _number(text: np.ndarray, at: np.uint64, tens: FloatArray) -> tuple[float, n
     """The number that starts here, or NaN, and the position after it."""
     sign = 1.0 - 2.0 * (text[at] == _MINUS)
     at += np.uint64((text[at] == _MINUS) | (text[at] == _PLUS))
-    start, power = at, 0
+    start, power = at, np.int64(0)
     whole, at = _digits(text, at, np.uint64(0))
     count = np.int64(at - start)
     if text[at] == _POINT:
@@ -122,7 +122,7 @@ def _digits(text: np.ndarray, at: np.uint64, whole: np.uint64) -> tuple[np.uint6
 
 
 @inlined
-def _scaled(whole: np.uint64, power: int, tens: FloatArray) -> float:
+def _scaled(whole: np.uint64, power: np.int64, tens: FloatArray) -> float:
     """The float nearest to whole × 10^power; NaN if it is too close to a tie to tell."""
     high = float(whole)
     if high < 2.0**53 and -22 <= power <= 0:  # both floats are exact

@@ -89,3 +89,10 @@ def test_a_misspelt_name_or_file_gets_a_suggestion(save, tmp_path):
 def test_what_is_not_data_is_called_by_its_name(content, message, read):
     with pytest.raises(DataError, match=message):
         read("d.csv", content, -1)
+
+
+@pytest.mark.parametrize("other", ["info.txt", "about.json", "classification.xlsx", "X.npy"])
+def test_a_folder_with_one_table_is_read_whatever_lies_beside_it(other, save, tmp_path):
+    save("classification.arff", arff(2))
+    save(other, "?")
+    assert len(mlexp.load(tmp_path, -2).Y) == 2

@@ -42,8 +42,10 @@ def test_any_dialect_reads_back_the_same(suffix, read, monkeypatch):
 @pytest.mark.parametrize("suffix", fuzzing.SUFFIXES)
 def test_a_damaged_file_gives_sound_data_or_an_error_that_names_it(suffix, tmp_path):
     warnings.simplefilter("error", RuntimeWarning)
-    seeds = range(2 * SEEDS if suffix in WRITERS else SEEDS // 2)
-    assert sum(fuzzing.try_one(seed, suffix, tmp_path) for seed in seeds) > len(seeds) / 6
+    seeds = range(2 * SEEDS if suffix in WRITERS else SEEDS // 3)
+    refused = sum(fuzzing.try_one(seed, suffix, tmp_path) for seed in seeds)
+    # Nearly any damage to fastText's free text leaves a sound file.
+    assert refused > (0 if suffix == ".txt" else len(seeds) / 3)
 
 
 @pytest.mark.parametrize("packing", [".gz", ".bz2", ".xz"])

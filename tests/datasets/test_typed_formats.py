@@ -47,6 +47,7 @@ def texts(table, index):
         "\n".join(json.dumps(record, indent=1) for record in RECORDS),
         "\n\n".join(json.dumps({k: v for k, v in r.items() if v is not None}) for r in RECORDS),
         json.dumps(FRAME.to_dict("list")),
+        f"// saved in May\n{json.dumps(RECORDS)}",
         json.dumps({"version": 2, "rows": RECORDS}),
         json.dumps({f"pond {n}": record for n, record in enumerate(RECORDS)}),
         json.dumps({"test": RECORDS[3:], "dev": RECORDS[2:3], "train": RECORDS[:2]}),
@@ -92,6 +93,16 @@ def test_parquet_keeps_types_and_does_not_count_a_saved_index(tmp_path):
     frame.insert(0, "day", datetime.date(2024, 1, 2))
     frame.to_parquet(tmp_path / "d.parquet")
     assert_ponds(mlexp.load(tmp_path / "d.parquet", -2))
+
+
+@pytest.mark.parametrize("labels", ["y", -1])
+def test_parquet_lists_of_numbers_are_features_or_labels(labels, tmp_path):
+    vectors = np.arange(8, dtype=np.float32).reshape(4, 2)
+    pd.DataFrame({"v": list(vectors), "y": Y}).to_parquet(tmp_path / "d.parquet")
+    dataset = mlexp.load(tmp_path / "d.parquet", labels)
+    assert dataset.feature_names == ["v1", "v2"]
+    assert_array_equal(dataset.X, vectors)
+    assert_array_equal(dataset.Y, Y)
 
 
 def test_parquet_parts_are_typed_together(tmp_path):

@@ -54,6 +54,7 @@ def test_bytes_that_fit_no_common_encoding_are_still_read_with_a_note():
     [
         ("a,é".encode("utf-8-sig")[:-1], "not valid UTF-8"),
         ("a,b".encode("utf-16")[:-1], "damaged"),
+        (b"a,b\n" * 9 + b"a\0,b", "f.csv:10: holds zero bytes"),
         (b"\xff\x00\x00\xd8\xd8\x00\x01", "zero bytes"),
     ],
 )

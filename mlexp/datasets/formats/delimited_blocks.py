@@ -67,7 +67,7 @@ def _decimal_marks(layout: Layout, numeric: set[int]) -> dict[int, set[str]]:
     doubtful = re.compile(rb'"[^"\n,]*\d,\d' if layout.separator == "," else rb",\d")
     if layout.text and not any(doubtful.search(block.data) for block in layout.text.blocks()):
         return {}
-    marks = defaultdict(set)
+    marks: dict[int, set[str]] = defaultdict(set)
     for block in row_blocks(layout):
         for index in numeric:
             marks[index] |= column_marks({record.cells[index] for record in block})

@@ -32,6 +32,7 @@ _NOT_DATA = {
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 _ARFF = re.compile(r"^[ \t]*+@(?:relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 _JSON = re.compile(r"\s*+(?:\[\s*+)?\{\s*+\"(?:[^\"\\]|\\.)*+\"\s*+:")
+_BRACKET = re.compile(r"^[ \t]*+[{\[]", re.MULTILINE)
 _LIBSVM_ROW = re.compile(r"[-+0-9,. \t]*?(?:(?<![^ \t])[0-9]++:[-+.0-9eE]++[ \t]*+)++(?:#.*)?")
 
 
@@ -64,7 +65,7 @@ def text_format(text: TextFile, *, has_labels_named: bool) -> str:
     if suffix in (".svm", ".libsvm"):
         return "LIBSVM"
     is_named_table = suffix in (".csv", ".tsv")
-    is_named_json = suffix in (".json", ".jsonl", ".ndjson") and head.lstrip()[0] in "[{"
+    is_named_json = suffix in (".json", ".jsonl", ".ndjson") and _BRACKET.search(head)
     if is_named_json or (_JSON.match(head) and not is_named_table):
         return "JSON"
     if not (is_named_table and has_labels_named) and is_fasttext(head):

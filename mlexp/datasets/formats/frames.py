@@ -32,7 +32,7 @@ _LISTS = (list, tuple, set, frozenset)
 class Field:
     name: str
     values: Any
-    """An array of numbers; or a list of Python's plain values, with None for a gap."""
+    """An array of numbers or of vectors, or a list of plain values with None for a gap."""
     is_category: bool = False
     is_index: bool = False
     """An id that `labels` does not count."""
@@ -56,7 +56,7 @@ def read_frame(frame: Any, path: Path, request: Request) -> Labelled:
 
 
 def read_fields(
-    paths: list[Path], lines: list[IndexArray], fields: list[Field], request: Request
+    paths: list[Path], lines: Sequence[IndexArray], fields: list[Field], request: Request
 ) -> Labelled:
     """Each field holds the rows of every part. `lines` number them for messages."""
     for path, numbers in zip(paths, lines, strict=True):
@@ -76,7 +76,7 @@ def read_fields(
     limits.check_shape(paths[0], rows, len(fields))
     names = [field.name for field in fields]
     labels = [len(index) + at for at in request.labels_among(paths[0], names[len(index) :])]
-    table = RawTable(list(map(Column, names)), np.zeros((rows, len(names))), paths, lines)
+    table = RawTable(list(map(Column, names)), np.zeros((rows, len(names))), paths, list(lines))
     is_label, texts = set(labels), {}
     for at, field in enumerate(fields):
         if found := _typed(table, field, request, is_label=at in is_label):
@@ -94,7 +94,10 @@ def _typed(
 ) -> tuple[Column, FloatArray] | None:
     """None for text that has yet to be typed."""
     name, values = field.name, field.values
-    kinds = {float} if isinstance(values, np.ndarray) else set(map(type, values)) - {type(None)}
+    is_plain = isinstance(values, np.ndarray) and values.ndim == 1
+    if isinstance(values, np.ndarray) and not is_plain:
+        values = values.tolist()
+    kinds: set[type] = {float} if is_plain else set(map(type, values)) - {type(None)}
     if request.needs_numbers(name):
         if kinds <= {*_NUMBERS, bool}:
             return Column(name), _floats(values)
@@ -114,8 +117,12 @@ def _typed(
 
 
 def _flat(path: Path, field: Field, request: Request, depth: int) -> Iterator[Field]:
-    if isinstance(field.values, np.ndarray) and field.values.ndim == 1:
-        yield field
+    if isinstance(field.values, np.ndarray):
+        if field.values.ndim == 1 or request.mentions(field.name):
+            yield field
+        else:
+            limits.check_columns(path, field.values.shape[1])
+            yield from (Field(f"{field.name}{n}", v) for n, v in enumerate(field.values.T, 1))
         return
     known = [value for value in field.values if value is not None]
     if not known or not depth or request.mentions(field.name):

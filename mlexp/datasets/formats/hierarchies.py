@@ -45,7 +45,9 @@ def read_hierarchy(place: str, listing: str) -> Hierarchy:
 
 def expand(table: RawTable, hierarchies: dict[int, Hierarchy], labels: list[int]) -> Labelled:
     """The table with a 0/1 column for each node of a hierarchy in its place."""
-    columns, blocks, chosen, start = [], [], [], 0
+    columns: list[Column] = []
+    chosen: list[int] = []
+    blocks, start = [], 0
     is_label = set(labels)
     for index, column in enumerate(table.columns):
         added = [column]

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from mlexp.io.text_file import TextFile
 
 RECORDS_PER_BLOCK = 1024
 
-_BETWEEN_VALUES = re.compile(r"[\s,]*+")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]++|(?://|#|```).*+)*+")
 _ROW_KEY = re.compile(r"[0-9]+")
 
 
@@ -38,7 +38,7 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
 
 
 def blocks(text: TextFile, request: Request) -> Iterator[RawTable]:
-    """A record may leave out a key, so a block can lack a column that the file has."""
+    """Records may leave keys out, so the keys are gathered from the whole file first."""
     if not _is_one_to_a_line(text):
         yield read([text], request)[0]
         return
@@ -132,7 +132,7 @@ def _holds_records(value: Any) -> bool:
 
 
 def _is_one_to_a_line(text: TextFile) -> bool:
-    firsts = list(islice(filter(str.strip, text.lines()), 2))
+    firsts = list(islice(filterfalse(_BETWEEN_VALUES.fullmatch, text.lines()), 2))
     try:
         return len(firsts) == 2 and len(list(_values(text.path, firsts[0]))) == 1
     except DataError:

@@ -20,7 +20,7 @@ class Numbering(NamedTuple):
     """The number of the first column, which is 0 or 1, and how many columns there are."""
 
     first: int
-    count: int
+    width: int
 
 
 def read(texts: list[TextFile], request: Request) -> Labelled:
@@ -37,15 +37,15 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
     sides = {kind: (X, _numbering(paths[0], kind, _extent(X), shapes[0].features))}
     if request.holds == "both":
         labels = _numbering(paths[0], "label", _extent(Y), shapes[0].labels)
-        request.check_own_labels(paths[0], labels.count)
-        limits.check_shape(paths[0], Y.shape[0], labels.count, itemsize=1)
+        request.check_own_labels(paths[0], labels.width)
+        limits.check_shape(paths[0], Y.shape[0], labels.width, itemsize=1)
         sides["label"] = Y, labels
     elif Y.nnz:
         raise DataError(f"{paths[0]}: marks its own labels, so no file of labels goes with it.")
     if "label" in sides and sides["label"][1].first:
         note(f"{paths[0]}: no label is numbered 0, so the labels are counted from 1.")
     table = _filled(table, sides)
-    count = sides["label"][1].count if "label" in sides else 0
+    count = sides["label"][1].width if "label" in sides else 0
     return table, list(range(len(table.columns) - count, len(table.columns)))
 
 
@@ -76,7 +76,7 @@ def blocks(text: TextFile, request: Request, firsts: dict[str, int]) -> Iterator
     has_blank_rows = False
     if shape.rows is not None:
         filled = sum(np.count_nonzero(~rows.is_blank) for rows in row_blocks(text, shape))
-        has_blank_rows = filled < shape.rows
+        has_blank_rows = bool(filled < shape.rows)
     done = 0
     for rows in row_blocks(text, shape):
         is_declared = done + np.arange(len(rows.lines)) < (shape.rows or 0)
@@ -117,7 +117,8 @@ def _numbering(path: Path, kind: str, extent: tuple[int, int], count: int | None
 
 def _filled(table: RawTable, sides: dict[str, tuple[Matrix, Numbering]]) -> RawTable:
     """The table, with these matrices side by side as its cells."""
-    matrices, columns = [], []
+    matrices = []
+    columns: list[Column] = []
     for kind, (matrix, (first, count)) in sides.items():
         limits.check_columns(table.paths[0], count)
         if (high := _extent(matrix)[1]) - first >= count:

@@ -83,10 +83,12 @@ def _fields(table: Any, index_names: list[Any], request: Request) -> list[Field]
     fields = []
     for name, column in zip(table.schema.names, table.columns, strict=True):
         column.validate(full=True)
-        is_number = types.is_integer(column.type) or types.is_floating(column.type)
+        is_number = _is_number(column.type)
         # With gaps, NumPy would round long ids.
         if is_number and not (column.null_count and request.keeps_text(name)):
             values = column.to_numpy(zero_copy_only=False)
+        elif (vectors := _vectors(column)) is not None:
+            values = vectors
         elif types.is_map(column.type):
             values = [None if pairs is None else dict(pairs) for pairs in column.to_pylist()]
         else:
@@ -95,11 +97,28 @@ def _fields(table: Any, index_names: list[Any], request: Request) -> list[Field]
     return fields
 
 
+def _is_number(kind: Any) -> bool:
+    from pyarrow import types
+
+    return bool(types.is_integer(kind) or types.is_floating(kind))
+
+
+def _vectors(column: Any) -> np.ndarray | None:
+    """Lists of numbers of one length, such as embeddings, without a Python object for each."""
+    if not hasattr(column, "value_lengths") or column.null_count or not len(column):
+        return None
+    lengths = column.value_lengths().to_numpy()
+    if not _is_number(column.type.field(0).type) or not 0 < lengths.min() == lengths.max():
+        return None
+    return np.asarray(column.flatten().to_numpy(zero_copy_only=False)).reshape(len(column), -1)
+
+
 def _joined(parts: tuple[Field, ...]) -> Field:
     first, pieces = parts[0], [part.values for part in parts]
     if len(parts) == 1:
         return first
-    if all(isinstance(piece, np.ndarray) for piece in pieces):
+    shapes = {piece.shape[1:] if isinstance(piece, np.ndarray) else None for piece in pieces}
+    if len(shapes) == 1 and None not in shapes:
         values: Any = np.concatenate(pieces)
     else:
         lists = (piece.tolist() if isinstance(piece, np.ndarray) else piece for piece in pieces)
