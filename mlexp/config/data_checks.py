@@ -8,12 +8,13 @@ from mlexp.config.sweep_limits import trim, width_after
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry
 from mlexp.core.picks import is_tuned
-from mlexp.core.spec import Chain
+from mlexp.core.spec import Chain, Spec
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
 from mlexp.errors import ConfigError, DataError, note
 from mlexp.methods.external.imported import IMPORTED, check
 from mlexp.methods.facts import DataShape
+from mlexp.methods.method import Method
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import method_of
 
@@ -68,14 +69,22 @@ def splits_of(
 def _check_steps(entry: MethodEntry, dataset: Dataset, n_rows: int) -> None:
     for chain in (setting.chain for setting in entry.settings[dataset.name]):
         is_projected = False  # only a fit can tell how many features a projection passes on
-        for index, spec in enumerate(chain):
-            if method := method_of(spec):
+        for index, step in enumerate(chain):
+            for spec, method in _fitted_on_the_data(step):
                 width = None if is_projected else width_after(chain[:index], dataset.X.shape[1])
                 try:
                     method.check_data(spec.params, DataShape(n_rows, width, dataset.Y.shape[1]))
                 except (ConfigError, DataError) as error:
                     raise ConfigError(f"on {dataset.name}, {error}") from None
                 is_projected |= method.role == "projection"
+
+
+def _fitted_on_the_data(spec: Spec) -> Iterator[tuple[Spec, type[Method]]]:
+    """A built-in step, and for a threshold also its base, which sees the same data."""
+    if method := method_of(spec):
+        yield spec, method
+        if method.family == "thresholds" and isinstance(base := spec.params.get("base"), Spec):
+            yield from _fitted_on_the_data(base)
 
 
 def _check_conditions(entry: MethodEntry, experiment: Experiment) -> None:
@@ -112,6 +121,7 @@ def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
 def _concerns_of(chain: Chain) -> Iterator[str]:
     is_rescaled = False
     for spec in chain:
-        if method := method_of(spec):
-            yield from method.data_concerns - ({"scale"} if is_rescaled else set())
+        for _, fitted in _fitted_on_the_data(spec):
+            yield from fitted.data_concerns - ({"scale"} if is_rescaled else set())
+        method = method_of(spec)
         is_rescaled |= (method.role if method else spec.role) in ("preprocessing", "transformer")
