@@ -12,6 +12,7 @@ NAMES = (
     "counting",
     "dec",
     "dec_subspace",
+    "linear",
     "command",
     "first_run",
     "scale",
