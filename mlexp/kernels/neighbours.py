@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
-from mlexp.kernels.jit import helper, kernel
+from mlexp.kernels.jit import helper, inlined, kernel
 from mlexp.kernels.rows import Rows
 
 NEARER = 1 - 1e-10
@@ -18,7 +18,6 @@ NEARER = 1 - 1e-10
 RESOLVED = 1e-3
 """A screened distance above this share of the two squared norms has digits to spare."""
 CHUNK = 32
-QUERY_BLOCK = 16
 
 
 class Screen(NamedTuple):
@@ -152,43 +151,42 @@ def nearest_along_curve(
     `queries` is a dense block, whose first row is query number `first`. The first `n_rows`
     queries are the reference rows themselves, and skip themselves.
     """
-    distances = np.zeros((QUERY_BLOCK, n_rows))
-    spread, best = np.zeros(n_rows), np.empty(found.shape[2])
-    for low in range(0, len(queries), QUERY_BLOCK):
-        block = queries[low : low + QUERY_BLOCK]
-        distances[:] = 0
-        for i in range(min(len(block), n_rows - first - low)):
-            distances[i, first + low + i] = np.inf
+    distances, saved, best = np.empty(n_rows), np.empty(n_rows), np.empty(found.shape[2])
+    for i in range(len(queries)):
+        query = first + i
+        for row in range(n_rows):
+            distances[row] = np.inf if row == query else 0.0
         for step in range(len(sizes)):
             for column in range(sizes[step - 1] if step else 0, sizes[step]):
-                _add_column(by_column, column, block, spread, distances)
-            for i in range(len(block)):
-                query = first + low + i
-                # The last step's neighbours bound this step's, which spares most insertions.
-                bound = 0.0 if step else np.inf
-                for place in range(len(best) if step else 0):
-                    bound = max(bound, distances[i, found[step - 1, query, place]])
-                bound = (bound + 2 * floors[step]) / NEARER**2 + 1e-300
-                _select_exact(distances[i], bound, floors[step], best, found[step, query])
+                _add_column(by_column, column, queries[i, column], saved, distances)
+            # The last step's neighbours bound this step's, which spares most insertions.
+            bound = 0.0 if step else np.inf
+            for place in range(len(best) if step else 0):
+                bound = max(bound, distances[found[step - 1, query, place]])
+            bound = (bound + 2 * floors[step]) / NEARER**2 + 1e-300
+            _select_exact(distances, bound, floors[step], best, found[step, query])
 
 
-@helper
+@inlined
 def _add_column(
-    by_column: Rows, column: int, block: FloatArray, spread: FloatArray, distances: FloatArray
+    by_column: Rows, column: int, value: float, saved: FloatArray, sums: FloatArray
 ) -> None:
-    entries = slice(by_column.starts[column], by_column.starts[column + 1])
-    rows, values = by_column.columns[entries], by_column.values[entries]
-    for entry in range(len(rows)):
-        spread[np.uint32(rows[entry])] = values[entry]
-    for i in range(len(block)):
-        value, sums = block[i, column], distances[i]
-        if value == 0 and 4 * len(rows) < len(spread):
-            for entry in range(len(rows)):
-                sums[np.uint32(rows[entry])] += values[entry] ** 2
-        else:
-            for row in range(len(spread)):
-                sums[row] += (spread[row] - value) ** 2
-    spread[:] = 0
+    """Add each row's squared difference to `value`. Unsigned indices need no check for a sign."""
+    rows, values = by_column.columns, by_column.values
+    start, end = np.uint64(by_column.starts[column]), np.uint64(by_column.starts[column + 1])
+    if end - start == len(sums):
+        for row in range(end - start):
+            sums[row] += (values[start + row] - value) ** 2
+    elif value == 0:
+        for entry in range(start, end):
+            sums[np.uint32(rows[entry])] += values[entry] ** 2
+    else:
+        for entry in range(start, end):
+            saved[entry - start] = sums[np.uint32(rows[entry])] + (values[entry] - value) ** 2
+        for row in range(np.uint64(len(sums))):
+            sums[row] += value**2
+        for entry in range(start, end):
+            sums[np.uint32(rows[entry])] = saved[entry - start]
 
 
 @helper

@@ -1,7 +1,6 @@
 """DEC: a projection and a clustering, each improved in turn."""
 
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from mlexp.errors import ConfigError, note
 from mlexp.methods.base import Grade
 from mlexp.methods.families.projection import Projection
 from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.eigenpairs import last_eigenpairs
 from mlexp.methods.numerics.kmeans import k_means
 from mlexp.methods.numerics.principal_axes import Axes, Solution, all_axes, is_small, sketched_axes
 from mlexp.methods.parameters import Either, Number, OneOf, Whole, param, seed_param
@@ -25,8 +25,6 @@ from mlexp.methods.projections.dec_sizes import (
 
 LEAST_SUBSPACE = 200
 COUNT_OR_AUTO = Either(Whole(), OneOf("auto"))
-FEW_EIGENPAIRS = 0.2
-"""Above this share of the eigenpairs, finding them all is quicker."""
 TIE_BREAK = 1e-9
 """At balance 1 all but the first eigenvalues are 0. This much of St orders them by variance."""
 
@@ -165,18 +163,5 @@ def _best_directions(
     """The leading eigenpairs of St - balance Sw, for St = diag(total) and Sb = between'between."""
     matrix = linalg.blas.dsyrk(balance, between.T, lower=True)
     matrix[np.diag_indices(len(total))] += (1 - balance or TIE_BREAK) * total
-    values, vectors = _last_eigenpairs(matrix, count)
+    values, vectors = last_eigenpairs(matrix, count)
     return values[::-1], np.ascontiguousarray(vectors[:, ::-1])
-
-
-def _last_eigenpairs(lower: FloatArray, count: int) -> Solution:
-    side = len(lower)
-    if count < FEW_EIGENPAIRS * side:
-        # LAPACK's search for a part of the spectrum can fail, or fall short, on tied eigenvalues.
-        with suppress(linalg.LinAlgError):
-            part = (side - count, side - 1)
-            values, vectors = linalg.eigh(lower, subset_by_index=part, check_finite=False)
-            if len(values) == count:
-                return values, vectors
-    values, vectors = linalg.eigh(lower, driver="evd", check_finite=False)
-    return values[-count:], vectors[:, -count:]
