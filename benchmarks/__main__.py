@@ -15,6 +15,7 @@ NAMES = (
     "linear",
     "command",
     "first_run",
+    "rerun",
     "scale",
     "squares",
     "reading",

@@ -21,6 +21,7 @@ SIGNS = {
     SEES_TEST_ROWS: "A step saw the test rows (fit_on: all)",
     QUOTED: "Quoted",
 }
+OPENING = "Methods are evaluated with"
 BIASED = "so the estimate is optimistically biased"
 
 
@@ -63,7 +64,7 @@ def key_to_signs(study: Study, methods: Iterable[str], comparison: Comparison | 
     return " ".join(said)
 
 
-def caption(study: Study, comparisons: Sequence[Comparison], lead: str = "Results are from") -> str:
+def caption(study: Study, comparisons: Sequence[Comparison], lead: str = OPENING) -> str:
     """The protocol, the condition, and how settings were picked."""
     if not study.runs:
         return f"The figures are quoted from {listed(source.name for source in study.sources)}."
@@ -185,7 +186,7 @@ def _pick_phrases(run: Run, heading: str, pick: str) -> Iterator[tuple[str, str]
         if rule == "each":
             yield "Results", f"are given for each setting of {what}"
         elif rule == "mean":
-            yield "Results", f"are averaged over all settings of {what}"
+            yield "Results", f"are averaged over {'all settings of ' * (rule == default)}{what}"
         elif rule == "best-on-test":
             yield subject, f"{verb} chosen on the test data, for each metric"
         else:

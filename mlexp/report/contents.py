@@ -14,6 +14,7 @@ from mlexp.report.captions import warnings_on
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
 from mlexp.report.plots.canvas import Plot
+from mlexp.report.plots.math_names import SETTABLE
 from mlexp.report.plots.selection import select
 from mlexp.report.table import Table
 from mlexp.report.tables import overview
@@ -83,6 +84,11 @@ class Contents:
         ]
 
     @property
+    def names(self) -> list[str]:
+        """Of the methods and datasets."""
+        return [name for study in self.studies for name in (*study.methods, *study.datasets)]
+
+    @property
     def has_one_dataset(self) -> bool:
         return all(len(study.datasets) == 1 for study in self.studies)
 
@@ -133,7 +139,13 @@ class Contents:
         """The plots by section, and a sentence on each kind of plot that was left out."""
         sections, left_out = select(self.studies, self.tested, self._labels[0])
         names = readable_names((p.name for some in sections.values() for p in some), LONGEST_NAME)
-        named = {t: [p._replace(name=names[p.name]) for p in some] for t, some in sections.items()}
+        latex = self.options.latex_names
+        spelt = {n: tex for n, tex in latex.items() if SETTABLE.fullmatch(tex)}
+        spelt = spelt and dict.fromkeys(self.names, "") | spelt
+        named = {
+            title: [plot._replace(name=names[plot.name], names=spelt) for plot in plots]
+            for title, plots in sections.items()
+        }
         return named, left_out
 
     @cached_property

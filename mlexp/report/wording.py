@@ -1,5 +1,6 @@
 """Phrases that captions, warnings and verdicts share."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,6 +16,12 @@ def listed(names: Iterable[str]) -> str:
     if len(names) > MOST_NAMES:
         names[MOST_NAMES - 1 :] = [f"{len(names) - MOST_NAMES + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
+    """Matches a whole name in a text. The longest goes first, so that `BR+` is not `BR`."""
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![\w-])({choices})(?![\w-])")
 
 
 def counted(count: int, noun: str) -> str:
@@ -38,7 +45,9 @@ def direction(measure: Metric) -> str:
 
 def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: int = 1) -> str:
     if isinstance(protocol, str) or "given" in protocol:
-        return "the given train/test split" if given_splits == 1 else "the given folds"
+        return (
+            "the given train/test split" if given_splits == 1 else f"the {given_splits} given folds"
+        )
     assign = protocol.get("assign", "random")
     if "cv" in protocol:
         phrase = f"{protocol['cv']}-fold {assign} cross-validation"

@@ -68,7 +68,7 @@ def test_the_answer_says_who_won_by_how_much_and_how_surely(tmp_path, count, wor
 
 def test_an_answer_from_the_best_of_a_sweep_comes_with_a_warning(tmp_path):
     contents = contents_of(make_results(tmp_path, {"d": {"A": {"k=1": 0.1, "k=2": 0.9}, "B": 0.5}}))
-    assert contents.answers[0].startswith("Under best over the sweep: A is best")
+    assert contents.answers[0].startswith("With each sweep at its best on the test rows: A is")
     assert "optimistically biased: A." in contents.cautions[0]
 
 

@@ -73,6 +73,6 @@ def test_an_estimated_width_is_close_and_never_too_small(text, points):
 
 
 def test_each_layout_of_a_wide_table_has_every_figure(tmp_path):
-    wide, narrow = latex(study(tmp_path, 10, 12)).split("\\else")
+    wide, narrow = latex(study(tmp_path, 10, 12)).split("\n\\else")
     assert wide.count(r"$\pm$0") == narrow.count(r"$\pm$0") == 120
     assert wide.count("toprule") < narrow.count("toprule")

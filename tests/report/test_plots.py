@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mlexp.report.plots import canvas, panels, radar, selection
+from mlexp.report.plots import canvas, math_names, panels, radar, selection
 from tests.report.made import AP, FAILED, HL, contents_of, drawn, make_results, plots_of, table_of
 
 
@@ -41,6 +41,16 @@ def test_the_all_features_line_is_drawn_once_whatever_else_is_swept(tmp_path):
 def test_a_name_is_no_formula(tmp_path):
     plot = plots(tmp_path, {r"$\\bad{$": {"k=1": 0.1, "k=2": 0.2}})["curve-d-by-k"]
     assert canvas.render(plot).files["pdf"].startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(("latex", "is_set"), [(r"$\alpha x$-FS", True), (r"$\nothing$", False)])
+def test_a_pdf_shows_a_latex_name_if_matplotlib_can_set_it(tmp_path, latex, is_set):
+    sweep = {"k=1": 0.1, "k=2": 0.2}
+    report = {"latex_names": {"A": latex}}
+    plot = plots(tmp_path, {"A": sweep, "A+$": sweep}, report=report)["curve-d-by-k"]
+    assert (b"DejaVuSans-Oblique" in canvas.render(plot).files["pdf"]) == is_set
+    labels = [line.label for line in math_names.spelt(plot.data, plot.names).panels[0].series]
+    assert labels == [math_names.MARK + latex, "A+$"]
 
 
 def test_fifteen_lines_differ_without_colour(tmp_path):

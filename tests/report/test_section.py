@@ -77,7 +77,7 @@ def test_the_table_and_its_test_use_the_mean_of_that_curve(run):
     rival = results.folds.query("dataset == 'a' and method == 'Random'").groupby("split")[AP].mean()
     table = tables(results.folder)["Average precision ↑"]
     assert f"{mine.mean():.3f}±{mine.std():.3f}" in table
-    assert "Results are averaged over all settings of the number of features." in table
+    assert "Results are averaged over the number of features." in table
     t = (mine - rival).mean() / np.sqrt((1 / 3 + 1 / 2) * (mine - rival).var())
     data = json.loads(mlexp("compare", results.folder, "--dataset", "a", "--json").stdout)
     assert data[AP]["pairs"][0]["p"] == pytest.approx(2 * stats.t.sf(abs(t), 2))

@@ -17,7 +17,7 @@ class Standing(NamedTuple):
     lead: float
     """The mean over the datasets of how much better the best is than the second."""
     tally: tuple[int, int, int]
-    """Its wins, ties and losses against the second."""
+    """Its wins, ties and losses against the second, on the printed digits as in the tables."""
     beaten: list[str] | None
     """The methods that it beats significantly; None if no test is possible."""
 
@@ -40,7 +40,9 @@ def _standing(ranking: Ranking) -> Standing:
     best, second, *_ = sorted(ranks, key=ranks.__getitem__)
     ours, theirs = (ranking.merits[:, ranking.methods.index(name)] for name in (best, second))
     gaps = ours - theirs
-    wins, losses = int((gaps > NOISE).sum()), int((gaps < -NOISE).sum())
+    digits = ranking.study.options.digits
+    printed = [(round(a, digits), round(b, digits)) for a, b in np.c_[ours, theirs].tolist()]
+    wins, losses = sum(a > b for a, b in printed), sum(a < b for a, b in printed)
     tally = wins, len(gaps) - wins - losses, losses
     is_tied = ranks[second] - ranks[best] <= NOISE
     return Standing(

@@ -5,7 +5,7 @@ from html import escape
 
 from mlexp.report.table import Cell, Table
 
-PANEL_WIDTH = 160
+PANEL_WIDTH = 145
 MOST_ROWS_UNSCROLLED = 60
 MARKS = {"best": "<strong>{}</strong>", "second": "<u>{}</u>", "": "{}"}
 STYLE = """
@@ -30,7 +30,7 @@ img { max-width: 100%; height: auto }
 .long thead th { position: sticky; top: 0; background: #fff }
 .scroll, pre { overflow-x: auto }
 table { border-collapse: collapse; margin: .5rem 0; font-variant-numeric: tabular-nums;
-  border-top: 2px solid; border-bottom: 2px solid }
+  font-size: 13.5px; border-top: 2px solid; border-bottom: 2px solid }
 th, td { padding: .15rem .6rem; text-align: center; vertical-align: top; white-space: nowrap }
 thead th { white-space: normal; vertical-align: bottom; border-bottom: 1px solid }
 tbody th, tfoot th { font-weight: normal }

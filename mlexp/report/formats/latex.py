@@ -78,11 +78,14 @@ class Latex:
         if self._form == "table" or (_is_whole(in_column) and not any(in_column.wraps[0][0])):
             return floats(in_column, "table")
         wide, narrow = (self._fitted(table, page) for page in (WIDE_PAGE, NARROW_PAGE))
-        if _is_whole(narrow) and narrow.pages == wide.pages:
-            return floats(narrow, "table*")
+        is_wide_page = rf"\ifdim\textwidth>{WIDE_PAGE[0] / 10:g}em"
+        if (narrow.pages, narrow.wraps) == (wide.pages, wide.wraps):
+            either = rf"{is_wide_page}{_type(wide)}\else{_type(narrow)}\fi"
+            text = floats(narrow, "table*")
+            return text if wide.size == narrow.size else text.replace(_type(narrow), either)
         return (
             "% The first layout is for wide pages, such as those of two columns.\n"
-            f"\\ifdim\\textwidth>{WIDE_PAGE[0] / 10:g}em\n{floats(wide, 'table*')}"
+            f"{is_wide_page}\n{floats(wide, 'table*')}"
             f"\\else\n{floats(narrow, 'table*')}\\fi\n"
         )
 
@@ -106,7 +109,7 @@ class Latex:
                 rf"\begin{{{environment}}}[{_placement(environment)}]",
                 rf"\caption{{{self._spell(caption)}}}",
                 *([] if page else [rf"\label{{tab:{table.name.replace('_', '-')}}}"]),
-                rf"\centering{_type(layout)}",
+                rf"\smallskip\centering{_type(layout)}",
                 "\n\\par\\smallskip\n".join(map(self._tabular, panels, wraps)),
                 *self._notes(table.legend() if page == len(layout.pages) - 1 else ()),
                 rf"\end{{{environment}}}",

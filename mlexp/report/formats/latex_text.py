@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from mlexp.report.table import one_line
+from mlexp.report.wording import name_pattern
 
 REPLACEMENTS = {
     **{letter: f"\\{letter}" for letter in "#$%&_{}"},
@@ -29,9 +30,9 @@ REPLACEMENTS = {
     "²": r"$^2$",
     "•": r"$\bullet$",
     "◦": r"$\circ$",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    "§": r"\S{}",
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
+    "§": r"$\mathsection$",
     "–": "--",
 }
 ACCENTS = dict(
@@ -60,9 +61,7 @@ class Speller:
     def __init__(self, spellings: Mapping[str, str], others: Iterable[str] = ()) -> None:
         """`others` are further names, so that `BR` is not replaced within `BR+`."""
         self._spellings = spellings
-        names = sorted({*spellings, *others}, key=len, reverse=True)
-        choices = "|".join(map(re.escape, names)) if spellings else "(?!)"
-        self._names = re.compile(rf"(?<![\w-])({choices})(?![\w-])")
+        self._names = name_pattern({*spellings, *others} if spellings else ())
         # Each cell is measured for several layouts.
         self.ems = cache(self._measured)
 

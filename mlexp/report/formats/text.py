@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from tabulate import SEPARATING_LINE, tabulate
 
+from mlexp.io import spreadsheets
 from mlexp.report.table import Cell, Table, one_line
 
 LINE_WIDTH = 100
@@ -17,7 +18,6 @@ TEXT_MARKS = {"best": "*", "second": "+", "": ""}
 MARKDOWN_MARKS = {"best": "**{}**", "second": "<ins>{}</ins>", "": "{}"}
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])|:(?=\w+:)")
 MARKDOWN_BLOCK_START = re.compile(r"^(\d*)([#+=.)-])")
-FORMULA_START = re.compile(r"\s*[=+@-]")
 FILLER = "\u200b"
 
 
@@ -84,9 +84,7 @@ def as_csv(table: Table) -> str:
     """The caption and the notes follow the rows, each on a line that starts with `#`."""
 
     def text(cell: Cell) -> str:
-        # A spreadsheet runs such a field as a formula, even in quotes.
-        guard = "'" if not cell.numeric and FORMULA_START.match(cell.text) else ""
-        return guard + one_line(cell.text)
+        return cell.text if cell.numeric else spreadsheets.as_text(one_line(cell.text))
 
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")

@@ -47,7 +47,9 @@ class Run(Source):
     @property
     def protocol(self) -> str:
         most = max(len(facts["splits"]) for facts in self.manifest["datasets"].values())
-        return protocol_phrase(self.config["protocol"], most)
+        phrase = protocol_phrase(self.config["protocol"], most)
+        grouped = any(facts.get("grouped") for facts in self.manifest["datasets"].values())
+        return f"{phrase} with each group on one side" if grouped else phrase
 
     @property
     def hides(self) -> str:
@@ -63,11 +65,14 @@ class Run(Source):
         return Metric(name, facts["title"], facts["better"] == "higher", facts["of"])
 
     def steps(self, method: str) -> Iterator[Mapping[str, Any]]:
-        """A method's steps, each followed by its base learners."""
-        for step in self.manifest["methods"][method]["steps"]:
-            while step:
-                yield step
-                step = step.get("base")
+        """A method's steps, each followed by its base learners and the steps swept with it."""
+
+        def walk(step: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+            yield step
+            for other in filter(None, [step.get("base"), *step.get("alternatives", ())]):
+                yield from walk(other)
+
+        return (found for step in self.manifest["methods"][method]["steps"] for found in walk(step))
 
     def values(self, method: str, setting: str) -> Mapping[str, Any]:
         """What a setting gives each swept parameter."""

@@ -68,7 +68,9 @@ def _step(step: Mapping[str, Any], with_base: bool) -> str:
     paper = _citation(step["citation"]).short if step.get("citation") else ""
     facts = "; ".join(filter(None, [paper, ", ".join(params)]))
     text = f"{step['use']} ({facts})" if facts else step["use"]
-    return f"{text} over {_step(step['base'], True)}" if with_base and step.get("base") else text
+    if with_base and step.get("base"):
+        text += f" over {_step(step['base'], True)}"
+    return " or ".join([text, *(_step(other, with_base) for other in step.get("alternatives", ()))])
 
 
 def _shown(value: Any) -> str:

@@ -23,8 +23,7 @@ OFFICE_LIBRARIES = {"docx": "docx", "xlsx": "openpyxl"}
 
 
 def latex_of(contents: Contents) -> Latex:
-    names = (name for study in contents.studies for name in (*study.methods, *study.datasets))
-    return Latex(contents.options, names)
+    return Latex(contents.options, contents.names)
 
 
 def printed(tables: Sequence[Table], form: str, latex: Latex, remarks: Sequence[str] = ()) -> str:
@@ -91,10 +90,12 @@ def write(
         drawn = {plot.name: Drawing({"svg": as_svg(plot.data)}) for plot in plots}
     else:
         drawn = drawings(plots, ledger, jobs)
-    for name, _, caption, notes, _, _, wide in plots:
-        files |= {f"figures/{name}.{suffix}": data for suffix, data in drawn[name].files.items()}
-        if "pdf" in drawn[name].files:
-            files[f"figures/{name}.tex"] = _encoded(latex.figure(name, caption, notes, wide=wide))
+    for plot in plots:
+        own = drawn[plot.name].files
+        files |= {f"figures/{plot.name}.{suffix}": content for suffix, content in own.items()}
+        if "pdf" in own:
+            text = latex.figure(plot.name, plot.caption, plot.notes, wide=plot.wide)
+            files[f"figures/{plot.name}.tex"] = _encoded(text)
     for sentence in left_out:
         note(sentence)
     files["report.html"] = _encoded(page(contents, drawn))

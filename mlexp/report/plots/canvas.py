@@ -4,14 +4,16 @@ import hashlib
 import io
 import json
 import logging
+import re
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mlexp.report.plots import math_names
 from mlexp.report.table import one_line
 
 DPI = 150
@@ -61,11 +63,15 @@ class Plot(NamedTuple):
     """Tuples, lists, arrays, text and numbers."""
     wide: bool = True
     """Whether it needs both columns of a paper."""
+    names: Mapping[str, str] = {}
+    """The methods and datasets, each with the LaTeX that its PDF shows, or ""."""
 
     @property
     def recipe(self) -> str:
         """Changes whenever the drawing could."""
-        text = f"{_code_digest()} {self.draw.__module__} {self.draw.__name__} {_as_text(self.data)}"
+        spelt = {name: tex for name, tex in self.names.items() if tex}
+        code = _code_digest(), self.draw.__module__, self.draw.__name__
+        text = _as_text([code, self.data, spelt])
         return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
@@ -83,17 +89,38 @@ def render(plot: Plot) -> Drawing:
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
-        fonts, lacking = _fonts(_as_text(plot.data))
+        fonts, lacking = _fonts(_as_text([plot.data, *plot.names.values()]))
         matplotlib.rcParams.update({**STYLE, **fonts})
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure()
         plot.draw(figure, plot.data)
-        pdf, png = io.BytesIO(), io.BytesIO()
-        # Without a date, an unchanged figure is an unchanged file.
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        png = io.BytesIO()
         figure.savefig(png, format="rgba", dpi=DPI)
         size = (int(figure.get_figwidth() * DPI), int(figure.get_figheight() * DPI))
-    return Drawing({"pdf": pdf.getvalue(), "png": _as_png(png.getvalue(), size)}, lacking)
+        pdf = _pdf_with_names(plot) or _as_pdf(figure)
+    return Drawing({"pdf": pdf, "png": _as_png(png.getvalue(), size)}, lacking)
+
+
+def _pdf_with_names(plot: Plot) -> bytes | None:
+    """None if no name in it has a LaTeX spelling, or matplotlib cannot set one."""
+    from matplotlib.figure import Figure
+
+    data = math_names.spelt(plot.data, plot.names)
+    if math_names.MARK not in _as_text(data):
+        return None
+    try:
+        plot.draw(figure := Figure(), data)
+        math_names.set_formulas(figure)
+        return _as_pdf(figure)
+    except ValueError:
+        return None
+
+
+def _as_pdf(figure: Any) -> bytes:
+    pdf = io.BytesIO()
+    # Without a date, an unchanged figure is an unchanged file.
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return pdf.getvalue()
 
 
 def _as_text(data: Any) -> str:
@@ -119,6 +146,10 @@ def line_style(position: int) -> dict[str, Any]:
 
 
 def folded(text: str, letters: int) -> str:
+    if text.startswith(math_names.MARK):
+        # A formula must not be broken, and is shorter than its source.
+        text = re.sub(r"(?<!\\)\$.+?\$", lambda found: found[0].replace(" ", "{}"), text)
+        return textwrap.fill(text, letters + 12, break_on_hyphens=False, break_long_words=False)
     return textwrap.fill(one_line(text), letters, break_on_hyphens=False)
 
 
@@ -128,7 +159,8 @@ def text_inches(text: str) -> float:
     from matplotlib.textpath import text_to_path
 
     measure = text_to_path.get_text_width_height_descent
-    return max(measure(line, FontProperties(), False)[0] for line in text.split("\n")) / 72
+    is_math, lines = math_names.MARK in text, text.replace(math_names.MARK, "").split("\n")
+    return max(measure(line, FontProperties(), is_math)[0] for line in lines) / 72
 
 
 def set_size(figure: Any, width: float, height: float) -> tuple[float, float]:

@@ -75,7 +75,7 @@ def draw(figure: Any, diagram: Diagram) -> None:
     k, on_left = len(ranks), (len(ranks) + 1) // 2
     labels = [canvas.folded(label, LABEL_LETTERS) for label in diagram.labels]
     bold = 1 if diagram.control is None else 1.15
-    margin = bold * max(map(canvas.text_inches, labels)) + LEAD_INCHES + 0.1
+    margin = bold * max(map(canvas.text_inches, labels)) + LEAD_INCHES + 0.14
     span = min(max(1.8, 0.17 * k), 6.0)
     # With few datasets the critical difference is longer than the axis.
     per_rank = span / max(k - 1, cd)

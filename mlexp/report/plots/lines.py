@@ -105,7 +105,8 @@ def _laid_out(
         "\n".join(canvas.folded(line, TITLE_LETTERS) for line in panel.title.split("\n"))
         for panel in chart.panels
     ]
-    margins = (0.68 if any(panel.ylabel for panel in chart.panels) else 0.55, 0.13)
+    digits = max(map(_tick_digits, chart.panels))
+    margins = (0.16 + 0.062 * digits + 0.16 * any(panel.ylabel for panel in chart.panels), 0.13)
     lines = 1 + max(title.count("\n") for title in titles)
     made = panels.add_panels(
         figure, len(titles), chart.heading, chart.note, margins, entries, lines
@@ -116,6 +117,17 @@ def _laid_out(
         axes.set_ylabel(panel.ylabel, labelpad=2)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return list(zip(made, chart.panels, strict=True))
+
+
+def _tick_digits(panel: Panel) -> int:
+    """About how many letters the longest label on its vertical axis has."""
+    values = np.concatenate([[], *(series.ys for series in panel.series)])
+    values = values[np.isfinite(values)]
+    if not len(values) or not values.any():
+        return 5
+    largest = abs(values).max()
+    decimals = max(0, -math.floor(math.log10((np.ptp(values) or largest / 10) / 5)))
+    return min(len(f"{largest:.{decimals}f}") + bool(values.min() < 0), 12)
 
 
 def _style(style: int) -> dict[str, Any]:

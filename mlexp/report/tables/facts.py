@@ -51,8 +51,8 @@ def times_table(study: Study, comparison: Comparison) -> Table:
     return Table(
         stem(comparison, "times"),
         titled("CPU seconds per split", comparison),
-        "Times cover fitting and predicting, over all settings and inner folds. "
-        + caption(study, [comparison]),
+        caption(study, [study.scope], "Times are the mean over")
+        + " They cover fitting and predicting, summed over all settings and inner folds.",
         [Cell("Dataset"), *(method_cell(study, method) for method in methods)],
         [[Cell(name), *(number(time, 3) for time in row)] for name, row in times.items()],
         [[Cell("Total"), *totals]] if len(times) > 1 else [],

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.standings import Standing, mean_ranks, standings
+from mlexp.report.analysis.study import Comparison
 from mlexp.report.captions import caption, method_cell, notes_on, scope_of, stem, titled
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
@@ -21,7 +22,7 @@ def answer(rankings: Sequence[Ranking]) -> str:
         return ""
     study, overall = rankings[0].study, mean_ranks(rankings)
     firsts = Counter(standing.best for standing in found if not standing.is_tied)
-    opening = f"Under {scope}: " if (scope := scope_of(rankings[0].comparison)) else ""
+    opening = _opening(rankings[0].comparison)
     if not firsts:
         return f"{opening}No method leads alone on any metric."
     winner = min(firsts, key=lambda name: (-firsts[name], overall.get(name, np.inf)))
@@ -36,8 +37,10 @@ def answer(rankings: Sequence[Ranking]) -> str:
     margin = f"it leads {example.second} by {lead}"
     if datasets[1:]:
         side = "ahead" if example.lead >= 0 else "behind"
+        wins, ties, _ = example.tally
+        tied = f", ties on {ties}" if ties else ""
         margin = (
-            f"it beats the runner-up, {example.second}, on {example.tally[0]} of them, and is "
+            f"it beats the runner-up, {example.second}, on {wins} of them{tied}, and is "
             f"{lead} {side} on average"
         )
     sentences = [
@@ -50,6 +53,13 @@ def answer(rankings: Sequence[Ranking]) -> str:
         place = 1 + sum(rank < overall[control] for rank in overall.values())
         sentences.append(f"The control, {control}, is number {place} of {len(overall)} overall.")
     return " ".join(sentences)
+
+
+def _opening(comparison: Comparison) -> str:
+    if comparison.label == "best":
+        under = comparison.condition and f", under {comparison.condition}"
+        return f"With each sweep at its best on the test rows{under}: "
+    return f"Under {scope}: " if (scope := scope_of(comparison)) else ""
 
 
 def _significance(won: Sequence[Standing], alpha: float) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from mlexp.core.metrics import Metric
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Comparison
-from mlexp.report.captions import QUOTED, caption, method_cell, notes_on, stem, titled
+from mlexp.report.captions import OPENING, QUOTED, caption, method_cell, notes_on, stem, titled
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables import against_control
@@ -208,7 +208,7 @@ def shorten_settings(
 
 
 def lead(body: Sequence[Sequence[Cell]]) -> str:
-    return SPREAD_LEAD if any(cell.std for row in body for cell in row) else "Results are from"
+    return SPREAD_LEAD if any(cell.std for row in body for cell in row) else OPENING
 
 
 def gap_notes(body: Sequence[Sequence[Cell]]) -> list[str]:
