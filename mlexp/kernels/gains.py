@@ -3,10 +3,11 @@
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
-from mlexp.kernels.jit import helper, kernel
+from mlexp.kernels.jit import bare_kernel, helper
 from mlexp.kernels.sorted_table import SortedTable
 
 TIE = 1e-10
+BLOCK = 32
 
 
 @helper
@@ -15,9 +16,14 @@ def _info(size: int, positive: int, xlogx: FloatArray) -> float:
 
 
 @helper
+def _after(left: int, left_ones: int, size: int, positive: int, xlogx: FloatArray) -> float:
+    return _info(left, left_ones, xlogx) + _info(size - left, positive - left_ones, xlogx)
+
+
+@helper
 def _spread_info(size: float, positive: float) -> float:
     negative = size - positive
-    if min(positive, negative) < TIE:
+    if positive < TIE or negative < TIE:
         return 0.0
     return positive * np.log2(size / positive) + negative * np.log2(size / negative)
 
@@ -30,11 +36,24 @@ def _accepted_cut(
     size, positive = sizes[high] - sizes[low], ones[high] - ones[low]
     before = _info(size, positive, xlogx)
     best, cut = before, 0
-    for at in range(low + 1, high):
-        left, left_ones = sizes[np.uint64(at)] - sizes[low], ones[np.uint64(at)] - ones[low]
-        after = _info(left, left_ones, xlogx) + _info(size - left, positive - left_ones, xlogx)
-        if after < best - TIE * size:
-            best, cut = after, at
+    # The cost below is over this, so most blocks of cuts need no look.
+    worthless = before - (np.log2(high - low) - 1)
+    for block in range(low + 1, high if before > 0 else 0, BLOCK):
+        end = block + BLOCK if block + BLOCK < high else high
+        left, left_ones = sizes[block] - sizes[low], ones[block] - ones[low]
+        more_ones = ones[end - 1] - ones[block]
+        more_zeros = sizes[end - 1] - sizes[block] - more_ones
+        bar = (best if best < worthless else worthless) + 1e-6
+        # The information left is concave, so it is least at a corner of the block's counts.
+        is_promising = False
+        for corner in range(4):
+            up, across = (corner & 1) * more_ones, (corner >> 1) * more_zeros
+            is_promising |= _after(left + up + across, left_ones + up, size, positive, xlogx) < bar
+        for at in range(block, end if is_promising else block):
+            left, left_ones = sizes[np.uint64(at)] - sizes[low], ones[np.uint64(at)] - ones[low]
+            after = _after(left, left_ones, size, positive, xlogx)
+            if after < best - TIE * size:
+                best, cut = after, at
     if cut == 0:
         return 0
     left, left_ones = sizes[cut] - sizes[low], ones[cut] - ones[low]
@@ -45,33 +64,54 @@ def _accepted_cut(
     return cut if before - best > cost else 0
 
 
-@kernel
 def information_gains(table: SortedTable, y: LabelArray, first: int, last: int) -> FloatArray:
     """In bits, for the columns from `first` up to `last`."""
-    n_rows, positive, gains = len(y), 0, np.zeros(last - first)
-    for row in range(n_rows):
-        positive += y[row]
-    # How many rows, and how many positive ones, lie below each distinct value.
-    sizes, ones = np.zeros(n_rows + 2, dtype=np.int64), np.zeros(n_rows + 2, dtype=np.int64)
-    pending = np.empty(n_rows + 2, dtype=np.int64)
-    for column in range(first, last):
-        part = slice(table.marks[column, 0], table.marks[column, 3])
-        values, rows = table.sorted_values[part], table.sorted_rows[part]
-        zeros, zeros_positive = n_rows - len(rows) + 1, positive
-        for row in rows:
-            zeros_positive -= y[np.uint32(row)] if row < n_rows else 0
-        n_values, known, known_positive, previous = 0, 0, 0, np.nan
-        for i in range(len(rows)):
-            if np.isnan(values[i]):
-                break
-            if rows[i] < n_rows or zeros:
-                known += 1 if rows[i] < n_rows else zeros
-                known_positive += y[np.uint32(rows[i])] if rows[i] < n_rows else zeros_positive
-                n_values += values[i] != previous
-                sizes[np.uint64(n_values)], ones[np.uint64(n_values)] = known, known_positive
-                previous = values[i]
+    gains, space = np.zeros(last - first), np.zeros((3, len(y) + 2), dtype=np.int64)
+    padded = np.zeros(len(y) + 1, dtype=np.int8)  # for the row of the zeros
+    padded[:-1] = y
+    _fill_gains(table, padded, int(np.count_nonzero(y)), first, gains, *space)
+    return gains
 
-        after, n_bins, low, pending[0], depth = 0.0, 0, 0, n_values, min(n_values, 1)
+
+@bare_kernel
+def _fill_gains(
+    table: SortedTable,
+    y: LabelArray,
+    positive: int,
+    first: int,
+    gains: FloatArray,
+    sizes: IndexArray,
+    ones: IndexArray,
+    pending: IndexArray,
+) -> None:
+    """`sizes` and `ones` count the rows, and the positive ones, below each distinct value."""
+    n_rows, values, rows = len(y) - 1, table.sorted_values, table.sorted_rows
+    for column in range(first, first + len(gains)):
+        start, zeros_at, end = (
+            table.marks[column, 0],
+            table.marks[column, 1],
+            table.marks[column, 3],
+        )
+        zeros, zeros_positive = n_rows - (end - start - 1), positive
+        for place in range(start, end if zeros else start):
+            zeros_positive -= y[np.uint32(rows[np.uint64(place)])]
+        n_values, known, known_positive, previous = 0, 0, 0, np.nan
+        if table.is_flag[column] and zeros:
+            n_values, known, known_positive = 2, n_rows, positive
+            sizes[1], ones[1], sizes[2], ones[2] = zeros, zeros_positive, known, known_positive
+        for place in range(start, start if n_values else table.marks[column, 2]):
+            if place != zeros_at:
+                known_positive += y[np.uint32(rows[np.uint64(place)])]
+                known += 1
+            elif zeros:
+                known, known_positive = known + zeros, known_positive + zeros_positive
+            else:
+                continue
+            value = values[np.uint64(place)]
+            n_values, previous = n_values + (value != previous), value
+            sizes[np.uint64(n_values)], ones[np.uint64(n_values)] = known, known_positive
+
+        after, n_bins, low, pending[0], depth = 0.0, 0, 0, n_values, int(n_values > 0)
         while depth:
             high = pending[depth - 1]
             if table.levels[column]:
@@ -92,7 +132,5 @@ def information_gains(table: SortedTable, y: LabelArray, first: int, last: int) 
                 )
             n_bins, low, depth = n_bins + 1, high, depth - 1
         if n_bins > 1:
-            gains[column - first] = max(
-                0.0, (_info(n_rows, positive, table.xlogx) - after) / n_rows
-            )
-    return gains
+            saved = _info(n_rows, positive, table.xlogx) - after
+            gains[column - first] = saved / n_rows if saved > 0 else 0.0

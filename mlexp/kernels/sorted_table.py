@@ -7,12 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
+from mlexp.errors import DataError
 from mlexp.kernels.jit import bare_kernel
 from mlexp.kernels.rows import Rows, as_rows
 
 LEAST_GAP = 1e-5
 """C4.5 cuts only between values that are further apart."""
 OCCUPIED_BITS = 1024
+MOST_VALUES = 2**30
 
 
 class SortedTable(NamedTuple):
@@ -25,6 +27,9 @@ class SortedTable(NamedTuple):
     column's zeros, so that sparse data costs only its other values."""
     sorted_rows: IndexArray
     """The row of each sorted value; one past the last row for the place of the zeros."""
+    sorted_keys: IndexArray
+    """What a search needs of each value. Values with no gap over `LEAST_GAP` form a run, and share
+    twice its first place. If the run as a whole is wider, each has twice its own place, plus 1."""
     marks: IndexArray
     """Per column, four places: its first, that of its zeros, its first missing one, and its end."""
     is_flag: BoolArray
@@ -35,6 +40,8 @@ class SortedTable(NamedTuple):
     xlogx: FloatArray
     """n log2 n for every whole number of rows."""
     has_missing: bool
+    has_blurred: bool
+    """Whether in some column nine in ten of the gaps between values are too small for a cut."""
 
 
 def sort_table(X: Matrix, levels: IndexArray) -> SortedTable:
@@ -42,6 +49,11 @@ def sort_table(X: Matrix, levels: IndexArray) -> SortedTable:
     values, owners, starts = _sort_sparse(X) if sparse.issparse(X) else _sort_dense(X)
     zeros_at, ends = np.flatnonzero(owners == n_rows), starts[1:]
     n_missing = np.diff(np.searchsorted(np.flatnonzero(np.isnan(values)), starts))
+    marks = np.column_stack([starts[:-1], zeros_at, ends - n_missing, ends]).astype(np.int64)
+    if max(len(values), 2 * n_rows) >= MOST_VALUES:
+        raise DataError(f"c45 takes at most {MOST_VALUES:,} values other than 0. Use fewer rows.")
+    keys = np.zeros(len(values), dtype=np.int32)
+    has_blurred = _find_runs(values, marks, n_rows, keys)
     highest, second = values[ends - 1], values[np.minimum(zeros_at + 1, ends - 1)]
     is_flag = (zeros_at == starts[:-1]) & (second == highest) & (highest > LEAST_GAP)
     occupied = np.zeros((n_rows, OCCUPIED_BITS // 8), dtype=np.uint8)
@@ -59,34 +71,20 @@ def sort_table(X: Matrix, levels: IndexArray) -> SortedTable:
         levels.astype(np.int64),
         values,
         owners,
-        np.column_stack([starts[:-1], zeros_at, ends - n_missing, ends]).astype(np.int64),
+        keys,
+        marks,
         is_flag,
         flags.astype(np.uint32),
         flag_starts,
         xlogx_table(n_rows),
         has_missing=bool(n_missing.any()),
+        has_blurred=has_blurred,
     )
 
 
 def xlogx_table(n_rows: int) -> FloatArray:
     counts = np.arange(n_rows + 1, dtype=np.float64)
     return counts * np.log2(np.maximum(counts, 1))
-
-
-def blurred_columns(table: SortedTable) -> BoolArray:
-    """Where nine in ten of the gaps between distinct values are too small for a cut."""
-    values, starts = table.sorted_values, table.marks[:, 0]
-    is_cut, is_gap = values[:-1] + LEAST_GAP < values[1:], values[:-1] < values[1:]
-    if np.count_nonzero(is_cut) == np.count_nonzero(is_gap):
-        return np.zeros(len(starts), dtype=bool)
-    n_stored = table.marks[:, 3] - starts - 1
-    unused_zeros = table.marks[n_stored == len(table.occupied), 1]
-    counts = []
-    for mask in (np.append(is_cut, False), np.append(is_gap, False)):
-        mask[starts - 1] = mask[unused_zeros] = mask[unused_zeros - 1] = False
-        counts.append(np.add.reduceat(mask, starts, dtype=np.int64))
-    blurred: BoolArray = 10 * counts[0] < counts[1]
-    return blurred
 
 
 def _sort_sparse(X: Matrix) -> tuple[FloatArray, IndexArray, IndexArray]:
@@ -105,11 +103,12 @@ def _sort_sparse(X: Matrix) -> tuple[FloatArray, IndexArray, IndexArray]:
 
 def _sort_dense(X: FloatArray) -> tuple[FloatArray, IndexArray, IndexArray]:
     n_rows = len(X)
-    starts = np.append(0, np.cumsum(np.count_nonzero(X, axis=0) + 1))
+    by_column = np.ascontiguousarray(X.T)
+    starts = np.cumsum([0, *(np.count_nonzero(column != 0) + 1 for column in by_column)])
     values, owners = np.empty(starts[-1]), np.empty(starts[-1], dtype=np.int32)
     column_values = np.zeros(n_rows + 1)
     for column, (start, end) in enumerate(pairwise(starts.tolist())):
-        column_values[:-1] = X[:, column]
+        column_values[:-1] = by_column[column]
         if end - start > n_rows:
             order = column_values.argsort()
         else:
@@ -117,6 +116,32 @@ def _sort_dense(X: FloatArray) -> tuple[FloatArray, IndexArray, IndexArray]:
             order = stored[column_values[stored].argsort()]
         values[start:end], owners[start:end] = column_values[order], order
     return values, owners, starts
+
+
+@bare_kernel
+def _find_runs(values: FloatArray, marks: IndexArray, n_rows: int, keys: IndexArray) -> bool:
+    """Fill in the keys, and return `has_blurred`."""
+    has_blurred = False
+    for column in range(len(marks)):
+        first, end, n_cuts, n_gaps = marks[column, 0], marks[column, 2], 0, 0
+        unused = marks[column, 1] if marks[column, 3] - first > n_rows else -1
+        previous = np.inf
+        for place in range(first, end):
+            value = values[np.uint64(place)]
+            if place != unused:
+                n_gaps, n_cuts = (
+                    n_gaps + (previous < value),
+                    n_cuts + (previous + LEAST_GAP < value),
+                )
+                previous = value
+            keys[np.uint64(place)] = 2 * first
+            if place + 1 == end or value + LEAST_GAP < values[np.uint64(place + 1)]:
+                if values[np.uint64(first)] + LEAST_GAP < value:
+                    for inside in range(first, place + 1):
+                        keys[inside] = 2 * inside + 1
+                first = place + 1
+        has_blurred |= 10 * n_cuts < n_gaps
+    return has_blurred
 
 
 @bare_kernel

@@ -1,26 +1,41 @@
 """A node's part of the sorted columns. It stays sorted by stable filtering.
 
-An entry packs a value's place in the table and its row as `place << 32 | row`. A column's span
-holds four positions among the entries: where its negative, its positive and its missing values
-start, and its end. Zeros have no entries.
+An entry packs a value's key, its row and three bits of its class as `key << 32 | row << 3 | y`, so
+that a scan reads one array. A column's span holds four positions among the entries: where its
+negative, its positive and its missing values start, and its end. Zeros have no entries.
+
+A column's slots are its negative values, its zeros as one, and its positive values.
 """
 
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import bare_kernel, helper, inlined
+from mlexp.kernels.sorted_table import LEAST_GAP
 
-ROW_BITS = 0xFFFFFFFF
-
-
-@inlined
-def row_of(entries: IndexArray, at: int) -> int:
-    return entries[np.uint64(at)] & ROW_BITS
+ROW_BITS, CLASS_BITS = 0xFFFFFFFF, 7
+ZEROS = -1
+"""Stands for any row that holds 0."""
 
 
 @inlined
-def value_of(values: FloatArray, entries: IndexArray, at: int) -> float:
-    return values[np.uint64(entries[np.uint64(at)] >> 32)]
+def row_of(entry: int) -> int:
+    return (entry & ROW_BITS) >> 3
+
+
+@inlined
+def is_cut(values: FloatArray, key: int, other: int) -> bool:
+    """Whether the values of two keys, in either order, are far enough apart."""
+    if key & other & 1:  # seldom
+        one, two = values[np.uint64(key >> 1)], values[np.uint64(other >> 1)]
+        return (one + LEAST_GAP < two) | (two + LEAST_GAP < one)
+    return key != other
+
+
+@inlined
+def slot_row(entries: IndexArray, span: IndexArray, slot: int) -> float:
+    at = span[0] + slot
+    return float(ZEROS if at == span[1] else row_of(entries[np.uint64(at - (at > span[1]))]))
 
 
 @bare_kernel
@@ -36,7 +51,9 @@ def link_copies(sources: IndexArray, first_copies: IndexArray, next_copies: Inde
 @bare_kernel
 def list_entries(
     sorted_rows: IndexArray,
+    keys: IndexArray,
     marks: IndexArray,
+    y: IndexArray,
     columns: IndexArray,
     first_copies: IndexArray,
     next_copies: IndexArray,
@@ -51,11 +68,12 @@ def list_entries(
             spans[column, part] = end
             for place in range(marks[column, part], marks[column, part + 1]):
                 row = first_copies[np.uint32(sorted_rows[np.uint64(place)])]
-                entries[np.uint64(end)] = place << 32 | row
+                key = np.int64(keys[np.uint64(place)]) << 32
+                entries[np.uint64(end)] = key | row << 3 | y[row] & CLASS_BITS
                 end += row >= 0
                 while len(next_copies) and row >= 0 and next_copies[row] >= 0:
                     row = next_copies[row]
-                    entries[end] = place << 32 | row
+                    entries[end] = key | row << 3 | y[row] & CLASS_BITS
                     end += 1
         spans[column, 3] = end
 
@@ -75,7 +93,7 @@ def hand_down(
         n_negative = moved
         for at in range(start, parent[part]):
             entry = entries[np.uint64(at)]
-            leaves = np.int64(is_leaving[entry & ROW_BITS])
+            leaves = np.int64(is_leaving[row_of(entry)])
             entries[np.uint64(kept)] = entry
             kept += 1 - leaves
             if child_needs_them:

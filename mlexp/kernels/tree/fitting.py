@@ -6,6 +6,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.kernels.sorted_table import SortedTable, xlogx_table
+from mlexp.kernels.tree.cut_search import FEW_CLASSES, SMALL_BLOCK, Sweep
 from mlexp.kernels.tree.entries import link_copies, list_entries
 from mlexp.kernels.tree.growing import NO_ROOM, PLACE, Levels, Work, grow
 from mlexp.kernels.tree.pruning import NOTE, Lists, prune
@@ -90,7 +91,7 @@ class TreeFit:
             tree["weight"][0], places[0] = n_rows, (0, 0, False, False, 0, -1)
             branches, spare = np.empty((2, n_rows + 1), dtype=np.int64)
             work = Work(np.arange(n_rows), branches, spare, np.zeros(n_rows, bool), self._tests())
-            size = grow(table, self.target, self._tally(), self._levels(), work, tree, places)
+            size = grow(table, self.target, *self._tables(), self._levels(), work, tree, places)
             room *= 4
         links, guest_links, leaves = np.zeros((3, n_rows + 1), dtype=np.int64)
         pending, path = np.zeros((2, size), dtype=np.int64)
@@ -128,7 +129,15 @@ class TreeFit:
                 Ordered(self.columns, spans[self.columns].ravel(), entries),
             )
             size = grow_weighted(
-                table, target, self._tally(), scales, everyone, root, is_inside, self._tests(), tree
+                table,
+                target,
+                *self._tables(),
+                scales,
+                everyone,
+                root,
+                is_inside,
+                self._tests(),
+                tree,
             )
             room *= 4
         kept = np.empty(size, dtype=np.int64)
@@ -162,15 +171,27 @@ class TreeFit:
         entries = np.empty(sizes.sum() + 1, dtype=np.int64)
         next_copies = self.next_copies if self.repeats else self.next_copies[:0]
         list_entries(
-            self.table.sorted_rows, marks, columns, target.first_copies, next_copies, entries, spans
+            self.table.sorted_rows,
+            self.table.sorted_keys,
+            marks,
+            target.y,
+            columns,
+            target.first_copies,
+            next_copies,
+            entries,
+            spans,
         )
         return entries
 
-    def _tally(self) -> Tally:
-        totals, present, starts, cursors = np.zeros((4, self.target.n_classes), dtype=np.int64)
-        steps, sides, saved = np.empty((3, self.n_rows + 2))
-        y, whole = self.target.y, self.target.xlogx
-        return Tally(y, whole, totals, present, starts, cursors, steps, sides, saved)
+    def _tables(self) -> tuple[Tally, Sweep]:
+        target, n_blocks = self.target, self.n_rows // SMALL_BLOCK + 2
+        by_class = np.zeros((4, target.n_classes), dtype=np.int64)
+        terms, sides, saved = np.empty((3, self.n_rows + target.n_classes + 2))
+        cursors = np.empty(n_blocks * FEW_CLASSES, dtype=np.int64)
+        sweep = Sweep(
+            saved, np.empty_like(target.y), cursors, np.zeros(n_blocks), np.empty(n_blocks)
+        )
+        return Tally(target.y, target.xlogx, *by_class, terms, sides), sweep
 
     def _tests(self) -> FloatArray:
         return np.empty((len(self.columns) + 1, 5))

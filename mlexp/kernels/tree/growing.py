@@ -12,7 +12,8 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import bare_kernel, helper
 from mlexp.kernels.sorted_table import SortedTable
-from mlexp.kernels.tree.entries import hand_down
+from mlexp.kernels.tree.cut_search import Sweep, numeric_test
+from mlexp.kernels.tree.entries import ZEROS, hand_down
 from mlexp.kernels.tree.routing import (
     SLACK,
     Target,
@@ -27,9 +28,8 @@ from mlexp.kernels.tree.split_search import (
     Tally,
     choose,
     count_classes,
-    least_side,
+    least_rows,
     nominal_test,
-    numeric_test,
     record,
     tabulate,
 )
@@ -101,6 +101,7 @@ def _judge(
     target: Target,
     tally: Tally,
     n_present: int,
+    sweep: Sweep,
     levels: Levels,
     level: int,
     size: int,
@@ -108,9 +109,9 @@ def _judge(
 ) -> int:
     """List a node's tests and return their number. Drop the columns with too few values left."""
     whole, values, min_leaf = tally.xlogx, table.sorted_values, target.min_leaf
-    least, fewest = least_side(float(size), target.n_classes, min_leaf), min(min_leaf, MOST_LEAST)
+    least, fewest = least_rows(size, target.n_classes, min_leaf), min(min_leaf, MOST_LEAST)
     if len(levels.entries):
-        tabulate(tally, n_present, size, least)
+        tabulate(tally, n_present, size)
     counts, columns = levels.counts[level], levels.columns[level]
     before, n_tests, kept = 0.0, 0, 0
     for i in range(n_present):
@@ -131,15 +132,18 @@ def _judge(
             if is_nominal:
                 if smaller >= min_leaf:
                     test = saved / size, saved / split_info, 0.0, 0.0
-            elif smaller > least - SLACK and saved / size >= SLACK:
-                test = saved / size, saved / split_info, 0.0, values[table.marks[column, 2] - 1]
+            elif smaller >= least and saved / size >= SLACK:
+                test = saved / size, saved / split_info, float(ZEROS), float(ZEROS)
         else:
             span = levels.spans[level, column]
             smaller = span[2] - span[0]
             if smaller >= fewest and is_nominal:
-                test = nominal_test(tally, n_present, values, levels.entries, span, size, min_leaf)
+                test = nominal_test(tally, n_present, levels.entries, span, size, min_leaf)
             elif smaller >= fewest:
-                test = numeric_test(tally, n_present, values, levels.entries, span, size)
+                zero_key = np.int64(table.sorted_keys[table.marks[column, 1]])
+                test = numeric_test(
+                    tally, n_present, sweep, values, levels.entries, span, zero_key, size, least
+                )
         columns[np.uint64(kept)] = column
         kept += smaller >= fewest
         n_tests = record(tests, n_tests, column, test)
@@ -155,19 +159,24 @@ def _divide(
     at, low = tree[node], places[node]["first_row"]
     column, threshold, first = at["column"], at["threshold"], at["first_child"]
     rows, end, largest = work.order[low : low + int(at["weight"])], low, first
-    for child in range(first, first + at["n_children"]):
-        places[child]["first_row"] = 0
-    for i in range(len(rows)):
-        work.spare[i] = row = rows[i]
+    n_left = n_rest = 0
+    for i in range(len(rows)):  # the first branch is set apart at once: mostly there are two
+        row = rows[i]
         value = training_value(table.rows, table.occupied, target.sources[np.uint64(row)], column)
-        work.branches[i] = child = first + branch_of(value, threshold, target.slack)
-        places[np.uint64(child)]["first_row"] += 1
+        branch = branch_of(value, threshold, target.slack)
+        rows[np.uint64(n_left)] = work.spare[np.uint64(n_rest)] = row
+        work.branches[np.uint64(n_rest)] = branch
+        n_left, n_rest = n_left + (branch == 0), n_rest + (branch != 0)
     for child in range(first, first + at["n_children"]):
-        tree[child]["weight"] = size = places[child]["first_row"]
-        places[child]["first_row"] = end = end + size
-        largest = child if size > tree[largest]["weight"] else largest
-    for i in range(len(rows)):
-        place = places[np.uint64(work.branches[i])]
+        tree[child]["weight"] = n_left if child == first else 0
+    for i in range(n_rest):
+        tree[np.uint64(first + work.branches[i])]["weight"] += 1
+    for child in range(first, first + at["n_children"]):
+        end += int(tree[child]["weight"])
+        places[child]["first_row"] = low if child == first else end
+        largest = child if tree[child]["weight"] > tree[largest]["weight"] else largest
+    for i in range(n_rest):
+        place = places[np.uint64(first + work.branches[i])]
         place["first_row"] -= 1
         work.order[np.uint64(place["first_row"])] = work.spare[i]
     return largest
@@ -186,6 +195,7 @@ def grow(
     table: SortedTable,
     target: Target,
     tally: Tally,
+    sweep: Sweep,
     levels: Levels,
     work: Work,
     tree: Tree,
@@ -216,7 +226,7 @@ def grow(
                 _count_flags(table, target, rows, levels.counts[level], 1)
         tests, chosen = work.tests, -1
         if may_split:
-            n_tests = _judge(table, target, tally, n_present, levels, level, size, tests)
+            n_tests = _judge(table, target, tally, n_present, sweep, levels, level, size, tests)
             chosen = choose(tests, n_tests, target.averaged)
         if chosen < 0:
             node = place["next"]
@@ -225,7 +235,7 @@ def grow(
         column = int(tests[chosen, 4])
         n_children, threshold = table.levels[column], np.nan
         if n_children == 0:
-            below, above, n_children = tests[chosen, 2], tests[chosen, 3], 2
+            below, above, n_children = int(tests[chosen, 2]), int(tests[chosen, 3]), 2
             threshold = threshold_between(table, target, column, below, above)
         if n_nodes + n_children > len(tree):
             return NO_ROOM

@@ -77,13 +77,16 @@ def branch_of(value: float, threshold: float, slack: float) -> int:
 
 @helper
 def threshold_between(
-    table: SortedTable, target: Target, column: int, below: float, above: float
+    table: SortedTable, target: Target, column: int, row_below: int, row_above: int
 ) -> float:
     """The largest value among the target's rows that is not above the midpoint of a cut.
 
+    The cut lies between the values of two rows, where a negative row stands for 0.
     Weka 3.6 looks for it in row order, passing over a value within the slack of the best so far.
     That matters in data with six decimals, so it is done here too, among the values in doubt.
     """
+    below = value_at(table.rows, target.sources[row_below], column) if row_below >= 0 else 0.0
+    above = value_at(table.rows, target.sources[row_above], column) if row_above >= 0 else 0.0
     midpoint = below / 2 + above / 2
     midpoint = midpoint if midpoint < above else below  # no float lies between huge neighbours
     values, first, zeros_at = table.sorted_values, table.marks[column, 0], table.marks[column, 1]

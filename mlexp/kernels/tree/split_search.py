@@ -1,6 +1,6 @@
-"""A column's best test at a node whose rows all weigh 1, and the choice among the tests.
+"""The classes of a node whose rows all weigh 1, its nominal tests, and the choice among tests.
 
-A test is its gain, its gain ratio, and the two values around its cut. The gain is NaN if the column
+A test is its gain, its gain ratio, and the two rows around its cut. The gain is NaN if the column
 offers none. Sums of c log2 c over the classes are updated as each row changes sides, and the rows
 that hold 0 are never visited. So a search costs the stored values, whatever the number of classes.
 """
@@ -11,8 +11,7 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import helper, inlined
-from mlexp.kernels.sorted_table import LEAST_GAP
-from mlexp.kernels.tree.entries import row_of, value_of
+from mlexp.kernels.tree.entries import row_of
 from mlexp.kernels.tree.routing import SLACK
 
 Test = tuple[float, float, float, float]
@@ -31,15 +30,13 @@ class Tally(NamedTuple):
     present: IndexArray
     """It starts with the classes that have any."""
     starts: IndexArray
-    """Each class's place in `steps`."""
+    """Each class's place in `terms`."""
     cursors: IndexArray
     """Equal to `starts` between searches."""
-    steps: FloatArray
-    """How a class's c log2 c on both sides changes as its first, second, ... row crosses."""
+    terms: FloatArray
+    """What a cut changes in a class's c log2 c, by the number of its rows on one side."""
     sides: FloatArray
-    """The same sum over all rows, by the number on one side; infinite where no cut may lie."""
-    saved: FloatArray
-    """Working space: the information that each cut saves."""
+    """The same for all the rows. A cut saves the sum of the terms, less this."""
 
 
 @inlined
@@ -51,9 +48,20 @@ def least_side(known: float, n_classes: int, min_leaf: int) -> float:
     return float(MOST_LEAST) if least - MOST_LEAST > SLACK else least
 
 
+@inlined
+def least_rows(size: int, n_classes: int, min_leaf: int) -> int:
+    return int(least_side(float(size), n_classes, min_leaf) - SLACK) + 1
+
+
 @helper
 def count_classes(tally: Tally, rows: IndexArray, n_before: int) -> int:
-    """Count a node's classes in place of the last node's, and return how many it has."""
+    """Count a node's classes in place of the last node's, and return how many are listed."""
+    if len(tally.totals) == 2:
+        ones = 0
+        for i in range(len(rows)):
+            ones += tally.y[np.uint64(rows[i])]
+        tally.totals[0], tally.totals[1], tally.present[1] = len(rows) - ones, ones, 1
+        return 2
     for i in range(n_before):
         tally.totals[tally.present[i]] = 0
     n_present = 0
@@ -67,19 +75,22 @@ def count_classes(tally: Tally, rows: IndexArray, n_before: int) -> int:
 
 
 @helper
-def tabulate(tally: Tally, n_present: int, size: int, least: float) -> None:
-    whole, start = tally.xlogx, 0
+def tabulate(tally: Tally, n_present: int, size: int) -> None:
+    start = 0
     for i in range(n_present):
         kind = tally.present[i]
-        total = tally.totals[kind]
         tally.starts[kind] = tally.cursors[kind] = start
-        for k in range(total):
-            tally.steps[start + k] = _step(whole, k) - _step(whole, total - 1 - k)
-        start += total
-    for left in range(size + 1):
-        right = np.uint64(size - left)
-        is_allowed = (left > least - SLACK) & (size - left > least - SLACK)
-        tally.sides[left] = whole[left] + whole[right] - whole[size] if is_allowed else np.inf
+        _both_sides(tally.xlogx, tally.totals[kind], tally.terms, start)
+        start += tally.totals[kind] + 1
+    _both_sides(tally.xlogx, size, tally.sides, 0)
+
+
+@helper
+def _both_sides(whole: FloatArray, total: int, table: FloatArray, start: int) -> None:
+    left, all_on_one = 0, whole[total]
+    while left <= total:
+        both = whole[np.uint64(left)] + whole[np.uint64(total - left)]
+        table[np.uint64(start + left)], left = both - all_on_one, left + 1
 
 
 @inlined
@@ -88,113 +99,39 @@ def _step(whole: FloatArray, count: int) -> float:
 
 
 @inlined
-def _rewind(tally: Tally, n_present: int, entries: IndexArray, start: int, end: int) -> None:
+def rewind(tally: Tally, n_present: int, entries: IndexArray, start: int, end: int) -> None:
+    """Reset the cursors after a pass over some entries: class by class, if that is shorter."""
     for i in range(n_present if n_present <= end - start else end - start):
-        kind = tally.present[i] if n_present <= end - start else tally.y[row_of(entries, start + i)]
+        kind = tally.present[i] if n_present <= end - start else tally.y[row_of(entries[start + i])]
         tally.cursors[np.uint64(kind)] = tally.starts[np.uint64(kind)]
-
-
-@inlined
-def _sweep(
-    tally: Tally, values: FloatArray, entries: IndexArray, at: int, count: int, slot: int, step: int
-) -> tuple[int, float]:
-    """Fill in `saved` from one end of a column to its zeros: the number of cuts, and the best."""
-    terms, top, n_cuts, previous = 0.0, 0.0, 0, 0.0
-    for moved in range(count + 1):
-        value = value_of(values, entries, at) if moved < count else 0.0
-        is_apart = previous + LEAST_GAP < value if step > 0 else value + LEAST_GAP < previous
-        cost = tally.sides[moved]
-        is_cut = is_apart & (cost < np.inf)
-        tally.saved[np.uint64(slot)] = saved = (terms - cost) if is_cut else 0.0
-        n_cuts, top = n_cuts + is_cut, saved if saved > top else top
-        if moved < count:
-            kind = np.uint64(tally.y[row_of(entries, at)])
-            cursor = tally.cursors[kind]
-            tally.cursors[kind] = cursor + 1
-            terms += tally.steps[np.uint64(cursor)]
-        previous, at, slot = value, at + step, slot + step
-    return n_cuts, top
-
-
-@inlined
-def slot_value(values: FloatArray, entries: IndexArray, span: IndexArray, slot: int) -> float:
-    """A column's slots are its negative values, its zeros as one, and its positive values."""
-    at = span[0] + slot
-    return 0.0 if at == span[1] else value_of(values, entries, at - (at > span[1]))
-
-
-@helper
-def numeric_test(
-    tally: Tally,
-    n_present: int,
-    values: FloatArray,
-    entries: IndexArray,
-    span: IndexArray,
-    size: int,
-) -> Test:
-    start, end = span[0], span[2]
-    zeros = size - (end - start)
-    if zeros == 0:  # one sweep will do, here and in every node below
-        span[1] = end
-    middle = span[1]
-    n_cuts, top = _sweep(tally, values, entries, start, middle - start, 0, 1)
-    _rewind(tally, n_present, entries, start, middle)
-    if middle < end:
-        more, other = _sweep(tally, values, entries, end - 1, end - middle, end - start + 1, -1)
-        _rewind(tally, n_present, entries, middle, end)
-        n_cuts, top = n_cuts + more, other if other > top else top
-    if top * n_cuts <= tally.xlogx[n_cuts]:
-        return NO_TEST
-    # A later cut wins only by more than the slack. Where that is tiny, cuts far below the top
-    # cannot bear on the winner, and passing over them saves mispredicted branches.
-    slack, best = SLACK * size, 0
-    bar = top - 0.25 if size < 4096 and top > 0.5 else slack
-    for slot in range(end - start + 1):
-        if tally.saved[slot] > bar:
-            best, bar = slot, tally.saved[slot] + slack
-    saved = tally.saved[best] - tally.xlogx[n_cuts] / n_cuts
-    if best == 0 or saved / size < SLACK:
-        return NO_TEST
-    left = best if best <= middle - start else best - 1 + zeros
-    below, above = (
-        slot_value(values, entries, span, best - 1),
-        slot_value(values, entries, span, best),
-    )
-    return saved / size, saved / -tally.sides[left], below, above
 
 
 @helper
 def nominal_test(
-    tally: Tally,
-    n_present: int,
-    values: FloatArray,
-    entries: IndexArray,
-    span: IndexArray,
-    size: int,
-    min_leaf: int,
+    tally: Tally, n_present: int, entries: IndexArray, span: IndexArray, size: int, min_leaf: int
 ) -> Test:
     """A branch for each value."""
     whole, start, end = tally.xlogx, span[1], span[2]
     terms, zeros = 0.0, size - (end - start)
     split_info, large = whole[size] - whole[zeros], int(zeros >= min_leaf)
     for at in range(start, end):  # the stored values leave the branch of the zeros
-        kind = np.uint64(tally.y[row_of(entries, at)])
+        kind = np.uint64(tally.y[row_of(entries[np.uint64(at)])])
         gone = tally.cursors[kind] - tally.starts[kind]
         terms -= _step(whole, tally.totals[kind] - 1 - gone)
         tally.cursors[kind] += 1
     at = start
     while start < end:
-        while at < end and value_of(values, entries, at) == value_of(values, entries, start):
-            kind = np.uint64(tally.y[row_of(entries, at)])
+        while at < end and entries[np.uint64(at)] >> 32 == entries[np.uint64(start)] >> 32:
+            kind = np.uint64(tally.y[row_of(entries[np.uint64(at)])])
             tally.cursors[kind] = tally.starts[kind]
             at += 1
         for each in range(start, at):
-            kind = np.uint64(tally.y[row_of(entries, each)])
+            kind = np.uint64(tally.y[row_of(entries[np.uint64(each)])])
             terms += _step(whole, tally.cursors[kind] - tally.starts[kind])
             tally.cursors[kind] += 1
         split_info, large = split_info - whole[at - start], large + (at - start >= min_leaf)
         start = at
-    _rewind(tally, n_present, entries, span[1], end)
+    rewind(tally, n_present, entries, span[1], end)
     if large < 2:
         return NO_TEST
     saved = terms + split_info if terms + split_info >= SLACK else 0.0

@@ -7,7 +7,8 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import helper, kernel
 from mlexp.kernels.sorted_table import SortedTable
-from mlexp.kernels.tree.entries import ROW_BITS
+from mlexp.kernels.tree.cut_search import Sweep, numeric_test
+from mlexp.kernels.tree.entries import row_of
 from mlexp.kernels.tree.growing import NO_ROOM
 from mlexp.kernels.tree.routing import SLACK, Target, Tree, threshold_between
 from mlexp.kernels.tree.samples import Sample, descend, weigh
@@ -16,9 +17,8 @@ from mlexp.kernels.tree.split_search import (
     Tally,
     choose,
     count_classes,
-    least_side,
+    least_rows,
     nominal_test,
-    numeric_test,
     record,
     tabulate,
 )
@@ -51,7 +51,7 @@ def _narrow(parent: Ordered, rows: IndexArray, is_inside: BoolArray, fewest: int
             spans[4 * kept + part] = end
             for at in range(parent.spans[4 * j + part], parent.spans[4 * j + part + 1]):
                 entries[np.uint64(end)] = entry = parent.entries[np.uint64(at)]
-                end += is_inside[entry & ROW_BITS]
+                end += is_inside[row_of(entry)]
         spans[4 * kept + 3], columns[kept] = end, parent.columns[j]
         if spans[4 * kept + 2] - spans[4 * kept] >= fewest:
             kept += 1
@@ -67,6 +67,7 @@ def grow_weighted(
     table: SortedTable,
     target: Target,
     tally: Tally,
+    sweep: Sweep,
     scales: Scales,
     everyone: Sample,
     root: Ordered,
@@ -88,20 +89,33 @@ def grow_weighted(
             ordered = _narrow(ordered, sample.rows, is_inside, min(min_leaf, MOST_LEAST))
         if weight == size:
             n_present = count_classes(tally, sample.rows, n_present)
-            tabulate(tally, n_present, size, least_side(weight, n_classes, min_leaf))
+            tabulate(tally, n_present, size)
+        least = least_rows(size, n_classes, min_leaf)
         terms, entries, n_tests = load(scales, sample), ordered.entries, 0
         for j in range(len(ordered.columns)):
             column, span = ordered.columns[j], ordered.spans[4 * j : 4 * j + 4]
+            zero_key = np.int64(table.sorted_keys[table.marks[column, 1]])
             is_whole = weight == size and span[2] == span[3]
             if table.levels[column] and is_whole:
-                test = nominal_test(tally, n_present, values, entries, span, size, min_leaf)
+                test = nominal_test(tally, n_present, entries, span, size, min_leaf)
             elif is_whole:
-                test = numeric_test(tally, n_present, values, entries, span, size)
+                test = numeric_test(
+                    tally, n_present, sweep, values, entries, span, zero_key, size, least
+                )
             elif table.levels[column]:
-                test = weighted_nominal_test(scales, values, entries, span, weight, terms, min_leaf)
+                test = weighted_nominal_test(scales, entries, span, weight, terms, min_leaf)
             else:
                 test = weighted_numeric_test(
-                    scales, values, entries, span, size, weight, terms, n_classes, min_leaf
+                    scales,
+                    values,
+                    entries,
+                    span,
+                    zero_key,
+                    size,
+                    weight,
+                    terms,
+                    n_classes,
+                    min_leaf,
                 )
             n_tests = record(tests, n_tests, np.uint64(column), test)
         chosen = choose(tests, n_tests, target.averaged)
@@ -111,7 +125,7 @@ def grow_weighted(
         column = int(tests[chosen, 4])
         n_children, threshold = table.levels[column], np.nan
         if n_children == 0:
-            below, above, n_children = tests[chosen, 2], tests[chosen, 3], 2
+            below, above, n_children = int(tests[chosen, 2]), int(tests[chosen, 3]), 2
             threshold = threshold_between(table, target, column, below, above)
         if n_nodes + n_children > len(tree):
             return NO_ROOM

@@ -1,4 +1,4 @@
-"""The tests of `split_search`, for rows of any weight and columns with missing values."""
+"""A column's best test, for rows of any weight and columns with missing values."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,10 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.kernels.jit import helper, inlined
-from mlexp.kernels.sorted_table import LEAST_GAP
-from mlexp.kernels.tree.entries import row_of, value_of
+from mlexp.kernels.tree.entries import is_cut, row_of, slot_row
 from mlexp.kernels.tree.routing import SLACK
 from mlexp.kernels.tree.samples import Sample
-from mlexp.kernels.tree.split_search import NO_TEST, Test, least_side, slot_value
+from mlexp.kernels.tree.split_search import NO_TEST, Test, least_side
 
 
 class Scales(NamedTuple):
@@ -65,14 +64,14 @@ def load(scales: Scales, sample: Sample) -> float:
 @inlined
 def _restore(scales: Scales, entries: IndexArray, start: int, end: int) -> None:
     for at in range(start, end):
-        kind = np.uint64(scales.y[row_of(entries, at)])
+        kind = np.uint64(scales.y[row_of(entries[np.uint64(at)])])
         scales.rest[kind], scales.side[kind] = scales.totals[kind], 0.0
 
 
 @inlined
 def _clear_side(scales: Scales, entries: IndexArray, start: int, end: int) -> None:
     for at in range(start, end):
-        scales.side[np.uint64(scales.y[row_of(entries, at)])] = 0.0
+        scales.side[np.uint64(scales.y[row_of(entries[np.uint64(at)])])] = 0.0
 
 
 @inlined
@@ -81,7 +80,7 @@ def _drop_missing(
 ) -> tuple[float, float]:
     """Take the missing values out of `rest`, and return the weight and the terms that are left."""
     for at in range(span[2], span[3]):
-        row = row_of(entries, at)
+        row = row_of(entries[np.uint64(at)])
         weight -= scales.row_weights[row]
         terms += _add(scales.rest, scales.y[row], -scales.row_weights[row], scales.xlogx)
     return weight, terms
@@ -90,7 +89,6 @@ def _drop_missing(
 @helper
 def weighted_nominal_test(
     scales: Scales,
-    values: FloatArray,
     entries: IndexArray,
     span: IndexArray,
     weight: float,
@@ -102,8 +100,8 @@ def weighted_nominal_test(
     before, zeros, branch_terms, large = _xlogx(known, whole) - terms, known, 0.0, 0
     while at < span[2]:
         first, branch = at, 0.0
-        while at < span[2] and value_of(values, entries, at) == value_of(values, entries, first):
-            row = row_of(entries, at)
+        while at < span[2] and entries[at] >> 32 == entries[first] >> 32:
+            row = row_of(entries[np.uint64(at)])
             kind, share = scales.y[row], scales.row_weights[row]
             terms += _add(scales.side, kind, share, whole) + _add(scales.rest, kind, -share, whole)
             branch += share
@@ -129,7 +127,7 @@ def _sweep(
     whole, moved = scales.xlogx, 0.0
     for i in range(span[part + 1] - span[part]):
         at = span[2] - 1 - i if part else span[0] + i
-        row = row_of(entries, at)
+        row = row_of(entries[np.uint64(at)])
         kind, share = scales.y[row], scales.row_weights[row]
         others = scales.rest[np.uint64(kind)] - scales.side[np.uint64(kind)]
         terms += _xlogx(others - share, whole) - _xlogx(others, whole)
@@ -146,6 +144,7 @@ def weighted_numeric_test(
     values: FloatArray,
     entries: IndexArray,
     span: IndexArray,
+    zero_key: int,
     size: int,
     weight: float,
     terms: float,
@@ -163,23 +162,19 @@ def weighted_numeric_test(
     if 2 * least - (size - (span[3] - span[2])) > SLACK:
         return NO_TEST
     best = before = _xlogx(known, whole) - terms
-    best_left, n_cuts, below, above = 0.0, 0, 0.0, 0.0
-    previous = slot_value(values, entries, span, 0)
-    for slot in range(1, span[2] - span[0] + has_zeros):
-        left, value = scales.cuts[slot, 0], slot_value(values, entries, span, slot)
-        if left > least - SLACK and known - left > least - SLACK and previous + LEAST_GAP < value:
+    best_left, best_slot, n_cuts, previous = 0.0, 0, 0, 0
+    for slot in range(span[2] - span[0] + has_zeros):
+        left, at = scales.cuts[slot, 0] if slot else 0.0, span[0] + slot
+        key = zero_key if at == span[1] else entries[np.uint64(at - (at > span[1]))] >> 32
+        if left > least - SLACK and known - left > least - SLACK and is_cut(values, previous, key):
             n_cuts += 1
             after = _xlogx(left, whole) + _xlogx(known - left, whole) - scales.cuts[slot, 1]
             if after < best - SLACK * weight:
-                best, best_left, below, above = after, left, previous, value
-        previous = value
+                best, best_left, best_slot = after, left, slot
+        previous = key
     gain = (before - best - np.log2(float(n_cuts))) / weight if n_cuts else 0.0
     if gain < SLACK:
         return NO_TEST
     branch_terms = _xlogx(best_left, whole) + _xlogx(known - best_left, whole)
-    return (
-        gain,
-        _ratio(gain, weight, branch_terms + _xlogx(weight - known, whole), whole),
-        below,
-        above,
-    )
+    ratio = _ratio(gain, weight, branch_terms + _xlogx(weight - known, whole), whole)
+    return gain, ratio, slot_row(entries, span, best_slot - 1), slot_row(entries, span, best_slot)
