@@ -7,7 +7,7 @@ from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.families.binary_relevance import Relevance
 from mlexp.methods.families.training import Training
-from mlexp.methods.parameters import SHARE, Either, Nothing, Number, param, share_of
+from mlexp.methods.parameters import SHARE, Either, Flag, Nothing, Number, param, share_of
 from mlexp.methods.ties import TIE, best_first
 
 
@@ -28,9 +28,14 @@ class FBR(Relevance):
         Either(Number(least=0), Nothing()),
         "if set, keep all with at least this gain in bits, and ignore keep",
     )
+    drop_zero_gain: bool = param(
+        False, Flag(), "never keep a feature of no gain, even to fill the share", omit_default=True
+    )
 
     def _features(self, training: Training, label: int) -> IndexArray:
-        return self._kept(training.feature_gains(label))
+        gains = training.feature_gains(label)
+        kept = self._kept(gains)
+        return kept[gains[kept] > TIE] if self._value("drop_zero_gain") else kept
 
     def _kept(self, gains: FloatArray) -> IndexArray:
         if self.min_gain is not None:

@@ -144,7 +144,7 @@ def test_a_label_with_no_feature_left_scores_its_share(base):
 
 
 @pytest.mark.parametrize("measure", ["precision", "accuracy"])
-@pytest.mark.parametrize("stack_on", ["truth", "predictions"])
+@pytest.mark.parametrize("stack_on", ["truth", "predictions", "fitted"])
 def test_flbr_takes_its_five_steps(gains, measure, stack_on):
     features = [top(gains[j], 0.4) for j in LABELS]
 
@@ -165,6 +165,8 @@ def test_flbr_takes_its_five_steps(gains, measure, stack_on):
     inputs = Y.copy()
     for fold in np.array_split(rows, 3) if stack_on == "predictions" else []:
         inputs[fold] = decisions(np.setdiff1d(rows, fold), fold)
+    if stack_on == "fitted":
+        inputs = decisions(rows, np.arange(200))
     guessed = each_label(lambda j: one_label(j, features[j])) >= 0.5
     expected = each_label(lambda j: one_label(j, features[j], partners[j], guessed, inputs=inputs))
 
@@ -173,6 +175,42 @@ def test_flbr_takes_its_five_steps(gains, measure, stack_on):
     assert 0 < len(error_prone) < len(LABELS)
     assert list(model.error_prone_) == error_prone
     assert [list(row) for row in model.partners_] == partners
+
+
+def test_fbr_can_drop_the_features_of_no_gain(gains):
+    kept = FBR(keep=0.9, drop_zero_gain=True).fit(X, Y, LEVELS).features_
+    expected = [[f for f in top(row, 0.9) if row[f] > 1e-9] for row in gains]
+    assert [list(row) for row in kept] == expected
+    assert min(map(len, expected)) < 9
+
+
+def test_flbr_can_check_the_labels_on_all_features():
+    rows = np.random.default_rng(3).permutation(200)
+    said = each_label(lambda j: one_label(j, rows=np.sort(rows[:133]), test=X[rows[133:]])) >= 0.5
+    expected = np.flatnonzero((said & Y[rows[133:]]).sum(0) / said.sum(0) < 0.76).tolist()
+    on_all, on_kept = (
+        FLBR(keep=0.1, threshold=0.76, check_on=which, random_state=3).fit(X, Y, LEVELS)
+        for which in ("all", "kept")
+    )
+    assert on_all.error_prone_.tolist() == expected != on_kept.error_prone_.tolist()
+
+
+def test_conditional_partners_each_add_most_to_those_before():
+    labels = np.column_stack([Y, Y[:, 0]])  # a twin adds nothing, and leaves nothing to add
+
+    def joint(columns):
+        return labels[:, columns] @ 2 ** np.arange(len(columns))
+
+    model = FLBR(keep=0.4, threshold=0, partners="conditional").fit(X, labels, LEVELS)
+    assert not len(model.error_prone_)
+    for j, y in enumerate(labels.T):
+        picked = []
+        for _ in range(3):
+            adds = {i: bits(y, joint([*picked, i])) - bits(y, joint(picked)) for i in range(8)}
+            best = max(set(adds) - {j}, key=lambda i: (round(adds[i], 10), -i))
+            picked += [best] * int(adds[best] > 1e-10)
+        assert model.partners_[j].tolist() == sorted(picked)
+    assert model.partners_[0].tolist() == [7]
 
 
 def test_a_label_that_is_never_predicted_is_error_prone():
