@@ -8,6 +8,7 @@ from mlexp.executors.worker_main import ONE_THREAD
 
 NAMES = (
     "trees",
+    "label_sets",
     "neighbours",
     "counting",
     "dec",

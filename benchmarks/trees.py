@@ -6,7 +6,8 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +38,25 @@ def run_mlexp(method: str, names: Sequence[str]) -> Usage:
     return usage._replace(result=np.atleast_1d(summary["average_precision"]))
 
 
-def run_weka(method: str, name: str, classes: str) -> Usage:
+@contextmanager
+def weka_classes() -> Iterator[str]:
+    """The folder of the compiled baselines; an empty name if Weka or Java is missing."""
+    if not WEKA.exists() or not shutil.which("javac"):
+        print("Weka is skipped: `apt-get install weka default-jdk-headless`, or set WEKA_JAR.\n")
+        yield ""
+        return
+    with tempfile.TemporaryDirectory() as classes:
+        sources = Path(__file__).parent.glob("*.java")
+        subprocess.run(["javac", "-cp", WEKA, "-d", classes, *sources], check=True)
+        yield classes
+
+
+def run_weka(method: str, name: str, classes: str, **properties: Any) -> Usage:
     folder = Path(os.environ.get("MLEXP_DATA", "data"), name)
     files = sorted(folder.glob("*.arff"), key=lambda path: "test" in path.name)
     path = f"{WEKA}{os.pathsep}{classes}"
-    return command(
-        ["java", "-cp", path, "WekaBaseline", method, "cv", folder / f"{name}.xml", *files]
-    )
+    java = ["java", "-cp", path, *(f"-D{key}={value}" for key, value in properties.items())]
+    return command([*java, "WekaBaseline", method, "cv", folder / f"{name}.xml", *files])
 
 
 def weka_precision(name: str, printed: str) -> Callable[[], float]:
@@ -161,14 +174,9 @@ def beside_scikit_learn() -> None:
 
 
 def main() -> None:
-    if WEKA.exists() and shutil.which("javac"):
-        with tempfile.TemporaryDirectory() as classes:
-            source = Path(__file__).with_name("WekaBaseline.java")
-            subprocess.run(["javac", "-cp", WEKA, "-d", classes, source], check=True)
-            for method in SAME_PRECISION:
-                beside_weka(method, classes)
-    else:
-        print("Weka is skipped: `apt-get install weka default-jdk-headless`, or set WEKA_JAR.\n")
+    with weka_classes() as classes:
+        for method in SAME_PRECISION if classes else ():
+            beside_weka(method, classes)
     beside_scikit_learn()
 
 

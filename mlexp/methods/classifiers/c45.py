@@ -76,7 +76,7 @@ class SharedSort:
     def prepare(self, training: Training) -> tuple[SortedTable, IndexArray]:
         """The sorted table, and the place of each training row in it."""
         whole = training.whole or training
-        if whole.has_blurred_features:
+        if whole.table.has_blurred:
             note(
                 "c45 cuts only between values more than 1e-5 apart, as Weka does, and some "
                 "features' values are nearly all closer than that, so it can hardly use them. "

@@ -14,6 +14,7 @@ from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.br import BR
+from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.facts import DataShape
 from mlexp.methods.families.base_learner import as_classifier, as_in_mulan
 from mlexp.methods.families.label_models import LabelModels
@@ -140,6 +141,8 @@ class HOMER(Classifier):
             columns = dict.fromkeys(range(meta.shape[1]), np.arange(training.n_features))
             return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta), columns)
         model: Classifier = clone(base)
+        if isinstance(model, ForeignClassifier):
+            model.jointly = True  # as a step, it would see all labels at once
         return model._fit_with(training.X, meta, training.levels, training.facts)
 
     def _predict(self, X: Matrix) -> Prediction:

@@ -1,6 +1,6 @@
 """The label-set family: each distinct set of some labels is a class of one base model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,7 +118,7 @@ class Powerset(Classifier):
         self,
         training: Training,
         learner: BaseLearner,
-        targets: Any,
+        targets: Iterable[LabelArray],
         rng: np.random.Generator,
     ) -> list[SetModel]:
         """A model for each target, which is a 0/1 matrix of the training rows by some labels."""

@@ -14,7 +14,7 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
 from mlexp.kernels.rows import Rows, as_rows, to_sparse
-from mlexp.kernels.sorted_table import SortedTable, blurred_columns, sort_table
+from mlexp.kernels.sorted_table import SortedTable, sort_table
 from mlexp.methods.facts import NO_FACTS, Facts
 from mlexp.methods.inputs import take_columns
 
@@ -49,10 +49,6 @@ class Training:
     def table(self) -> SortedTable:
         return sort_table(self.matrix, self.levels)
 
-    @cached_property
-    def has_blurred_features(self) -> bool:
-        return bool(blurred_columns(self.table).any())
-
     def subset(self, rows: IndexArray) -> "Training":
         """Some of the rows, which may repeat, without the labels' columns. It shares the sort."""
         part = Training(
@@ -76,13 +72,11 @@ class Training:
 
     def feature_gains(self, label: int) -> FloatArray:
         """Each feature's information gain about a label."""
-        return information_gains(self.table, self.Y[:, label].copy(), 0, self.n_features)
+        return information_gains(self.table, self.Y[:, label], 0, self.n_features)
 
     def label_gains(self, label: int) -> FloatArray:
         """The mutual information of each label's column with a label."""
-        return information_gains(
-            self.table, self.Y[:, label].copy(), self.n_features, len(self.levels)
-        )
+        return information_gains(self.table, self.Y[:, label], self.n_features, len(self.levels))
 
 
 class Queries:
