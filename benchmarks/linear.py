@@ -32,6 +32,7 @@ OCTAVE = {
     ("mdfs", "arts"): 16,
     ("rfs", "arts"): 40,
     ("mcls", "arts"): 11,
+    ("mcls", "emotions"): None,
     ("mlmlfs", "arts"): 30,
     ("mifs", "yeast"): None,
 }
@@ -39,6 +40,8 @@ OCTAVE = {
 ON_UNIT_ROWS = ("llsf", "llsf_dl", "lsml", "clml")
 SLOW = ("glocal", "mcls", "mdfs", "mifs")
 """Their literal versions are timed once."""
+TOO_SLOW = ("mcls", "arts")
+"""The literal version would solve 26 dense quadratic programs of 2,000 unknowns."""
 PENALTIES = [10.0**power for power in range(-3, 4)]
 SWEEPS = [
     ("kelm", "yeast", {"C": PENALTIES}),
@@ -106,18 +109,20 @@ def main() -> None:
     for (name, dataset), octave in OCTAVE.items():
         if name in chosen:
             fast = call(ours, name, dataset)
-            slow = call(literal, name, dataset, repeats=1 if name in SLOW else 2)
-            alike = agreement(fast.result, slow.result)
-            require(alike > 0.95, f"{name} and its literal version agree on {dataset}: {alike}")
             against = (float(octave), octave / fast.cpu) if octave else ("", "")
-            times = fast.cpu, slow.cpu, slow.cpu / fast.cpu
-            rows.append((f"`{name}`", dataset, *times, *against, f"{alike:.6f}"))
+            beside: tuple[Any, ...] = ("", "", "")
+            if (name, dataset) != TOO_SLOW:
+                slow = call(literal, name, dataset, repeats=1 if name in SLOW else 2)
+                alike = agreement(fast.result, slow.result)
+                require(alike > 0.95, f"{name} and its literal version agree on {dataset}: {alike}")
+                beside = slow.cpu, slow.cpu / fast.cpu, f"{alike:.6f}"
+            rows.append((f"`{name}`", dataset, fast.cpu, *beside, *against))
     show(
         "Fitting and scoring at the defaults, on the given splits. Agreement is the correlation of "
         "mlexp's scores with the literal version's:",
         (
-            *("Method", "Data", "mlexp, s", "Literal, s", "Times faster"),
-            *("Octave, s", "Times faster", "Agreement"),
+            *("Method", "Data", "mlexp, s", "Literal, s", "Times faster", "Agreement"),
+            *("Octave, s", "Times faster"),
         ),
         rows,
     )

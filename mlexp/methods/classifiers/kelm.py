@@ -68,7 +68,7 @@ class KELM(Classifier):
         return cls.name, params.get("width")
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self.check_data({}, DataShape(*X.shape, Y.shape[1]))
+        self.check_data({}, DataShape(X.shape[0], X.shape[1], Y.shape[1]))
         self._design, self._width = design_of(X, levels), self._value("width")
         rows = self._design(X)
         self._distances = once("distances", [rows], lambda: Distances(rows))
@@ -101,7 +101,13 @@ class KELM(Classifier):
         parts: Iterable[FloatArray] = map(self._kernel, self._distances.of(rows))
         if rows.shape[0] * len(self._weights) <= SHARED_CELLS:
             parts = once(("test kernel", self._width), [self._distances, rows], lambda: [*parts])
-        return np.vstack([part @ self._weights for part in parts])
+        scores = np.vstack([part @ self._weights for part in parts])
+        if not scores.any(axis=1).all():
+            note(
+                "kelm: some rows are too far from all training rows to be scored, and their "
+                "score of 0 predicts every label. Raise the width, or put unit_rows first."
+            )
+        return scores
 
     def _kernel(self, distances: FloatArray) -> FloatArray:
         distances *= -1 / self._width

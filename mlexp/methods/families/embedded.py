@@ -32,7 +32,7 @@ class Embedded(Selector):
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         design = design_of(X, levels)
         rows = design(X)
-        self.check_data(self.get_params(), DataShape(*rows.shape, Y.shape[1]))
+        self.check_data(self.get_params(), DataShape(rows.shape[0], rows.shape[1], Y.shape[1]))
         self.objective_: list[float] = []
         W = self._solve(rows, Y.astype(np.float64))
         self.scores_ = np.hypot.reduceat(

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.errors import DataError
+from mlexp.errors import DataError, note
 from mlexp.methods.base import Grade
 from mlexp.methods.facts import DataShape
 from mlexp.methods.families.embedded import EPS
@@ -72,7 +72,7 @@ class MCLS(Selector):
             )
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
-        self.check_data({}, DataShape(*X.shape, Y.shape[1]))
+        self.check_data({}, DataShape(X.shape[0], X.shape[1], Y.shape[1]))
         design, k = design_of(X, levels), self._value("k")
         rows = design(X)
         candidates = nearest(rows, k + 1)
@@ -82,6 +82,11 @@ class MCLS(Selector):
         scores = _smoothness(unit_rows(rows), sparse.csr_matrix(S)) * _contrast(rows, neighbours)
         self.scores_ = np.fmax.reduceat(scores, np.searchsorted(design.origin, range(X.shape[1])))
         relative = divide_or_zero(self.scores_, np.fmax.reduce(np.abs(self.scores_), initial=0))
+        if not np.nan_to_num(relative).any():
+            note(
+                "mcls: no rows are near in both features and labels, so all features tie, and the "
+                "first are kept. Raise k, or put minmax first."
+            )
         return best_first(np.where(np.isnan(self.scores_), -2, relative))
 
 

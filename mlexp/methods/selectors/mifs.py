@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
@@ -77,7 +78,7 @@ class MIFS(Embedded):
         W = ridge.solve(V, np.full(X.shape[1], gamma))
         for _ in range(self._value("max_iter")):
             V = _latent_labels(L, alpha * B @ B.T, X @ W + alpha * Y @ B.T)
-            B = np.linalg.lstsq(V, Y, rcond=LEAST_SINGULAR_VALUE)[0]
+            B = linalg.lstsq(V, Y, cond=LEAST_SINGULAR_VALUE)[0]
             W = ridge.solve(V, gamma * reweighting(W))
             errors = ssq(X @ W - V) + alpha * ssq(Y - V @ B)
             self.objective_.append(float(errors + dot(V, L @ V) + gamma * lengths(W).sum()))

@@ -235,3 +235,8 @@ def test_more_directions_than_labels_are_capped():
     with pytest.warns(MlexpWarning, match="capped at 6"):
         found = scores_of("plst", {"n_components": 9}, X, Y, TEST)
     assert_allclose(found, literal.plst(X, Y, TEST, n_components=6), atol=1e-9)
+
+
+def test_kelm_says_when_a_row_is_too_far_to_score():
+    with pytest.warns(MlexpWarning, match="too far"):
+        KELM().fit(X, Y).predict(TEST + 100)

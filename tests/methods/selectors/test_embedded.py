@@ -134,3 +134,8 @@ def test_data_that_is_both_tall_and_wide_is_refused(kind):
 def test_mcls_refuses_too_many_rows():
     with pytest.raises(MlexpError, match=r"at most 15,000.*mdfs"):
         MCLS().fit(np.ones((15_001, 1)), np.ones(15_001))
+
+
+def test_mcls_says_when_all_features_tie():
+    with pytest.warns(MlexpWarning, match="all features tie"):
+        MCLS().fit(SHAPES["tall"][0], np.zeros(50))
