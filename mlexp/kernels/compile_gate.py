@@ -13,7 +13,7 @@ class _Stop(BaseException):
     """Leaves a call, through any handler of ordinary errors."""
 
 
-class _Gate(event.Listener):  # type: ignore[misc]
+class _Gate(event.Listener):
     """numba sends these events only for a function that is not in its cache."""
 
     def __init__(self, may_compile: Callable[[Any], bool]) -> None:

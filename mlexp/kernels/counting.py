@@ -6,7 +6,7 @@ Only the rows where the variable is not 0 are read: the counts of the others fol
 from typing import NamedTuple
 
 from mlexp.core.arrays import IndexArray
-from mlexp.kernels.jit import kernel
+from mlexp.kernels.jit import bare_kernel
 
 
 class Lists(NamedTuple):
@@ -16,7 +16,7 @@ class Lists(NamedTuple):
     items: IndexArray
 
 
-@kernel
+@bare_kernel
 def add_conditional_entropy(
     groups: Lists,
     row_values: Lists,

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -76,6 +77,7 @@ def _help(tasks: Sequence[Task], board: Path) -> NoReturn:
 
     try:
         gc.disable()
+        warnings.simplefilter("ignore")  # plain Python warns of what compiled code passes over
         for position, task in enumerate(tasks):
             while (kernel := stopped_at(task, claim)) and kernel not in interpreted:
                 interpret(kernel)

@@ -57,6 +57,11 @@ class MLNBGA(Classifier):
     patience: int = param(50, Whole(), "stop after this many generations with no gain")
     random_state: int | None = seed_param()
 
+    @property
+    def objective_(self) -> FloatArray:
+        """`losses_`, by the name that every iterative method has."""
+        return self.losses_
+
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
         smoothing, n_folds = self._value("smoothing"), self._value("folds")

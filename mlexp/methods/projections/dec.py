@@ -85,6 +85,11 @@ class DEC(Projection):
     def work_group(cls, params: Mapping[str, Any]) -> Hashable:
         return "principal axes"
 
+    @property
+    def objective_(self) -> FloatArray:
+        """`objectives_`, by the name that every iterative method has."""
+        return self.objectives_
+
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         data = self._centre(X, levels)
         self.labels_: IndexArray = np.zeros(data.n_rows, dtype=np.int64)
