@@ -30,6 +30,8 @@ class Metric:
     """The function of a user's metric, with its arguments."""
     takes_known: bool = False
     """Whether that function has a parameter for the mask of known labels."""
+    needs: str = ""
+    """What it is undefined without, if that is a matter of the method and not of the labels."""
 
     @property
     def uses_scores(self) -> bool:

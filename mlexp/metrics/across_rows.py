@@ -48,6 +48,7 @@ def mean_average_precision(case: Evaluation, convention: str) -> float:
     of="scores",
     follows={"zhang": "mulan"},
     is_share=False,
+    needs="scores within 0 to 1",
 )
 def log_loss(case: Evaluation, convention: str) -> float:
     truth, scores = case.cells()

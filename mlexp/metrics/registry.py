@@ -31,6 +31,7 @@ def metric(
     version: int = 1,
     is_share: bool = True,
     routine: bool = False,
+    needs: str = "",
 ) -> Callable[[Function], Function]:
     """Register a formula. One whose name ends in `_at_K` also takes `k`.
 
@@ -42,7 +43,9 @@ def metric(
 
     def register(formula: Function) -> Function:
         table = _AT_K if name.endswith("_at_K") else METRICS
-        table[name] = Metric(name, title, higher_is_better, of, version, follows, is_share)
+        table[name] = Metric(
+            name, title, higher_is_better, of, version, follows, is_share, needs=needs
+        )
         _FORMULAS[name] = formula
         if routine:
             _ROUTINE.append(name)

@@ -162,9 +162,12 @@ class _Tabulator:
     def _note_undefined(self, grid: Grid, outer: Block) -> None:
         undefined = (np.isnan(outer.figures) & outer.measured).any(axis=(0, 1))
         for m in np.flatnonzero(undefined):
+            metric = self._experiment.definitions[self._experiment.metrics[m]]
             note(
-                f"{grid.dataset}: {self._experiment.metrics[m]} is undefined on the test rows of "
-                "a split, so it has no mean. folds.csv has the other splits."
+                f"{grid.heading} has no {metric.name}, which needs {metric.needs}."
+                if metric.needs
+                else f"{grid.dataset}: {metric.name} is undefined on the test rows of a split, so "
+                "it has no mean. folds.csv has the other splits."
             )
 
 

@@ -231,3 +231,8 @@ def test_the_numbers_do_not_depend_on_the_workers_or_on_inline_fitting(lab, monk
     monkeypatch.setattr("mlexp.runner.dispatch.can_fork", lambda: False)
     monkeypatch.delattr("mlexp.executors.processes.execute")
     assert_same_numbers(one, lab.run(methods, pick=PICKS, out="inline"))
+
+
+def test_a_metric_that_a_methods_scores_leave_undefined_names_the_method(lab):
+    notes = lab.run({"K": "plst", "N": "mlknn"}, metrics="log_loss").manifest["notes"]
+    assert "K has no log_loss, which needs scores within 0 to 1." in notes
