@@ -54,7 +54,10 @@ def forget_if_edited(hashes: Mapping[Path, str]) -> None:
         return
     for name in _names:
         parent, _, last = name.rpartition(".")
-        if sys.modules.pop(name, None) and parent not in _names and parent in sys.modules:
+        if Path(getattr(sys.modules.get(name), "__file__", None) or "") not in _hashes:
+            continue
+        del sys.modules[name]
+        if parent not in _names and parent in sys.modules:
             vars(sys.modules[parent]).pop(last, None)
         module_state.forget(name)
     # Bytecode goes by the size and the whole second, which a quick edit can leave as they were.

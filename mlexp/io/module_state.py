@@ -17,6 +17,7 @@ from mlexp.io.project_modules import is_installed
 MOST_LEVELS = 6
 MOST_ITEMS = 1000
 """Of a longer container, only the length is looked at."""
+MOST_PARTS = 5000
 MOST_ARRAY_BYTES = 1 << 20
 SYSTEM_ENTROPY = 2**96
 """NumPy seeds a generator that has no seed with 128 random bits."""
@@ -30,7 +31,7 @@ def register(module: ModuleType) -> None:
     known = {id(generator) for found in _generators.values() for generator, _ in found}
     found = _generators.setdefault(str(module.__name__), [])
     for name, value in _variables(module):
-        for part in _parts(value, module, MOST_LEVELS):
+        for part in _parts(value, module):
             generator = part.bit_generator if isinstance(part, np.random.Generator) else part
             if _is_generator(generator) and id(generator) not in known:
                 known.add(id(generator))
@@ -82,10 +83,7 @@ class Snapshot:
         return next((n for n in names if now.get(n, [0])[0] != then.get(n, [0])[0]), None)
 
     def _look(self) -> dict[str, tuple[list[Any], list[Any]]]:
-        found = {
-            name: list(_parts(value, self._module, MOST_LEVELS))
-            for name, value in _variables(self._module)
-        }
+        found = {name: _parts(value, self._module) for name, value in _variables(self._module)}
         return {name: (list(map(_mark, parts)), parts) for name, parts in found.items()}
 
 
@@ -98,11 +96,14 @@ def _variables(owner: Any) -> list[tuple[str, Any]]:
     ]
 
 
-def _parts(value: Any, module: ModuleType, levels: int) -> Iterator[Any]:
-    """A value and what it holds, without going into libraries' functions and classes."""
-    yield value
-    for inner in _held_by(value, module) if levels else ():
-        yield from _parts(inner, module, levels - 1)
+def _parts(value: Any, module: ModuleType) -> list[Any]:
+    """A value and what it holds, nearest first, but not the insides of libraries' code."""
+    parts, level = [value], [value]
+    for _ in range(MOST_LEVELS):
+        held = (inner for outer in level for inner in _held_by(outer, module))
+        level = list(itertools.islice(held, MOST_PARTS - len(parts)))
+        parts += level
+    return parts
 
 
 def _held_by(value: Any, module: ModuleType) -> list[Any]:

@@ -35,7 +35,8 @@ def gathered(use: str, main: Path) -> Spec:
     }
     for module in (module for module in carried if module.file.parent == main.parent):
         project.imports_of(module)  # refuses a file that is not Python
-    imported_modules.track(module for module in modules if module not in carried)
+    # `importlib` can load a second copy of one that is carried.
+    imported_modules.track(modules)
     # The version does not depend on whether a module is carried.
     beside = {m.name: text for m, text in carried.items() if m.file.parent == main.parent}
     version = digest([source, imported_modules.texts_of(modules) | beside])

@@ -14,6 +14,7 @@ from mlexp.io import user_code
 from mlexp.steps.build import build_step
 
 RANK = "def rank(X, Y): return ORDER\n"
+BY_NAME = "import importlib\nORDER = importlib.import_module('lab.order').ORDER\n"
 ADD_COMMON = "import sys; sys.path.insert(0, __file__[:-7] + '../common')\n"
 
 
@@ -60,9 +61,13 @@ CARRIED = {
 }
 IMPORTED = {
     "on the path": ("packages/lab/order.py", {"code/mine.py": "from lab.order import ORDER\n"}),
+    "by its name, from an added folder": (
+        "common/lab/order.py",
+        {"code/mine.py": ADD_COMMON + BY_NAME},
+    ),
     "by its name": (
         "packages/lab/order.py",
-        {"code/mine.py": "import importlib\nORDER = importlib.import_module('lab.order').ORDER\n"},
+        {"code/mine.py": BY_NAME},
     ),
 }
 
@@ -76,9 +81,10 @@ def test_an_edit_to_an_imported_module_changes_the_key_and_the_result(case, data
     assert Path(helper).absolute() in user_code.source_files(first)
     write({"code/unused.py": "ORDER = []"})
     assert spec_of().digest == first.digest
-    write({helper: "ORDER = [5, 4]"})
-    assert spec_of().digest != first.digest
-    assert kept(spec_of(), data) == [5, 4]
+    for order in ([5, 4], [3, 2]):
+        write({helper: f"ORDER = {order}"})
+        assert spec_of().digest != first.digest
+        assert kept(spec_of(), data) == order
 
 
 @pytest.mark.parametrize("case", CARRIED)

@@ -41,6 +41,8 @@ def test_a_file_that_changes_nothing_is_loaded_once_and_keeps_its_caches(data, f
         import functools
         from sklearn.base import BaseEstimator
         rng, SIZES = np.random.default_rng(0), [1, 2]
+        CYCLE = []
+        CYCLE += [CYCLE] * 900
 
         @functools.cache
         def table():

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.errors import note
@@ -88,6 +87,9 @@ def _tell_groups(model: Any, y: Any, groups: IndexArray, *, sees_all_rows: bool)
 
 
 def _folds(model: Any, params: Mapping[str, Any], y: Any, groups: IndexArray) -> list[Any] | None:
+    # Imported late, as it would slow the start of every run.
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
     cv, n_groups = params["cv"], len(np.unique(groups))
     if "Group" in type(cv).__name__:
         return list(cv.split(groups, y, groups))
