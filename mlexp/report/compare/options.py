@@ -19,7 +19,7 @@ def make_contents(sources: Sequence[Source], flags: Mapping[str, Any]) -> Conten
     stored, given = _stored(sources), from_flags(flags, sources)
     options = replace(stored, **{key: getattr(given, key) for key in flags})
     options = replace(options, latex_names={**stored.latex_names, **given.latex_names})
-    if "control" not in flags and options.control not in (options.methods or [options.control]):
+    if "control" not in flags and options.methods and options.control not in options.methods:
         options = replace(options, control=None)
     _check_metrics(given.metrics, sources)
     contents = Contents(sources, options)
@@ -46,7 +46,7 @@ def make_contents(sources: Sequence[Source], flags: Mapping[str, Any]) -> Conten
 def from_flags(flags: Mapping[str, Any], sources: Sequence[Source]) -> Options:
     """The flags alone, which may name things in any spelling."""
     methods, datasets = _methods(sources), _datasets(sources)
-    values = dict(flags, metrics=metric_names(flags.get("metrics", ()), sources))
+    values: dict[str, Any] = dict(flags, metrics=metric_names(flags.get("metrics", ()), sources))
     values["methods"] = _names("method", flags.get("methods", ()), methods, sources)
     values["datasets"] = _names("dataset", flags.get("datasets", ()), datasets)
     conditions = list(filter(None, conditions_of(sources)))

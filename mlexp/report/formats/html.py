@@ -23,7 +23,6 @@ nav ul { font-size: 13px; padding-left: 1rem }
 figure { margin: 2rem 0 }
 figcaption, p { max-width: 60rem }
 img { max-width: 100%; height: auto }
-.wide img { width: 60rem }
 .narrow { display: inline-block; vertical-align: top; width: 34rem; max-width: 100%;
   margin-right: 2rem }
 .long { max-height: 80vh }

@@ -49,9 +49,12 @@ class Latex:
         preamble = PREAMBLE + (CHINESE_PREAMBLE if any(map(is_wide, set(body))) else "")
         return f"{preamble}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
 
-    def figure(self, name: str, caption: str, notes: Sequence[str], *, wide: bool) -> str:
+    def figure(
+        self, name: str, caption: str, notes: Sequence[str], inches: float, wide: bool
+    ) -> str:
         environment = "figure*" if wide else "figure"
-        size = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
+        width = rf"\ifdim\linewidth>{inches:.1f}in {inches:.1f}in\else\linewidth\fi"
+        size = rf"width={{{width}}},height=0.72\textheight,keepaspectratio"
         lines = [
             rf"\begin{{{environment}}}[{_placement(environment)}]",
             r"\centering",

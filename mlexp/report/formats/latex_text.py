@@ -101,9 +101,9 @@ def _letter(letter: str) -> str:
         name = greek[2].lower().replace("lamda", "lambda")
         return f"$\\{name if greek[1] == 'SMALL' else name.capitalize()}$"
     # BibTeX cuts a name to its initials by bytes, unless an accent is written like this.
-    base, *marks = unicodedata.normalize("NFD", letter)
-    if base.isascii() and len(marks) == 1 and marks[0] in ACCENTS:
-        return f"{{\\{ACCENTS[marks[0]]}{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in ACCENTS:
+        return f"{{\\{ACCENTS[parts[1:]]}{parts[0]}}}"
     return letter
 
 

@@ -131,13 +131,15 @@ def _citation(data: Mapping[str, Any]) -> Citation:
 
 
 def _entry(key: str, citation: Citation) -> str:
-    kind = "article" if citation.journal else "inproceedings" if citation.booktitle else "misc"
+    # Elsevier's styles warn of an `inproceedings` without pages, and no citation has those.
+    kind = "article" if citation.journal else "misc"
     fields = {
         "author": escaped(" and ".join(citation.authors)),
         # The second pair of braces keeps the capitals of names such as ML-KNN.
         "title": citation.title and f"{{{escaped(citation.title)}}}",
         "journal": escaped(citation.journal),
         "booktitle": escaped(citation.booktitle),
+        "howpublished": citation.booktitle and f"In {escaped(citation.booktitle)}",
         "year": citation.year,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)

@@ -26,7 +26,7 @@ Drawn = Iterator[tuple[int, Drawing]]
 
 def drawings(plots: Sequence[Plot], ledger: Ledger, jobs: int | None) -> dict[str, Drawing]:
     """By name. A figure is read back if its recipe and its files are as they were."""
-    found = {}
+    found: dict[str, Drawing] = {}
     for plot in plots:
         if ledger.recipes.get(plot.name) == plot.recipe:
             files = {

@@ -12,6 +12,7 @@ from mlexp.report.plots.canvas import Drawing, Plot
 from mlexp.report.wording import counted, listed
 
 MOST_ITEMS = 50
+PIXELS_PER_INCH = 130
 MOST_NOTES_AT_TOP = 3
 ORDER = (
     *("Summary", "Set-up", "Failures", "Datasets", "By metric", "Curves", "Tests", "Claims"),
@@ -104,7 +105,8 @@ def _figure(plot: Plot, drawing: Drawing) -> str:
     kind, suffix = ("png", "png") if "png" in drawing.files else ("svg+xml", "svg")
     source = f"data:image/{kind};base64,{b64encode(drawing.files[suffix]).decode()}"
     return (
-        f'<figure id="figure-{plot.name}" class="{"wide" if plot.wide else "narrow"}">\n'
-        f'<img alt="{escape(plot.title)}" src="{source}">\n'
+        f'<figure id="figure-{plot.name}" class="{"wide" if drawing.is_wide else "narrow"}">\n'
+        f'<img alt="{escape(plot.title)}" width="{drawing.inches * PIXELS_PER_INCH:.0f}" '
+        f'src="{source}">\n'
         f"<figcaption>{escape(plot.caption)}</figcaption>\n{notes_html(plot.notes)}</figure>\n"
     )

@@ -91,10 +91,14 @@ def write(
     else:
         drawn = drawings(plots, ledger, jobs)
     for plot in plots:
-        own = drawn[plot.name].files
-        files |= {f"figures/{plot.name}.{suffix}": content for suffix, content in own.items()}
-        if "pdf" in own:
-            text = latex.figure(plot.name, plot.caption, plot.notes, wide=plot.wide)
+        drawing = drawn[plot.name]
+        files |= {
+            f"figures/{plot.name}.{suffix}": content for suffix, content in drawing.files.items()
+        }
+        if "pdf" in drawing.files:
+            text = latex.figure(
+                plot.name, plot.caption, plot.notes, drawing.inches, drawing.is_wide
+            )
             files[f"figures/{plot.name}.tex"] = _encoded(text)
     for sentence in left_out:
         note(sentence)

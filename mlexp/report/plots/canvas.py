@@ -17,6 +17,7 @@ from mlexp.report.plots import math_names
 from mlexp.report.table import one_line
 
 DPI = 150
+PAGE_INCHES = 7.2
 FONT_SIZE = 8
 NOTE_SIZE = 6.5
 INCHES_PER_LETTER = 0.068
@@ -61,8 +62,6 @@ class Plot(NamedTuple):
     """Called with a new figure and `data`, which must hold all that it depends on."""
     data: Any
     """Tuples, lists, arrays, text and numbers."""
-    wide: bool = True
-    """Whether it needs both columns of a paper."""
     names: Mapping[str, str] = {}
     """The methods and datasets, each with the LaTeX that its PDF shows, or ""."""
 
@@ -80,6 +79,17 @@ class Drawing(NamedTuple):
     """By suffix."""
     lacking: str = ""
     """The letters that no font has."""
+
+    @property
+    def inches(self) -> float:
+        """Its width, which a PNG's header gives in pixels. An SVG is as wide as a page."""
+        png = self.files.get("png")
+        return PAGE_INCHES if png is None else int.from_bytes(png[16:20]) / DPI
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it would be too small to read in one column of a paper."""
+        return self.inches > 0.6 * PAGE_INCHES
 
 
 def render(plot: Plot) -> Drawing:

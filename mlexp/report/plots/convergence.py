@@ -34,7 +34,6 @@ def convergence_plots(study: Study) -> Iterator[Plot]:
                 [*cut, *warnings_on(study, [], [name], ())],
                 lines.draw_curves,
                 lines.Chart(title, key_to_signs(study, [name]), panels[:MOST_PANELS]),
-                wide=len(panels) > 1,
             )
 
 

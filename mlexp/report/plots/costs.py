@@ -17,7 +17,8 @@ MOST_METHODS = 60
 def time_plots(rankings: Sequence[Ranking]) -> list[Plot]:
     """One plot, or none unless two methods have a time and a figure."""
     study, comparison = rankings[0].study, rankings[0].comparison
-    order, panels, shown = list(study.methods), [], {}
+    order, panels = list(study.methods), []
+    shown: dict[str, None] = {}
     for ranking in rankings:
         series = []
         for name, merits in zip(ranking.methods, ranking.merits.T, strict=True):
@@ -51,6 +52,5 @@ def time_plots(rankings: Sequence[Ranking]) -> list[Plot]:
             [*left_out, *notes_on(study, [comparison], shown)],
             lines.draw_points,
             lines.Chart(title, key_to_signs(study, shown, comparison), panels),
-            wide=len(panels) > 1,
         )
     ]

@@ -12,7 +12,7 @@ MOST_METHODS = 40
 LABEL_LETTERS = 36
 INCHES_PER_BAR = 0.08
 LEAD_INCHES = 0.15
-MOST_IN_A_COLUMN = 12
+MOST_NUMBERED_TICKS = 12
 
 
 class Diagram(NamedTuple):
@@ -65,7 +65,6 @@ def rank_diagram(ranking: Ranking, control: str | None = None) -> canvas.Plot:
         notes,
         draw,
         Diagram(f"{title}, {level}", note, labels, ranks, cd, bars, position),
-        wide=len(order) > MOST_IN_A_COLUMN,
     )
 
 
@@ -101,7 +100,7 @@ def draw(figure: Any, diagram: Diagram) -> None:
     line([start, end], [axis, axis])
     for tick in range(1, k + 1):
         line([x(tick)] * 2, [axis, axis - 0.05])
-        if k <= MOST_IN_A_COLUMN or tick == 1 or tick % 5 == 0:
+        if k <= MOST_NUMBERED_TICKS or tick == 1 or tick % 5 == 0:
             axes.text(x(tick), axis - 0.07, str(tick), ha="center", va="bottom")
     for position, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         left = position < on_left

@@ -50,7 +50,7 @@ def _plot(
     subject: str,
     panels: Sequence[lines.Panel],
 ) -> Plot:
-    first, remarks = shown[0], []
+    first, remarks = shown[0], list(shown[0].remarks)
     methods = list(dict.fromkeys(method for curves in shown for method in curves.methods))
     if cut := max(len(c.lines[MOST_LINES:]) + len(c.baselines[MOST_BASELINES:]) for c in shown):
         remarks.append(f"{cut} more lines are left out.")
@@ -64,14 +64,14 @@ def _plot(
         [*remarks, *notes_on(study, [first.basis], methods)],
         lines.draw_curves,
         lines.Chart(titled(heading, first.scope), note, panels),
-        wide=len(panels) > 1,
     )
 
 
 def _styles(study: Study, shown: Sequence[Curves]) -> dict[str, int]:
     """A method keeps its style in every figure. Its further lines take unused ones."""
     own = {line.label: line.method for curves in shown for line in curves.lines}
-    order, styles = list(study.methods), {}
+    order = list(study.methods)
+    styles: dict[str, int] = {}
     for label, method in own.items():
         if order.index(method) not in styles.values():
             styles[label] = order.index(method)

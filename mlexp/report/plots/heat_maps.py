@@ -42,7 +42,6 @@ def heat_map(study: Study, grid: Grid) -> canvas.Plot:
         [*failed, *notes_on(study, [], [grid.method])],
         draw,
         Maps(title, key_to_signs(study, [grid.method]), metrics, grid),
-        wide=len(metrics) > 1,
     )
 
 

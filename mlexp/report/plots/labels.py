@@ -13,7 +13,7 @@ from mlexp.report.wording import counted
 
 MOST_METHODS = 4
 LABEL_LETTERS = 26
-WIDTH = 7.2
+WIDTH = canvas.PAGE_INCHES
 TOP = 0.55
 GREY = "#d0d0d0"
 TICKS = (0, 0.5, 1)

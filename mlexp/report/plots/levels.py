@@ -9,6 +9,7 @@ from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import caption, damaged_cells, method_label
 from mlexp.report.inputs.source import level_of
 from mlexp.report.plots.sweep_data import Curves, Line
+from mlexp.report.wording import listed
 
 AXES = {"missing": "Missing labels (%)", "noise": "Label noise (%)"}
 
@@ -30,6 +31,7 @@ def _curves(kind: str, levels: dict[float, tuple[Study, Comparison]]) -> list[Cu
     study, first = next(iter(levels.values()))
     scope, (cells, fate) = replace(first, condition=""), damaged_cells(study, kind)
     methods = [m for m in first.ranked if all(m in c.ranked for _, c in levels.values())]
+    others = listed(name for name in first.methods if name not in methods)
 
     def line(dataset: str, method: str) -> Line:
         figures = [
@@ -49,6 +51,7 @@ def _curves(kind: str, levels: dict[float, tuple[Study, Comparison]]) -> list[Cu
             scope,
             caption(study, [scope], "Each point is the mean on the undamaged test data over"),
             [line(dataset, method) for method in methods],
+            remarks=[f"Left out, lacking one figure at each level: {others}."] * bool(others),
         )
         for dataset in (first.datasets if methods else ())
     ]

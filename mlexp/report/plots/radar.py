@@ -59,7 +59,6 @@ def radar_plot(ranking: Ranking) -> canvas.Plot:
         [*cut, *ranking.left_out(), *notes_on(study, [comparison], shown, [measure.name])],
         draw,
         Web(title, note, ranking.datasets, lines, control),
-        wide=False,
     )
 
 

@@ -53,6 +53,7 @@ class Curves:
     caption: str = ""
     lines: list[Line] = field(default_factory=list)
     baselines: list[Line] = field(default_factory=list)
+    remarks: Sequence[str] = ()
 
     @property
     def methods(self) -> list[str]:
