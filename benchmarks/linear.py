@@ -34,7 +34,7 @@ OCTAVE = {
     ("mcls", "arts"): 11,
     ("mcls", "emotions"): None,
     ("mlmlfs", "arts"): 30,
-    ("mifs", "yeast"): None,
+    ("mifs", "emotions"): None,
 }
 """CPU seconds of the authors' code in Octave 7.3, with an unoptimised BLAS."""
 ON_UNIT_ROWS = ("llsf", "llsf_dl", "lsml", "clml")
