@@ -84,6 +84,12 @@ def build(method: Any, seed: int = 0, split: str = "given") -> Any:
     return assemble(parse_method(method), seed, split)
 
 
+def results_folder(experiment: Experiment) -> Path:
+    """Where a run writes by default."""
+    name = experiment.name if _FOLDER_NAME.fullmatch(experiment.name) else slug(experiment.name)
+    return Path("results", name)
+
+
 def _located(
     config: Config, overrides: Sequence[str], out: str | PathLike[str] | None
 ) -> tuple[Experiment, Path]:
@@ -92,8 +98,7 @@ def _located(
         config if isinstance(config, Mapping) else Path(config),
         [overrides] if isinstance(overrides, str) else overrides,
     )
-    name = experiment.name if _FOLDER_NAME.fullmatch(experiment.name) else slug(experiment.name)
-    folder = Path("results", name) if out is None else Path(out)
+    folder = results_folder(experiment) if out is None else Path(out)
     check_destination(folder)
     return experiment, folder
 

@@ -1,6 +1,7 @@
-"""`mlexp info`: describe datasets."""
+"""`mlexp info`: describe datasets, or a model."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,7 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
 
 
 @click.command()
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@click.argument("sources", metavar="DATA... | MODEL", nargs=-1, required=True)
 @click.option(
     "--labels",
     metavar="L",
@@ -41,13 +42,19 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
 def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: Any) -> None:
-    """Describe datasets, and warn of problems that affect results.
+    """Describe datasets, and warn of problems that affect results. Or describe a model.
 
     Each DATA is a public dataset's name, a file, or a folder that holds a train/test pair.
     COLUMNS are names with commas between.
     """
     from mlexp.datasets import catalogue, load
+    from mlexp.models.archive import SUFFIX, is_model
 
+    if any(is_model(Path(source)) or source.endswith(SUFFIX) for source in sources):
+        if len(sources) > 1 or labels or any(roles.values()):
+            raise click.UsageError("Give a model alone, with no option but --json.")
+        click.echo(_model(Path(sources[0]), as_json=as_json))
+        return
     has_files = not all(map(catalogue.find, sources))
     summaries, faults = [], []
     for source in sources:
@@ -77,6 +84,18 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: A
     if faults:
         gravest = max(faults, key=lambda fault: fault.exit_status)
         raise type(gravest)("\n".join(map(str, faults)))
+
+
+def _model(path: Path, *, as_json: bool) -> str:
+    import json
+
+    from mlexp.models import archive, describing
+
+    card, _ = archive.read(path)
+    with archive.refusing_damage(path):
+        if as_json:
+            return json.dumps(describing.as_data(card), indent=2, ensure_ascii=False)
+        return describing.as_text(card)
 
 
 def _role_parts(summary: dict[str, Any]) -> Iterator[str]:

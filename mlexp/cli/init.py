@@ -1,4 +1,4 @@
-"""`mlexp init`: copy a shipped config into the current folder."""
+"""`mlexp init`: write a shipped config, or a first study of a file, into the current folder."""
 
 import os
 from pathlib import Path
@@ -7,15 +7,32 @@ import click
 
 from mlexp.errors import ConfigError, RunError, plain, suggest
 
+STUDY = "study.yaml"
+
 
 @click.command()
-@click.argument("template", default="quickstart")
+@click.argument("template", required=False)
 @click.option("--list", "only_list", is_flag=True, help="List the templates, and write nothing.")
-def init(template: str, only_list: bool) -> None:
-    """Write a shipped config here, as TEMPLATE.yaml.
+@click.option("--data", metavar="FILE", help=f"Write {STUDY}, a first study for this file.")
+@click.option(
+    "--labels",
+    metavar="L",
+    help="With --data: a count (3: the first three columns; -3: the last three), names with "
+    "commas between, one column of tags, an XML file, or a file of labels.",
+)
+def init(template: str | None, only_list: bool, data: str | None, labels: str | None) -> None:
+    """Write a shipped config here, as TEMPLATE.yaml, or a study of your own data.
 
     The default is quickstart. No file is ever overwritten.
     """
+    if data is not None:
+        if template or only_list:
+            raise click.UsageError("--data writes a study of its own. Give no template with it.")
+        _write_study(data, labels)
+        return
+    if labels is not None:
+        raise click.UsageError("--labels goes with --data FILE.")
+    template = template or "quickstart"
     templates = _templates()
     if only_list:
         click.echo(_listing(templates))
@@ -28,16 +45,33 @@ def init(template: str, only_list: bool) -> None:
             f"The templates are:\n{_listing(templates)}"
         )
     files = [config, *config.parent.glob(f"{config.stem}.py")]
-    if taken := [file.name for file in files if os.path.lexists(file.name)]:
-        raise ConfigError(f"{taken[0]} already exists, so nothing was written. Move it first.")
+    _check_free([file.name for file in files])
     for file in files:
-        try:
-            with Path(file.name).open("xb") as copy:
-                copy.write(file.read_bytes())
-        except OSError as error:
-            raise RunError(f"Cannot write {file.name}: {error.strerror}.") from None
+        _create(file.name, file.read_bytes())
     names = " and ".join(file.name for file in files)
     click.echo(f"Wrote {names}. Next: mlexp run {config.name}")
+
+
+def _write_study(data: str, labels: str | None) -> None:
+    from mlexp.models.first_study import first_study
+
+    _check_free([STUDY])
+    text = first_study(data, labels)
+    _create(STUDY, text.encode())
+    click.echo(f"{text}\nWrote {STUDY}. Check the roles above. Next: mlexp run {STUDY}")
+
+
+def _check_free(names: list[str]) -> None:
+    if taken := [name for name in names if os.path.lexists(name)]:
+        raise ConfigError(f"{taken[0]} already exists, so nothing was written. Move it first.")
+
+
+def _create(name: str, content: bytes) -> None:
+    try:
+        with Path(name).open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise RunError(f"Cannot write {name}: {error.strerror}.") from None
 
 
 def _templates() -> dict[str, Path]:

@@ -23,6 +23,7 @@ class Leaves(NamedTuple):
 
 def score(tree: Tree, slack: float, data: Rows, decisions: LabelArray) -> FloatArray:
     """Each row's share of positives. Columns beyond the data's are read from `decisions`."""
+    _check_columns(tree, data, decisions)
     scores, nodes = np.zeros(len(decisions)), np.empty(len(tree), dtype=np.int64)
     _score(tree, slack, data, decisions, nodes, np.empty(len(tree)), scores)
     return scores
@@ -32,9 +33,16 @@ def score_classes(
     tree: Tree, leaves: Leaves, n_classes: int, slack: float, data: Rows, decisions: LabelArray
 ) -> FloatArray:
     """As `score`, rows by classes."""
+    _check_columns(tree, data, decisions)
     scores, nodes = np.zeros((len(decisions), n_classes)), np.empty(len(tree), dtype=np.int64)
     _score_classes(tree, leaves, slack, data, decisions, nodes, np.empty(len(tree)), scores)
     return scores
+
+
+def _check_columns(tree: Tree, data: Rows, decisions: LabelArray) -> None:
+    """The tree may come from a damaged model, and kernels check no bounds."""
+    if tree["column"][tree["n_children"] > 0].max(initial=-1) >= data.width + decisions.shape[1]:
+        raise ValueError("a tree reads a column that the rows lack")
 
 
 @inlined

@@ -66,6 +66,8 @@ class Gaussians:
             )
 
     def scores(self, X: Matrix) -> FloatArray:
+        if X.shape[1] != len(self._means):  # as in a damaged model; kernels check no bounds
+            raise ValueError("the rows do not have a feature for each Gaussian")
         evidence = log_likelihood_ratios(*_by_column(X), X.shape[0], self._means, self._deviations)
         scores: FloatArray = expit(self.prior_log_odds + evidence)
         return scores

@@ -90,6 +90,8 @@ class Neighbours:
         return X / lengths[:, None]
 
     def _search(self, queries: Matrix, k: int, skip_self: bool) -> Found:
+        if queries.shape[1] != self._X.shape[1]:  # as in a damaged model; kernels check no bounds
+            raise ValueError("the rows are not as wide as their neighbours")
         shape = queries.shape[0], k
         found = Found(np.zeros(shape, dtype=np.int32), np.zeros(shape))
         if k == 0:

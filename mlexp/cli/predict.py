@@ -1,0 +1,52 @@
+"""`mlexp predict`."""
+
+import math
+from pathlib import Path
+
+import click
+
+from mlexp.cli.start_up import quick_imports
+from mlexp.terminal import say
+
+
+@click.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="CSV",
+    type=click.Path(path_type=Path),
+    help="The file to write.  [default: standard output]",
+)
+@click.option("--scores", is_flag=True, help="Write scores within 0 to 1, not 0/1 decisions.")
+@click.option(
+    "--trust",
+    is_flag=True,
+    help="Run the code in a model with a step from outside mlexp and scikit-learn.",
+)
+def predict(model: Path, data: Path, out: Path | None, scores: bool, trust: bool) -> None:
+    """Write each row's id, if any, and a column for each label.
+
+    Columns are matched by name, and categories by value. If DATA has the labels, the metrics are
+    reported too.
+    """
+    with quick_imports():
+        from mlexp.models.describing import figure_table
+        from mlexp.models.model import load
+        from mlexp.models.predicting import write_predictions
+
+    out = None if out == Path("-") else out
+    outcome = write_predictions(load(model, trust=trust), data, out, scores=scores, trust=trust)
+    if outcome.figures:
+        rows = [
+            (m.title, m.higher_is_better, "undefined" if math.isnan(value) else f"{value:.4f}")
+            for m, value in outcome.figures
+        ]
+        title = f"On {_rows(outcome.measured_rows)} with labels:"
+        (say if out is None else click.echo)(f"{title}\n{figure_table(rows)}")
+    if out is not None:
+        say(f"Wrote {_rows(outcome.rows)} to {out}")
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"

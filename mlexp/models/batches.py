@@ -1,0 +1,113 @@
+"""New rows as a model's features, in batches of a bounded size."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlexp.core.arrays import BoolArray, LabelArray, Matrix
+from mlexp.datasets.blocks import read_blocks
+from mlexp.datasets.in_memory import is_frame
+from mlexp.datasets.raw_table import RawTable
+from mlexp.datasets.schema import apply_schema, numeric_columns, text_columns, warn_unseen
+from mlexp.errors import DataError, note
+from mlexp.models.card import Card
+
+BATCH_CELLS = 1 << 21
+"""Features and scores, counted as if dense, since a step may make them so."""
+FEWEST_ROWS, MOST_ROWS = 256, 16384
+CELLS_AT_ONCE = 1 << 25
+"""The stored features and scores in a batch of a method that decides from all its rows."""
+UNSEEN_KEPT = 1000
+
+
+class Batch(NamedTuple):
+    X: Matrix
+    ids: list[str] | None
+    Y: LabelArray | None
+    known: BoolArray | None
+    """Given whenever Y is."""
+
+
+def batches(card: Card, data: Any, with_labels: bool, *, at_once: bool) -> Iterator[Batch]:
+    """`at_once` asks for a single batch, if the rows are not too many."""
+    n_labels = len(card.labels)
+    size = int(np.clip(BATCH_CELLS // (card.width + n_labels), FEWEST_ROWS, MOST_ROWS))
+    held: list[Batch] = []
+    n_rows = n_cells = 0
+    for block in _blocks(card, data, with_labels):
+        for start in range(0, block.X.shape[0], size):
+            piece = Batch._make(v if v is None else v[start : start + size] for v in block)
+            is_full = n_cells >= CELLS_AT_ONCE if at_once else n_rows + piece.X.shape[0] > size
+            if is_full:
+                if at_once:
+                    note(
+                        "pcut sets its threshold from all the rows that it is given. These are too "
+                        "many to hold, so each large block of them gets a threshold of its own."
+                    )
+                yield _joined(held)
+                held, n_rows, n_cells = [], 0, 0
+            held.append(piece)
+            n_rows += piece.X.shape[0]
+            n_cells += piece.X.size + piece.X.shape[0] * n_labels
+    yield _joined(held)
+
+
+def _blocks(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
+    unseen: dict[str, dict[str, None]] = {}
+    tags: dict[str, None] = {}
+    for table in _tables(card, data):
+        try:
+            rows = apply_schema(card.schema, table, with_labels=with_labels)
+        except DataError as error:
+            # If the features are at fault, this raises again.
+            rows, with_labels = apply_schema(card.schema, table, with_labels=False), False
+            note(f"No metrics are reported, as the labels cannot be read. {error}")
+        for name, values in rows.unseen.items():
+            _remember(unseen.setdefault(name, {}), values)
+        _remember(tags, rows.other_tags)
+        known = np.ones(rows.Y.shape, bool) if rows.Y is not None else None
+        yield Batch(rows.X, rows.ids, rows.Y, known if rows.known is None else rows.known)
+    warn_unseen(table.paths[0], {name: list(values) for name, values in unseen.items()}, list(tags))
+
+
+def _remember(kept: dict[str, None], values: Sequence[str]) -> None:
+    kept.update(dict.fromkeys(islice(values, max(0, UNSEEN_KEPT - len(kept)))))
+
+
+def _tables(card: Card, data: Any) -> Iterator[RawTable]:
+    as_text, numeric = text_columns(card.schema), numeric_columns(card.schema)
+    if is_frame(data):
+        from mlexp.datasets.formats.frames import read_frame
+        from mlexp.datasets.formats.request import Request
+
+        request = Request(None, tuple(as_text), tuple(numeric), holds="features")
+        return iter([read_frame(data, Path("the DataFrame"), request)[0]])
+    if not isinstance(data, str | os.PathLike):
+        raise DataError(
+            f"Give a DataFrame or a file's path, not a {type(data).__name__}: a model finds its "
+            "columns by name."
+        )
+    if (path := Path(data).expanduser()).is_dir():
+        raise DataError(f"{path} is a folder. Name the file whose rows are to be predicted.")
+    return read_blocks(path, as_text, numeric, **card.reading)
+
+
+def _joined(pieces: list[Batch]) -> Batch:
+    if len(pieces) == 1:
+        return pieces[0]
+    Xs, ids, Ys, known = zip(*pieces, strict=True)
+    is_sparse, has_labels = any(map(sparse.issparse, Xs)), all(Y is not None for Y in Ys)
+    has_ids = any(part is not None for part in ids)
+    # JSON records may have the id in some blocks only.
+    filled = (piece.ids or [""] * piece.X.shape[0] for piece in pieces)
+    return Batch(
+        sparse.vstack(list(map(sparse.csr_matrix, Xs)), "csr") if is_sparse else np.vstack(Xs),
+        list(chain.from_iterable(filled)) if has_ids else None,
+        np.vstack(Ys) if has_labels else None,
+        np.vstack(known) if has_labels else None,
+    )

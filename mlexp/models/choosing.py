@@ -1,0 +1,156 @@
+"""Chooses a method from a study's stored trials, and a sweep's setting by inner folds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+
+from mlexp.core.arrays import FloatArray
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import Experiment, Protocol
+from mlexp.core.metrics import Metric
+from mlexp.core.trial import Record
+from mlexp.engine.plan import Grid, Plan
+from mlexp.errors import ConfigError, RunError, note
+from mlexp.executors import processes
+from mlexp.executors.worker_handle import can_fork
+from mlexp.methods.ties import first_best
+from mlexp.runner.precompile import warm_up
+from mlexp.terminal import progress, say
+
+
+class Stored:
+    """The figures of a study on one dataset. A trial's key covers its data, folds and steps, so
+    a stale one is never found."""
+
+    def __init__(self, plan: Plan, records: Mapping[str, Record]) -> None:
+        self._plan, self._records, self._experiment = plan, records, plan.experiment
+        self._grids = {grid.heading: grid for grid in plan.grids}
+
+    def best_method(self, remedy: str) -> str:
+        experiment = self._experiment
+        is_listed = experiment.tune.metric in experiment.metrics
+        metric = experiment.definitions[
+            experiment.tune.metric if is_listed else experiment.metrics[0]
+        ]
+        found = {h: self._figures(grid, metric) for h, grid in self._grids.items()}
+        by_method = {h: figures for h, figures in found.items() if figures is not None}
+        if not by_method:
+            raise ConfigError(remedy)
+        if absent := [heading for heading in found if heading not in by_method]:
+            note(f"Left out of the choice, for lack of current results: {', '.join(absent)}.")
+        bests = [f[:, _best(f, metric)[0]] for f in by_method.values()]
+        position, mean = _best(np.column_stack(bests), metric)
+        if np.isnan(mean):
+            raise ConfigError(f"{metric.name} is undefined on every split. Give --method.")
+        heading = list(by_method)[position]
+        if by_method[heading].shape[1] > 1:
+            note(
+                f"{heading} was ranked by its best setting on the test rows, which favours it. "
+                "`pick: inner-cv` compares sweeps fairly."
+            )
+        say(f"{heading} is the best of {len(by_method)} by {metric.name}: {mean:.3f}.")
+        return heading
+
+    def estimate(self, heading: str, position: int) -> dict[str, Any]:
+        """The study's figures for a method that ends up with the setting at this position."""
+        grid, figures, is_biased = self._grids[heading], {}, False
+        for name in self._experiment.metrics:
+            if (found := self._figures(grid, self._experiment.definitions[name])) is None:
+                continue
+            is_biased = found.shape[1] > 1
+            values = found[:, position if is_biased else 0]
+            if not np.isnan(values).any():
+                std = float(values.std(ddof=1)) if len(values) > 1 else None
+                figures[name] = {"mean": float(values.mean()), "std": std}
+        facts = {
+            "protocol": self._experiment.protocol.as_data(),
+            "splits": len(grid.splits),
+            "optimistic": is_biased,
+        }
+        return {**facts, "figures": figures} if figures else {}
+
+    def _figures(self, grid: Grid, metric: Metric) -> FloatArray | None:
+        """Splits by settings. With stored inner folds, the one column of their choices."""
+        outer = _table(self._plan, self._records, grid.keys, metric)
+        if outer is None or not all(grid.inner_keys):
+            return outer
+        tuned_by = self._experiment.definitions[self._experiment.tune.metric]
+        inner = [_table(self._plan, self._records, keys, tuned_by) for keys in grid.inner_keys]
+        chosen = [_best(table, tuned_by)[0] for table in inner if table is not None]
+        if len(chosen) < len(outer):
+            return outer
+        return np.take_along_axis(outer, np.array(chosen)[:, None], axis=1)
+
+
+def tune(experiment: Experiment, dataset: Dataset, jobs: int | None) -> tuple[int, dict[str, Any]]:
+    """The position of the best setting of the experiment's one method, and how it was chosen."""
+    (entry,), folds = experiment.methods, experiment.tune.folds
+    if len(settings := entry.settings[dataset.name]) == 1:
+        return 0, {}
+    metric = experiment.definitions[experiment.tune.metric]
+    inner = replace(
+        experiment,
+        protocol=Protocol("cv", folds),
+        rules={"each": {"default": "each"}},
+        metrics=(metric.name,),
+        predictions=False,
+    )
+    plan = Plan(inner, {dataset.name: dataset})
+    keys = plan.grids[0].keys
+    records = _fit(plan, list(dict.fromkeys(key for row in keys for key in row)), jobs)
+    for row in keys:
+        for setting, key in zip(settings, row, strict=True):
+            record = records[key]
+            for error in (record.error, *(failure.error for failure in record.metric_failures)):
+                if error:
+                    place = f"{entry.heading} ({setting.label})"
+                    raise RunError(f"{place} failed on an inner fold: {error}")
+    figures = _table(plan, records, keys, metric)
+    assert figures is not None
+    if np.isnan(figures).any():
+        note(
+            f"{dataset.name}: {metric.name} is undefined on some inner folds. A setting is chosen "
+            "on the others, or is the first if there are none."
+        )
+    position, mean = _best(figures, metric)
+    score = None if np.isnan(mean) else mean
+    facts = {"metric": metric.name, "folds": folds, "settings": len(settings), "score": score}
+    return position, facts
+
+
+def _fit(plan: Plan, keys: Sequence[str], workers: int | None) -> dict[str, Record]:
+    records: dict[str, Record] = {}
+    jobs, workers = plan.jobs(plan.trials[key] for key in keys), workers or cpu_count()
+    warm_up(jobs, plan.datasets, workers)
+    with progress("Choosing a setting", len(keys)) as advance:
+
+        def deliver(done: Sequence[Record]) -> None:
+            records.update((record.key, record) for record in done)
+            advance(len(done))
+
+        processes.execute(jobs, plan.datasets, deliver, workers=workers, fork=can_fork())
+    return records
+
+
+def _table(
+    plan: Plan, records: Mapping[str, Record], keys: Sequence[Sequence[str]], metric: Metric
+) -> FloatArray | None:
+    """The figure of each key; None if one is absent."""
+    column = plan.columns[metric.name]
+    try:
+        return np.array([[records[key].figures[column] for key in row] for row in keys])
+    except KeyError:
+        return None
+
+
+def _best(figures: FloatArray, metric: Metric) -> tuple[int, float]:
+    """The best column and its mean, over the rows where the metric is defined."""
+    defined = figures[~np.isnan(figures).any(axis=1)]
+    if not len(defined):
+        return 0, np.nan
+    means = defined.mean(axis=0)
+    position = first_best(means if metric.higher_is_better else -means)
+    return position, float(means[position])

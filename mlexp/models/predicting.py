@@ -1,0 +1,175 @@
+"""Writes a file's predictions as CSV, and measures them if the file has the labels."""
+
+import csv
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from mlexp.core.metrics import Metric
+from mlexp.core.prediction import Prediction
+from mlexp.engine.measuring import measure_all
+from mlexp.errors import DataError, RunError, note
+from mlexp.io.atomic import drafts
+from mlexp.io.spreadsheets import as_text
+from mlexp.io.text import shown
+from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.registry import find_metric
+from mlexp.models.archive import is_model
+from mlexp.models.batches import Batch
+from mlexp.models.card import Card, code_spec
+from mlexp.models.model import Model
+
+MEASURED_CELLS = 20_000_000
+"""AUC and its like need all their scores at once, so this bounds the memory of the metrics."""
+OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".arff", ".mat", ".gz", ".zip")
+
+
+class Outcome(NamedTuple):
+    rows: int
+    measured_rows: int
+    figures: list[tuple[Metric, float]]
+
+
+def write_predictions(
+    model: Model, data: Path, out: Path | None, *, scores: bool, trust: bool
+) -> Outcome:
+    """To `out` or standard output, whole or not at all. `trust` lets users' metrics run."""
+    card, n_rows = model._card, 0
+    if out is not None:
+        _check_destination(out, data, card)
+    labelled = _Labelled(card)
+    with _whole(out) as file:
+        is_tabbed = out is not None and out.suffix.lower() == ".tsv"
+        writer = csv.writer(_UnixLines(file), delimiter="\t" if is_tabbed else ",")
+        for batch, prediction in model._predictions(data, with_labels=True):
+            if not n_rows:
+                has_ids = batch.ids is not None
+                writer.writerow(_header(card, data, has_ids=has_ids))
+            values = prediction.probabilities if scores else prediction.decisions.astype(np.int8)
+            rows = values.tolist()
+            if has_ids:
+                ids = map(as_text, batch.ids or [""] * len(rows))
+                rows = [[name, *row] for name, row in zip(ids, rows, strict=True)]
+            writer.writerows(rows)
+            n_rows += len(rows)
+            labelled.add(batch, prediction)
+    return Outcome(n_rows, *labelled.measured(data, trust=trust))
+
+
+class _UnixLines(NamedTuple):
+    """The csv module quotes a carriage return only if its line ending has one."""
+
+    file: IO[str]
+
+    def write(self, row: str) -> int:
+        return self.file.write(row.removesuffix("\r\n") + "\n")
+
+
+class _Labelled:
+    """Keeps the rows whose labels are known, up to the limit."""
+
+    def __init__(self, card: Card) -> None:
+        self._card, self._room = card, max(1, MEASURED_CELLS // len(card.labels))
+        self._parts: list[list[np.ndarray]] = []
+        self._midpoint: float | None = None
+        self._is_cut = self._lacks_labels = False
+
+    def add(self, batch: Batch, prediction: Prediction) -> None:
+        if batch.Y is None or batch.known is None:
+            self._lacks_labels = True
+            return
+        rows = np.flatnonzero(batch.known.any(axis=1))
+        self._is_cut |= len(rows) > self._room
+        if len(rows := rows[: self._room]):
+            arrays = batch.Y, batch.known, prediction.scores, prediction.decisions
+            self._parts.append([array[rows] for array in arrays])
+            self._room, self._midpoint = self._room - len(rows), prediction.midpoint
+
+    def measured(self, data: Path, *, trust: bool) -> tuple[int, list[tuple[Metric, float]]]:
+        if self._lacks_labels or not self._parts:
+            return 0, []
+        Y, known, scores, decisions = map(np.vstack, zip(*self._parts, strict=True))
+        self._parts.clear()
+        if not Y.any():
+            note(f"{data}: no row has a label, so no metrics are reported.")
+            return 0, []
+        if self._is_cut:
+            note(f"{data}: to bound memory, the metrics cover its first {len(Y):,} labelled rows.")
+        if _is_training_file(data, self._card):
+            note(f"{data} looks like the training file, so these metrics are optimistic.")
+        case = Evaluation(Y, Prediction(scores, decisions, self._midpoint), known)
+        metrics, convention = list(_metrics(self._card, trust=trust)), self._card.convention
+        figures, failures, notes = measure_all(case, metrics, convention, routine=False)
+        for text in (*notes, *(failure.error for failure in failures)):
+            note(text)
+        columns = ((metric, metric.column(convention)) for metric in metrics)
+        return len(Y), [(metric, figures[key]) for metric, key in columns if key in figures]
+
+
+def _metrics(card: Card, *, trust: bool) -> Iterator[Metric]:
+    for entry in card.metrics:
+        if "code" not in entry:
+            yield from filter(None, [find_metric(entry["name"])])
+        elif trust:
+            metric = Metric(entry["name"], entry["title"], entry["better"] == "higher", entry["of"])
+            yield replace(metric, code=code_spec(entry["code"]), takes_known=entry["takes_known"])
+        else:
+            note(f"The metric {entry['name']} is left out: it runs code, which needs --trust.")
+
+
+def _header(card: Card, data: Path, *, has_ids: bool) -> list[str]:
+    name = card.schema["id"]
+    if name and not has_ids:
+        note(f"{data}: has no column {shown(name)}, so the predictions have no ids.")
+    own = [f"{name} (id)" if name in card.labels else name] * has_ids
+    return [as_text(heading) for heading in (*own, *card.labels)]
+
+
+def _is_training_file(path: Path, card: Card) -> bool:
+    return path.is_file() and card.files.get(path.name) == path.stat().st_size
+
+
+def _check_destination(out: Path, data: Path, card: Card) -> None:
+    with _writing(out):
+        is_data = out.exists() and data.exists() and out.samefile(data)
+        if is_data or _is_training_file(out, card) or is_model(out):
+            what = "a model" if is_model(out) else "the data" if is_data else "the training data"
+            raise DataError(f"{out} is {what}, and would be overwritten. Name another file.")
+        if out.is_dir() or out.suffix.lower() in OTHER_FORMATS:
+            raise DataError(f"{out}: predictions are written as text. Name a .csv or .tsv file.")
+
+
+@contextmanager
+def _whole(out: Path | None) -> Iterator[IO[str]]:
+    with _writing(out or "the predictions"):
+        if out is not None and (out.is_file() or not out.exists()):
+            with drafts() as draft_of, _opened(draft_of(out.resolve())) as file:
+                yield file
+            return
+        # A pipe or a device cannot be replaced, so the rows wait in a file until all are there.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
+            yield spool
+            spool.seek(0)
+            with nullcontext(sys.stdout) if out is None else _opened(out) as stream:
+                shutil.copyfileobj(spool, stream)
+
+
+def _opened(path: Path) -> IO[str]:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
+@contextmanager
+def _writing(place: object) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise RunError(f"Cannot write {place}: {error.strerror or error}.") from None

@@ -1,0 +1,149 @@
+"""From a config to a model."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from mlexp.api import Config, results_folder
+from mlexp.config import load_config, prepare
+from mlexp.core.dataset import Dataset
+from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
+from mlexp.core.metrics import Metric
+from mlexp.core.spec import every_step
+from mlexp.datasets.blocks import first_numbers
+from mlexp.datasets.locate import data_files
+from mlexp.engine.plan import Plan
+from mlexp.engine.store import Store
+from mlexp.errors import ConfigError, plain, suggest
+from mlexp.methods.external.imported import IMPORTED
+from mlexp.models.card import Card, code_data, is_outside, step_data
+from mlexp.models.choosing import Stored, tune
+from mlexp.models.fitted import fit_chain
+from mlexp.models.model import Model, method_versions, package_versions
+
+
+def read_config(config: Config, overrides: Sequence[str]) -> Experiment:
+    with warnings.catch_warnings():
+        # Here it always has an effect.
+        warnings.filterwarnings("ignore", ".*`tune` has no effect")
+        return load_config(
+            Path(config) if isinstance(config, str | PathLike) else config,
+            [overrides] if isinstance(overrides, str) else overrides,
+        )
+
+
+def train(
+    experiment: Experiment,
+    heading: str | None,
+    dataset_name: str | None,
+    results: str | PathLike[str] | None,
+    jobs: int | None,
+) -> Model:
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise ConfigError(f"jobs must be at least 1, or None for all the cores; not {jobs!r}.")
+    folder = results_folder(experiment) if results is None else Path(results)
+    if results is not None and not folder.is_dir():
+        raise ConfigError(f"There is no results folder {folder}.")
+    experiment, datasets = prepare(_narrowed(experiment, heading, dataset_name))
+    (dataset,) = datasets.values()
+    plan = Plan(experiment, datasets)
+    stored = Stored(plan, Store(folder).recall(plan.trials))
+    entries = {entry.heading: entry for entry in experiment.methods}
+    entry = experiment.methods[0]
+    if len(entries) > 1:
+        remedy = (
+            f"{folder} has no results for this config and data, so the best method is not known. "
+            f"Run `mlexp run` on it first, or give --method: {', '.join(entries)}."
+        )
+        entry = entries[stored.best_method(remedy)]
+    experiment = replace(experiment, methods=(entry,))
+    position, tuning = tune(experiment, dataset, jobs)
+    setting = entry.settings[dataset.name][position]
+    return _model(experiment, dataset, setting, tuning, stored.estimate(entry.heading, position))
+
+
+def _narrowed(experiment: Experiment, heading: str | None, name: str | None) -> Experiment:
+    """With one dataset, its labels undamaged, and the methods to choose from."""
+    sources = {source.name: source for source in experiment.datasets}
+    if name is None and len(sources) > 1:
+        raise ConfigError(f"The config has several datasets. Give --dataset: {', '.join(sources)}.")
+    name = next(iter(sources)) if name is None else _named(name, list(sources), "dataset")
+    entries = [replace(e, settings={name: e.settings[name]}) for e in experiment.methods]
+    if heading is not None:
+        heading = _named(heading, [entry.heading for entry in entries], "method")
+        entries = [entry for entry in entries if entry.heading == heading]
+    if not (trainable := tuple(entry for entry in entries if not _is_imported(entry, name))):
+        raise ConfigError(
+            f"{entries[0].heading} reads files that another program made for each fold, so it "
+            "cannot be fitted on all the rows. Train another method."
+        )
+    protocol = replace(experiment.protocol, conditions=())
+    return replace(experiment, datasets=(sources[name],), methods=trainable, protocol=protocol)
+
+
+def _named(word: str, names: list[str], kind: str) -> str:
+    matches = [word] if word in names else [n for n in names if plain(n) == plain(str(word))]
+    if len(matches) != 1:
+        raise ConfigError(
+            f"The config has no {kind} {word!r}.{suggest(str(word), names)} "
+            f"It has: {', '.join(names)}."
+        )
+    return matches[0]
+
+
+def _is_imported(entry: MethodEntry, dataset: str) -> bool:
+    return any(setting.chain[0].use in IMPORTED for setting in entry.settings[dataset])
+
+
+def _model(
+    experiment: Experiment,
+    dataset: Dataset,
+    setting: Setting,
+    tuning: dict[str, Any],
+    estimate: dict[str, Any],
+) -> Model:
+    fitted = fit_chain(setting.chain, dataset, experiment.seed)
+    paths, given = _files(experiment.datasets[0]), dataset.origin.labels_given
+    outside = {spec.use: code_data(spec) for spec in every_step(setting.chain) if is_outside(spec)}
+    card = Card(
+        method=experiment.methods[0].heading,
+        setting=dict(setting.values),
+        steps=list(map(step_data, setting.chain)),
+        seed=experiment.seed,
+        dataset=dataset.name,
+        rows=len(dataset.Y),
+        files={path.name: path.stat().st_size for path in paths},
+        schema=dataset.schema,
+        reading={
+            "label_count": given if isinstance(given, int) else 0,
+            "counted_from": first_numbers(paths) if paths else {},
+        },
+        metrics=[_metric_data(experiment.definitions[name]) for name in experiment.metrics],
+        convention=experiment.convention,
+        tuning=tuning,
+        estimate=estimate,
+        outside=list(outside.values()),
+        method_versions=method_versions(fitted),
+        packages=package_versions(),
+        trained=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+    return Model(card, fitted)
+
+
+def _files(source: DataSource) -> list[Path]:
+    if source.path is not None:
+        return data_files(source.path)
+    return [path for path in (source.train, source.test) if path is not None]
+
+
+def _metric_data(metric: Metric) -> dict[str, Any]:
+    better = "higher" if metric.higher_is_better else "lower"
+    data = {"name": metric.name, "title": metric.title, "better": better, "of": metric.of}
+    if metric.code is None:
+        return data
+    code = code_data(metric.code) | {"params": dict(metric.code.params)}
+    return {**data, "code": code, "takes_known": metric.takes_known}
