@@ -9,6 +9,7 @@ from mlexp.executors.worker_main import ONE_THREAD
 NAMES = (
     "trees",
     "label_sets",
+    "flbr_partners",
     "neighbours",
     "counting",
     "dec",
