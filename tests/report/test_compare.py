@@ -183,6 +183,9 @@ def test_against_takes_a_copy_of_a_runs_summary(tmp_path, picks, dialect):
     make_results(tmp_path / "new", figures, pick=picks)
     assert mlexp("compare", "new", "--against", "ok.csv").exit_code == 3
     assert "0.0000" in mlexp("compare", "ok.csv").stdout
+    head, _, rest = Path("ok.csv").read_text("utf-8-sig").partition("\n")
+    Path("ok.csv").write_text(f"{head.replace('_', ' ').title()}\n{rest}")
+    assert "Nothing moved" in mlexp("compare", "old", "--against", "ok.csv").stdout
 
 
 def test_a_users_metric_in_a_summary_is_missed_if_the_run_drops_it(tmp_path):

@@ -59,6 +59,10 @@ def test_the_page_shows_names_literally_and_needs_no_other_file(hostile):
     page = Page(hostile / "report.html")
     assert set(HOSTILE) <= set(page.texts)
     assert "img" in page.tags
+    anchors = re.findall(r' id="([^"]+)"', (hostile / "report.html").read_text(encoding="utf-8"))
+    assert {link[1:] for link in page.links if link[0] == "#"} <= set(anchors)
+    assert len(anchors) == len(set(anchors))
+    assert page.texts.index("Beware") < page.texts.index("Contents") < page.texts.index("Set-up ")
     assert not page.tags & {"b", "script", "link"}
     assert all(link.startswith(("#", "data:image/png")) for link in page.links)
 
@@ -132,6 +136,15 @@ def test_the_page_describes_the_set_up_and_cites_each_paper_once(tmp_path):
     assert "% Left out: Müller and Li 2007, for other: no confirmed title." in text
     assert r"author = {M{\"u}ller, A and Li, B}" in text
     assert r"title = {{R\&D}}" in text
+
+
+def test_the_page_says_what_the_stored_scores_cost(tmp_path):
+    results = make_results(tmp_path, {"d": {"A": 0.5}})
+    results.manifest["scores"] = {"bytes": 2_345_678, "budget": 10**9, "kept": 2, "trials": 3}
+    write_report(results)
+    text = " ".join(Page(tmp_path / "report.html").texts)
+    assert "2 of 3 trials are kept" in text
+    assert "2.3 MB on disk, within a score_budget of 1 GB." in text
 
 
 def test_a_new_report_removes_its_stale_files_and_none_of_the_users(tmp_path):

@@ -83,9 +83,12 @@ def test_every_table_of_figures_says_what_biases_it(tmp_path):
         assert ("(best-on-test), so the estimate is" in table) != title.endswith("(inner-cv)")
 
 
-def test_a_reconstructed_base_learner_earns_the_footnote(tmp_path):
-    steps = {"A": {"base": {"use": "x", "grade": "reconstructed", "params": {}}}}
-    assert "prose: A." in text_report(make_results(tmp_path, {"d": {"A": 0.5}}, steps=steps))
+def test_a_reconstructed_base_learner_or_swept_step_earns_the_footnote(tmp_path):
+    step = {"use": "x", "grade": "reconstructed", "params": {}}
+    steps = {"A": {"base": step}, "B": {"alternatives": [step]}}
+    assert "prose: A and B." in text_report(
+        make_results(tmp_path, table_of("AB", d=[0.5, 0.5]), steps=steps)
+    )
 
 
 def test_a_sweep_under_each_also_gets_its_best_for_each_metric(tmp_path):

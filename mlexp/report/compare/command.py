@@ -71,8 +71,10 @@ def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
     unprinted = [form for form in request.formats if form not in write.SUFFIXES]
     if not unprinted and len(request.formats) < 2:
         return None
-    if len(sources) == 1 and isinstance(sources[0], Run) and not request.flags:
-        return sources[0].results.folder
+    if len(sources) == 1 and isinstance(run := sources[0], Run):
+        stored = run.options
+        if all(getattr(stored, key) == value for key, value in request.flags.items()):
+            return run.results.folder
     raise ConfigError(
         f"--format {(unprinted or request.formats)[-1]} is written to files. "
         "Name their folder with --out."

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from mlexp.core.metrics import Metric
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, plain
 from mlexp.metrics import find_metric
 from mlexp.report.inputs.quoted.blocks import Block, Line
 from mlexp.report.inputs.quoted.fields import score_of
@@ -20,15 +20,18 @@ class Summary(Source):
 
 
 def is_summary(blocks: Sequence[Block]) -> bool:
-    return len(blocks) == 1 and COLUMNS.issubset(map(str.lower, blocks[0].header.fields))
+    return len(blocks) == 1 and COLUMNS.issubset(map(plain, blocks[0].header.fields))
 
 
 def read_summary(path: Path, block: Block, own: Sequence[Metric], swept: Collection[str]) -> Source:
     """`swept` are methods known to have a sweep, which the rows of one pick do not show."""
-    header, described = [name.lower() for name in block.header.fields], {m.name: m for m in own}
-    spelt = {name.lower(): name for name in (*block.header.fields, *described)}
-    names = [spelt[name] for name in header if f"{name}_std" in header or find_metric(name)]
-    measures = {name: m for name in names if (m := described.get(name) or find_metric(name))}
+    header, described = list(map(plain, block.header.fields)), {plain(m.name): m for m in own}
+    measures, names = {}, []
+    for key, heading in zip(header, block.header.fields, strict=True):
+        if measure := described.get(key) or find_metric(heading):
+            measures[measure.name] = measure
+        if measure or f"{key}std" in header:
+            names.append(measure.name if measure else heading)
     if unknown := [name for name in names if name not in measures]:
         note(
             f"{path} does not say which way is better for {listed(unknown)}, so no table has it. "
@@ -36,6 +39,8 @@ def read_summary(path: Path, block: Block, own: Sequence[Metric], swept: Collect
         )
     rows, seen = [], set()
     for line in block.body:
+        if line.is_lone and line.fields[0].startswith(("#", "`")):
+            continue
         row = _row(path, line, header, names)
         if (key := (row.dataset, row.condition, row.method, row.setting, row.pick)) in seen:
             raise DataError(
@@ -54,11 +59,11 @@ def _row(path: Path, line: Line, header: Sequence[str], metrics: Sequence[str]) 
         raise DataError(f"{path}:{line.number}: this row does not match the header's columns.")
     scores = {}
     for metric in metrics:
-        column = metric.lower()
-        mean, std = (score_of(cells.get(name, "")) for name in (column, f"{column}_std"))
+        column = plain(metric)
+        mean, std = (score_of(cells.get(name, "")) for name in (column, f"{column}std"))
         if mean is None or std is None:
             raise DataError(f"{path}:{line.number}: cannot read its {metric} as a number.")
-        failed, setting = cells["status"].lower() == "failed", cells.get(f"{column}_setting", "")
+        failed, setting = cells["status"].lower() == "failed", cells.get(f"{column}setting", "")
         scores[metric] = (
             Score(failed=True) if failed else Score(mean.mean, std.mean, False, setting)
         )
