@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import mlexp
 from benchmarks.harness import call, require, show
 
-ROWS = (5_000, 30_000, 120_000)
+ROWS = (5_000, 20_000, 60_000)
 FEATURES, LABELS = 20, 3
 WIDE = (10_000, 50_000, 20)
 """Rows, features and labels."""
