@@ -80,7 +80,7 @@ class Features:
         self._title, self._tags = title, tags_of(estimator).input_tags
         if fault := size_fault(X, levels):
             note(f"{title}: {fault}")
-        is_coded = self._tags.categorical
+        is_coded = self._tags.categorical or _reads_codes(estimator)
         self._encode = Filler(X, levels) if is_coded else Encoder(X, levels, any_size=True)
         self.origin: IndexArray = getattr(self._encode, "origin", np.arange(len(levels)))
         self._stays_missing = (levels == 0) & hasattr(estimator, "missing_values")
@@ -98,6 +98,14 @@ class Features:
             return result + holes
         result[holes.nonzero()] = np.nan
         return result
+
+
+def _reads_codes(estimator: Any) -> bool:
+    """CategoricalNB would round one-hot columns down to 0, and learn nothing. Its tags do not say
+    so in older versions of scikit-learn, nor do those of a wrapper around it."""
+    inner = getattr(estimator, "estimator", None)
+    is_one = any(cls.__name__ == "CategoricalNB" for cls in type(estimator).__mro__)
+    return is_one or (inner is not None and _reads_codes(inner))
 
 
 def objective_of(*models: Any) -> FloatArray | None:

@@ -113,8 +113,10 @@ def test_an_estimator_of_categories_gets_their_codes(data, fit):
     nominal = replace(
         data, X=np.digitize(data.X, [-0.5, 0.5]) * 1.0, categories=[("p", "q", "r")] * 6
     )
-    (outcome,) = fit(nominal, "sklearn.naive_bayes:CategoricalNB")
-    assert_allclose(outcome.scores, by_label(CategoricalNB(), nominal))
+    bayes = "sklearn.naive_bayes:CategoricalNB"
+    wrapped = {"use": "sklearn.multioutput:MultiOutputClassifier", "estimator": bayes}
+    for outcome in fit(nominal, bayes, wrapped):
+        assert_allclose(outcome.scores, by_label(CategoricalNB(), nominal))
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])

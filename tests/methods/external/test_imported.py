@@ -66,7 +66,9 @@ def test_a_fold_holds_the_training_rows_and_the_test_rows_without_labels(load, e
         if suffix == "mat":
             test = np.hstack([loadmat(path)["X"], loadmat(path)["Y"]])
         else:
-            test = np.loadtxt(path.read_text().splitlines()[-20:], delimiter=",")
+            # ARFF keeps the labels' columns, as unknown values.
+            rows = [row.removesuffix(",?,?,?") for row in path.read_text().splitlines()[-20:]]
+            test = np.loadtxt(rows, delimiter=",")
         assert_array_equal(test, data.X[split.test])
 
 
