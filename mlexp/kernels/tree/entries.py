@@ -33,6 +33,11 @@ def is_cut(values: FloatArray, key: int, other: int) -> bool:
 
 
 @inlined
+def key_of_zeros(keys: IndexArray, marks: IndexArray, column: int) -> int:
+    return keys[marks[column, 1]] + 0  # as 64 bits, like the key of an entry
+
+
+@inlined
 def slot_row(entries: IndexArray, span: IndexArray, slot: int) -> float:
     at = span[0] + slot
     return float(ZEROS if at == span[1] else row_of(entries[np.uint64(at - (at > span[1]))]))
@@ -93,7 +98,7 @@ def hand_down(
         n_negative = moved
         for at in range(start, parent[part]):
             entry = entries[np.uint64(at)]
-            leaves = np.int64(is_leaving[row_of(entry)])
+            leaves = int(is_leaving[row_of(entry)])
             entries[np.uint64(kept)] = entry
             kept += 1 - leaves
             if child_needs_them:

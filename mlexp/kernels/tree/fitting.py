@@ -153,7 +153,7 @@ class TreeFit:
             is_counted = np.zeros(width, dtype=bool)
         listed = self.columns[~is_counted[self.columns]]
         n_counted = width if len(listed) < len(self.columns) else 0
-        columns = np.empty((depth, len(self.columns)), dtype=np.int64)
+        columns = np.empty((depth, len(self.columns)), dtype=np.uint64)
         columns[0] = self.columns
         counts = np.empty((depth, n_classes, n_counted), dtype=np.int32)
         spans = np.empty((depth, width if len(listed) else 0, 4), dtype=np.int64)
@@ -185,13 +185,13 @@ class TreeFit:
 
     def _tables(self) -> tuple[Tally, Sweep]:
         target, n_blocks = self.target, self.n_rows // SMALL_BLOCK + 2
-        by_class = np.zeros((4, target.n_classes), dtype=np.int64)
+        totals, present, starts, at = np.zeros((4, target.n_classes), dtype=np.int64)
         terms, sides, saved = np.empty((3, self.n_rows + target.n_classes + 2))
         cursors = np.empty(n_blocks * FEW_CLASSES, dtype=np.int64)
         sweep = Sweep(
             saved, np.empty_like(target.y), cursors, np.zeros(n_blocks), np.empty(n_blocks)
         )
-        return Tally(target.y, target.xlogx, *by_class, terms, sides), sweep
+        return Tally(target.y, target.xlogx, totals, present, starts, at, terms, sides), sweep
 
     def _tests(self) -> FloatArray:
         return np.empty((len(self.columns) + 1, 5))

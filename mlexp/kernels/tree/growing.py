@@ -13,7 +13,7 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import bare_kernel, helper
 from mlexp.kernels.sorted_table import SortedTable
 from mlexp.kernels.tree.cut_search import Sweep, numeric_test
-from mlexp.kernels.tree.entries import ZEROS, hand_down
+from mlexp.kernels.tree.entries import ZEROS, hand_down, key_of_zeros
 from mlexp.kernels.tree.routing import (
     SLACK,
     Target,
@@ -35,6 +35,8 @@ from mlexp.kernels.tree.split_search import (
 )
 
 NO_ROOM = -1
+Places = np.ndarray
+"""An array of `PLACE`, one for each node."""
 PLACE = np.dtype(
     [
         ("first_row", np.int64),  # in `order`
@@ -49,7 +51,7 @@ PLACE = np.dtype(
 
 class Levels(NamedTuple):
     columns: IndexArray
-    """Per level, the columns that may still offer a test."""
+    """Per level, the columns that may still offer a test. Unsigned, which indexes faster."""
     n_columns: IndexArray
     is_counted: BoolArray
     """The columns that have counts, and no entries."""
@@ -86,7 +88,7 @@ def _leave(levels: Levels, level: int, rows: IndexArray, work: Work, may_split: 
         work.is_leaving[rows[i]] = True
     levels.n_columns[level] = n_columns = levels.n_columns[level - 1]
     for j in range(n_columns if may_split or len(levels.entries) else 0):
-        column = np.uint64(levels.columns[level - 1, j])
+        column = levels.columns[level - 1, j]
         levels.columns[level, j] = column
         if not levels.is_counted[column]:
             parent, child = levels.spans[level - 1, column], levels.spans[level, column]
@@ -117,7 +119,7 @@ def _judge(
     for i in range(n_present):
         before += whole[tally.totals[tally.present[i]]]
     for j in range(levels.n_columns[level]):
-        column, test = np.uint64(columns[j]), NO_TEST
+        column, test = columns[j], NO_TEST
         is_nominal = table.levels[column] > 0
         if levels.is_counted[column]:
             ones, terms = 0, -before
@@ -140,7 +142,7 @@ def _judge(
             if smaller >= fewest and is_nominal:
                 test = nominal_test(tally, n_present, levels.entries, span, size, min_leaf)
             elif smaller >= fewest:
-                zero_key = np.int64(table.sorted_keys[table.marks[column, 1]])
+                zero_key = key_of_zeros(table.sorted_keys, table.marks, column)
                 test = numeric_test(
                     tally, n_present, sweep, values, levels.entries, span, zero_key, size, least
                 )
@@ -153,7 +155,7 @@ def _judge(
 
 @helper
 def _divide(
-    table: SortedTable, target: Target, tree: Tree, places: IndexArray, node: int, work: Work
+    table: SortedTable, target: Target, tree: Tree, places: Places, node: int, work: Work
 ) -> int:
     """Order a node's rows by their branch, give its children theirs, and return the largest."""
     at, low = tree[node], places[node]["first_row"]
@@ -199,7 +201,7 @@ def grow(
     levels: Levels,
     work: Work,
     tree: Tree,
-    places: IndexArray,
+    places: Places,
 ) -> int:
     """Fill in the unpruned tree below a prepared root, and return its size, or `NO_ROOM`."""
     node, n_nodes, n_present = 0, 1, 0

@@ -14,6 +14,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.kernels.jit import bare_kernel, helper, inlined
 from mlexp.kernels.rows import Rows
+from mlexp.kernels.tree.growing import Places
 from mlexp.kernels.tree.pruning_rules import (
     CUT,
     RAISE,
@@ -28,6 +29,8 @@ from mlexp.kernels.tree.routing import Target, Tree, branch_of, training_value
 
 END = 0
 """The lists hold each row plus 1."""
+Notes = np.ndarray
+"""An array of `NOTE`, one for each node."""
 NOTE = np.dtype(
     [
         ("kind", np.int64),
@@ -57,7 +60,7 @@ class Lists(NamedTuple):
 
 
 @helper
-def _gather(tree: Tree, notes: IndexArray, top: int, skipped: int, lists: Lists, count: int) -> int:
+def _gather(tree: Tree, notes: Notes, top: int, skipped: int, lists: Lists, count: int) -> int:
     """Append to `moved` the rows below `top` that are not below `skipped`, and return its size."""
     lists.pending[0], depth = top, 1
     while depth:
@@ -97,7 +100,7 @@ def _child_of(
 
 @helper
 def _heaviest_with_guests(
-    target: Target, tree: Tree, notes: IndexArray, leaf: int, lists: Lists, n_moved: int
+    target: Target, tree: Tree, notes: Notes, leaf: int, lists: Lists, n_moved: int
 ) -> int:
     note = notes[leaf]
     size, of_kind = (
@@ -123,8 +126,8 @@ def prune(
     pruning: Pruning,
     tree: Tree,
     order: IndexArray,
-    places: IndexArray,
-    notes: IndexArray,
+    places: Places,
+    notes: Notes,
     estimates: FloatArray,
     lists: Lists,
 ) -> int:

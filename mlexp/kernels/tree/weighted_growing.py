@@ -8,7 +8,7 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray
 from mlexp.kernels.jit import helper, kernel
 from mlexp.kernels.sorted_table import SortedTable
 from mlexp.kernels.tree.cut_search import Sweep, numeric_test
-from mlexp.kernels.tree.entries import row_of
+from mlexp.kernels.tree.entries import key_of_zeros, row_of
 from mlexp.kernels.tree.growing import NO_ROOM
 from mlexp.kernels.tree.routing import SLACK, Target, Tree, threshold_between
 from mlexp.kernels.tree.samples import Sample, descend, weigh
@@ -94,7 +94,7 @@ def grow_weighted(
         terms, entries, n_tests = load(scales, sample), ordered.entries, 0
         for j in range(len(ordered.columns)):
             column, span = ordered.columns[j], ordered.spans[4 * j : 4 * j + 4]
-            zero_key = np.int64(table.sorted_keys[table.marks[column, 1]])
+            zero_key = key_of_zeros(table.sorted_keys, table.marks, column)
             is_whole = weight == size and span[2] == span[3]
             if table.levels[column] and is_whole:
                 test = nominal_test(tally, n_present, entries, span, size, min_leaf)
@@ -117,7 +117,7 @@ def grow_weighted(
                     n_classes,
                     min_leaf,
                 )
-            n_tests = record(tests, n_tests, np.uint64(column), test)
+            n_tests = record(tests, n_tests, column, test)
         chosen = choose(tests, n_tests, target.averaged)
         if chosen < 0:
             continue

@@ -65,11 +65,11 @@ class FLBR(FBR, Stacking):
 
     def _partners(self, training: Training) -> list[IndexArray]:
         self.error_prone_ = self._error_prone(training)
-        partners, is_trusted = [], np.ones(training.n_labels, dtype=bool)
+        partners, is_trusted = list[IndexArray](), np.ones(training.n_labels, dtype=bool)
         is_trusted[self.error_prone_] = False
         for label in range(training.n_labels):
             others = np.delete(np.arange(training.n_labels), label)
-            related = others[self._kept(training.label_gains(label)[others])]
+            related: IndexArray = others[self._kept(training.label_gains(label)[others])]
             if self._value("partners") == "conditional":
                 related = _greedy_partners(training.Y, label, len(related))
             partners.append(np.sort(related[is_trusted[related]]))

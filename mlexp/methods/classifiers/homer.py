@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -61,6 +61,11 @@ class Node:
     """The labels under each child."""
     inner: dict[int, "Node | None"]
     """The children that are not leaves; None if no training row has any of their labels."""
+
+    def ask(self, X: Matrix) -> Prediction:
+        if isinstance(self.model, LabelModels):
+            return cast(Prediction, self.model.predict(X))
+        return self.model._prediction(X)
 
 
 class HOMER(Classifier):
@@ -151,10 +156,7 @@ class HOMER(Classifier):
         pending = [(self._root, np.arange(X.shape[0]))]
         while pending:
             node, rows = pending.pop()
-            ask = (
-                node.model._prediction if isinstance(node.model, Classifier) else node.model.predict
-            )
-            said = ask(X[rows])
+            said = node.ask(X[rows])
             shares = said.probabilities
             for place, labels in enumerate(node.labels):
                 chosen = said.decisions[:, place]
@@ -162,7 +164,7 @@ class HOMER(Classifier):
                     scores[rows[chosen], labels[0]] = shares[chosen, place]
                     decisions[rows[chosen], labels[0]] = True
                     continue
-                scores[np.ix_(rows[~chosen], labels)] = shares[~chosen, place, None]
+                scores[rows[~chosen, None], labels] = shares[~chosen, place, None]
                 if (below := node.inner[place]) and chosen.any():
                     pending.append((below, rows[chosen]))
         return Prediction(scores, decisions)

@@ -1,7 +1,5 @@
 """RPC: labels ranked by the votes of a model for each pair."""
 
-import numpy as np
-
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import note
@@ -38,4 +36,5 @@ class RPC(Pairwise):
         super()._fit_pairs(training)
 
     def _scores(self, X: Matrix) -> FloatArray:
-        return np.round(self._count_votes(X) / max(self._n_labels - 1, 1), DECIMALS)
+        shares: FloatArray = self._count_votes(X) / max(self._n_labels - 1, 1)
+        return shares.round(DECIMALS)
