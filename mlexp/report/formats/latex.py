@@ -15,7 +15,7 @@ NARROW_PAGE = (326, 330)
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{booktabs,iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
+\ifPDFTeX\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}\fi
 """
 CHINESE_PREAMBLE = r"""\ifPDFTeX
   \usepackage{CJKutf8}
