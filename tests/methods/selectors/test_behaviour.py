@@ -15,9 +15,10 @@ from tests.methods.selectors.samples import NAMES, awkward, coarse, planted, sel
 pytestmark = pytest.mark.filterwarnings("error", "ignore::mlexp.errors.MlexpWarning")
 
 
-def test_these_tests_cover_every_selector():
+def test_these_tests_cover_every_filter():
+    """test_embedded.py has the other selectors."""
     methods = registry.builtins()
-    assert {name for name in methods if methods[name].role == "selector"} == {*NAMES, "random"}
+    assert {name for name in methods if methods[name].family == "filters"} == {*NAMES, "random"}
 
 
 def test_mdmr_is_d2f():
