@@ -19,6 +19,7 @@ from mlexp import MlexpError, MLkNN
 from mlexp.methods import registry
 from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.inputs import to_dense
+from mlexp.models import state
 from tests.methods.samples import QUICK, SMALL, built, mixed, output
 
 pytestmark = [
@@ -160,6 +161,15 @@ def test_a_fitted_method_survives_pickling(method):
     X, Y, levels = mixed(8, rows=40)
     method.fit(X, Y, levels)
     assert_array_equal(output(pickle.loads(pickle.dumps(method)), X), output(method, X))
+
+
+def test_a_saved_method_opens_without_trust_and_gives_the_same_output(method):
+    X, Y, levels = mixed(8, rows=50, missing=0.05)
+    method.fit(X[:30], Y[:30], levels)
+    copy = state.from_bytes(state.to_bytes(method))
+    assert_array_equal(output(copy, X), output(method, X))
+    if method.role == "classifier":
+        assert_array_equal(copy.predict(X), method.predict(X))
 
 
 def test_misuse_is_refused(method):

@@ -77,17 +77,23 @@ class Features:
     def __init__(
         self, estimator: Any, title: str, X: Matrix, levels: IndexArray, fill: bool | None
     ) -> None:
-        self._title, self._tags = title, tags_of(estimator).input_tags
+        tags = tags_of(estimator).input_tags
+        self._title, self._takes_sparse = title, tags.sparse
         if fault := size_fault(X, levels):
             note(f"{title}: {fault}")
-        is_coded = self._tags.categorical or _reads_codes(estimator)
+        is_coded = tags.categorical or _reads_codes(estimator)
         self._encode = Filler(X, levels) if is_coded else Encoder(X, levels, any_size=True)
         self.origin: IndexArray = getattr(self._encode, "origin", np.arange(len(levels)))
         self._stays_missing = (levels == 0) & hasattr(estimator, "missing_values")
         self._stays_missing |= fill is False
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_tags" in state:  # a pickle of an earlier release
+            state["_takes_sparse"] = state.pop("_tags").sparse
+        vars(self).update(state)
+
     def __call__(self, X: Matrix) -> Matrix:
-        result = own_copy(self._encode(X), self._title, keep_sparse=self._tags.sparse)
+        result = own_copy(self._encode(X), self._title, keep_sparse=self._takes_sparse)
         if not (self._stays_missing.any() and np.isnan(stored_values(X)).any()):
             return result
         cells = sparse.coo_matrix(X)
