@@ -42,11 +42,11 @@ def read_summary(path: Path, block: Block, own: Sequence[Metric], swept: Collect
         if line.is_lone and line.fields[0].startswith(("#", "`")):
             continue
         row = _row(path, line, header, names)
-        if (key := (row.dataset, row.condition, row.method, row.setting, row.pick)) in seen:
+        if (cell := (row.dataset, row.condition, row.method, row.setting, row.pick)) in seen:
             raise DataError(
                 f"{path}:{line.number}: a second row for {row.method} on {row.dataset}."
             )
-        seen.add(key)
+        seen.add(cell)
         rows.append(row)
     if not any(score.known for row in rows for score in row.scores.values()):
         raise DataError(f"{path} holds no figures.")
