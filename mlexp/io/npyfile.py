@@ -51,7 +51,11 @@ def _array(path: Path, file: IO[bytes]) -> Any:
     rows, columns = math.prod(shape[:1]), math.prod(shape[1:])
     limits.check_shape(path, rows, columns, max(8, dtype.itemsize))
     file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+    array = npy.read_array(file, allow_pickle=False)
+    for part in [array[name] for name in dtype.names] if dtype.names else [array]:
+        if part.dtype.kind == "U":  # NumPy takes any four bytes for a character
+            part.astype(part.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
+    return array
 
 
 def _sparse(path: Path, file: IO[bytes], shape: Any) -> Any:

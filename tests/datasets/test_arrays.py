@@ -85,3 +85,17 @@ def test_an_array_of_objects_is_never_unpickled(tmp_path):
 def test_a_pickle_is_refused_under_any_name(protocol, read):
     with pytest.raises(DataError, match=r"Python pickle.*to_csv"):
         read("d.dat", pickle.dumps({"X": X, "Y": Y}, protocol))
+
+
+def test_bytes_that_are_no_character_are_refused(tmp_path):
+    np.savez(tmp_path / "d.npz", X=X, Y=Y, label_names=np.array([97, 1 << 30], "u4").view("U1"))
+    with pytest.raises(DataError, match="is damaged"):
+        mlexp.load(tmp_path / "d.npz")
+
+
+def test_a_signalling_nan_is_an_ordinary_gap(tmp_path):
+    features = X.copy()
+    features.view("u8")[0, 0] = 0x7FF0000000000001
+    np.savez(tmp_path / "d.npz", X=features, Y=Y)
+    with np.errstate(invalid="raise"):
+        assert np.isnan(mlexp.load(tmp_path / "d.npz").X + 1).sum() == 1

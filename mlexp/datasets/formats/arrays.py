@@ -22,7 +22,7 @@ from mlexp.datasets.formats.array_layout import (
     parts_in,
 )
 from mlexp.datasets.formats.frames import Field, read_fields
-from mlexp.datasets.formats.numbers import side_by_side
+from mlexp.datasets.formats.numbers import as_floats, side_by_side
 from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.part_names import FEATURES, LABELS
 from mlexp.datasets.raw_table import Column, RawTable, check_same_names, join, stack
@@ -134,9 +134,10 @@ def _features(path: Path, matrix: Matrix) -> Matrix:
     if sparse.issparse(matrix):
         limits.check_shape(path, matrix.shape[0], 1)
         canonical = sparse.csr_matrix(matrix, dtype=np.float64)
+        canonical.data = as_floats(canonical.data)
         canonical.sum_duplicates()
         return canonical
-    return np.ascontiguousarray(matrix, dtype=np.float64)
+    return as_floats(matrix)
 
 
 def _labels(parts: list[Part]) -> Matrix:

@@ -17,6 +17,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.datasets.formats.column_types import COMMA_IN_A_NUMBER, file_marks, type_columns
 from mlexp.datasets.formats.delimited_cells import as_feature, as_nominal, as_text
+from mlexp.datasets.formats.numbers import as_floats
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.errors import DataError
@@ -156,7 +157,7 @@ def _are_vectors(values: list[Any]) -> bool:
 
 def _floats(values: Any) -> FloatArray:
     try:
-        return np.asarray(values, dtype=np.float64)
+        return as_floats(np.array(values))  # a copy, since a frame is the caller's
     except OverflowError:  # through text, a huge whole number becomes infinite, and is refused
         return np.array([math.nan if value is None else float(str(value)) for value in values])
 

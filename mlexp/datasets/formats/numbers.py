@@ -1,7 +1,7 @@
 """Plain numbers in bulk. Each function raises ValueError at anything it does not expect."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,6 +91,14 @@ def keep_columns(cells: Matrix, kept: Sequence[int]) -> Matrix:
     for start in range(0, rows, step):
         compact[start : start + step] = cells[start : start + step, columns]
     return compact
+
+
+def as_floats(values: Any) -> FloatArray:
+    """In C order. A binary file may hold signalling NaNs, at which every sum would warn."""
+    with np.errstate(invalid="ignore"):
+        floats = np.require(values, np.float64, ["C", "W"])
+        floats[np.isnan(floats)] = np.nan
+    return floats
 
 
 def side_by_side(blocks: Sequence[Matrix], *, is_sparse: bool) -> Matrix:
