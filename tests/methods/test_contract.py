@@ -57,6 +57,10 @@ def test_it_is_public_and_documented(method):
     assert method.choices or method.grade != "reconstructed"
 
 
+def test_every_public_name_exists():
+    assert all(getattr(mlexp, name).__name__ == name for name in mlexp.__all__)
+
+
 def test_the_same_seed_gives_the_same_output_even_after_another_fit(method):
     X, Y, levels = mixed(0, missing=0.05)
     used = clone(method).fit(*mixed(1, rows=40, labels=2))
@@ -189,14 +193,20 @@ def test_misuse_is_refused(method):
 
 
 @pytest.mark.parametrize("name", registry.builtins())
-def test_a_change_of_results_comes_with_a_new_version(name):
+def test_a_change_of_results_comes_with_a_new_version(name, monkeypatch):
     """Stored results are reused for as long as a method's version stands."""
     method = built(name, SMALL)
+    if name == "glocal":
+        # Its full descents magnify rounding, which differs between processors.
+        monkeypatch.setattr("mlexp.methods.classifiers.glocal.STEPS", 4)
+        method.set_params(rounds=2)
     X, Y, levels = mixed(10, labels=6, missing=0.03)
     if method.role == "selector":
         result = method.set_params(n_features=9).fit(X, Y, levels).selected_
     else:
         result = np.nan_to_num(fresh_output(method, X, Y, levels))
+    if method.role == "classifier" and has_own_decisions(method):
+        result = np.hstack([result, method.fit(X[:60], Y[:60], levels).predict(X[60:])])
     found = float(result.ravel() @ np.cos(np.arange(result.size)))
     pinned = json.loads(FINGERPRINTS.read_text()).get(f"{method.name} {method.version}")
     assert found == pytest.approx(pinned, abs=1e-6), (
