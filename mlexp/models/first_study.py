@@ -18,8 +18,10 @@ from mlexp.methods.inputs import stored_values
 FOLDS = 5
 FEWEST_TO_TUNE = 10
 """Rows or groups to train on. Inner folds divide them, and a threshold's folds do so again."""
-MOST_WORK_TO_SWEEP, MOST_WORK_FOR_FOLDS = 5e6, 2e8
+MOST_WORK_TO_SWEEP, MOST_WORK_FOR_FOLDS = 1e6, 2e8
 """Non-zero features times labels. A sweep takes twelve times the fits, and folds five times."""
+WORK_OF_A_CALL = 20_000
+"""What a fit costs however small its data is."""
 MOST_SVM_ROWS, MOST_NEIGHBOUR_ROWS = 3000, 50_000
 """Their time grows with the square of the rows."""
 MOST_FOREST_CELLS = 2e6
@@ -127,7 +129,7 @@ def _methods(dataset: Dataset, *, can_tune: bool) -> Iterator[Line]:
     is_swept = can_tune and _work(dataset) <= MOST_WORK_TO_SWEEP
     is_sparse = np.count_nonzero(stored_values(dataset.X)) < np.prod(dataset.X.shape) / 10
     leaf = int(np.ceil(dataset.Y.size / MOST_FOREST_CELLS))
-    methods = {
+    methods: dict[str, tuple[list[str], str]] = {
         "Logistic": ([], f"{{use: logistic, ridge: {'[1, 10, 100]' if is_swept else 10}}}"),
         "Forest": ([], f"{{use: rfpct, min_leaf: {leaf}}}" if leaf > 1 else "rfpct"),
     }
@@ -150,7 +152,7 @@ def _methods(dataset: Dataset, *, can_tune: bool) -> Iterator[Line]:
 
 
 def _work(dataset: Dataset) -> int:
-    return int(np.count_nonzero(stored_values(dataset.X))) * int(dataset.Y.shape[1])
+    return int(np.count_nonzero(stored_values(dataset.X)) + WORK_OF_A_CALL) * dataset.Y.shape[1]
 
 
 def _n_units(dataset: Dataset, rows: np.ndarray) -> int:

@@ -28,6 +28,7 @@ from mlexp.models.model import Model
 
 MEASURED_CELLS = 20_000_000
 """AUC and its like need all their scores at once, so this bounds the memory of the metrics."""
+TABLES = (".csv", ".tsv", ".txt", "")
 OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".arff", ".mat", ".gz", ".zip")
 
 
@@ -103,7 +104,7 @@ class _Labelled:
         if self._is_cut:
             note(f"{data}: to bound memory, the metrics cover its first {len(Y):,} labelled rows.")
         if _is_training_file(data, self._card):
-            note(f"{data} looks like the training file, so these metrics are optimistic.")
+            note(f"{data} looks like a training file, so these metrics are optimistic.")
         case = Evaluation(Y, Prediction(scores, decisions, self._midpoint), known)
         metrics, convention = list(_metrics(self._card, trust=trust)), self._card.convention
         figures, failures, notes = measure_all(case, metrics, convention, routine=False)
@@ -138,12 +139,23 @@ def _is_training_file(path: Path, card: Card) -> bool:
 
 def _check_destination(out: Path, data: Path, card: Card) -> None:
     with _writing(out):
-        is_data = out.exists() and data.exists() and out.samefile(data)
-        if is_data or _is_training_file(out, card) or is_model(out):
-            what = "a model" if is_model(out) else "the data" if is_data else "the training data"
+        if what := _precious(out, data, card):
             raise DataError(f"{out} is {what}, and would be overwritten. Name another file.")
         if out.is_dir() or out.suffix.lower() in OTHER_FORMATS:
             raise DataError(f"{out}: predictions are written as text. Name a .csv or .tsv file.")
+
+
+def _precious(out: Path, data: Path, card: Card) -> str:
+    """What a file is, if it cannot be earlier predictions."""
+    if not out.is_file() or not out.stat().st_size:
+        return ""
+    if data.exists() and out.samefile(data):
+        return "the data"
+    if out.name in card.files:
+        return "the training data"
+    if is_model(out):
+        return "a model"
+    return "" if out.suffix.lower() in TABLES else "not a table"
 
 
 @contextmanager

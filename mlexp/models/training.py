@@ -14,7 +14,9 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
 from mlexp.core.spec import every_step
+from mlexp.datasets import catalogue
 from mlexp.datasets.blocks import first_numbers
+from mlexp.datasets.fetch import fetch
 from mlexp.datasets.locate import data_files
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
@@ -135,6 +137,10 @@ def _model(
 
 
 def _files(source: DataSource) -> list[Path]:
+    if source.catalogue is not None:
+        return [
+            path for path in fetch(catalogue.require(source.catalogue)) if path.suffix != ".xml"
+        ]
     if source.path is not None:
         return data_files(source.path)
     return [path for path in (source.train, source.test) if path is not None]

@@ -5,6 +5,7 @@ allowed for mlexp's classes set attributes, and call no constructor.
 """
 
 import re
+import sys
 from functools import cache
 from importlib import import_module
 
@@ -70,7 +71,10 @@ def is_trusted(loader: str, module: str, name: str) -> bool:
         kind = _class(module, name)
         return bool(kind) and loader == ("TupleNode" if hasattr(kind, "_fields") else "ObjectNode")
     if loader == "LossNode":
-        return bool(_LOSSES.fullmatch(full) and _class(module, name))
+        # scikit-learn 1.6 also has this module under a short name, which its classes give.
+        if module == "_loss" and sys.modules.get(module) is import_module("sklearn._loss._loss"):
+            module = "sklearn._loss._loss"
+        return bool(_LOSSES.fullmatch(f"{module}.{name}") and _class(module, name))
     if loader != "ObjectNode":
         return False
     if _ESTIMATORS_PARTS.fullmatch(full):
