@@ -110,7 +110,7 @@ def test_claims_and_compare_know_it(lab):
 def test_compare_warns_when_two_runs_define_it_differently(lab):
     lab.run({"A": "mlknn"}, metrics=[BRIER], out="a", name="a")
     lab.run({"B": "mlnb"}, metrics=[{**BRIER, "power": 1}], out="b", name="b")
-    assert "define the metric 'brier' differently" in " ".join(compare("a", "b").output.split())
+    assert "b differs from a in the metric 'brier'" in " ".join(compare("a", "b").output.split())
 
 
 @pytest.mark.parametrize(

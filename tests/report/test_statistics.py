@@ -98,7 +98,9 @@ def test_wilcoxon_equals_a_count_over_every_pattern_of_signs(gaps):
 @pytest.mark.parametrize("digits", [1, 9])
 def test_wilcoxon_equals_scipys(n, digits):
     gaps = np.random.default_rng(n).normal(0.1, 0.3, n).round(digits)
-    assert statistics.wilcoxon(gaps) == pytest.approx(stats.wilcoxon(gaps).pvalue)
+    # SciPy 1.13 has another default for small samples with ties.
+    method = stats.PermutationMethod() if n <= 13 else "auto"
+    assert statistics.wilcoxon(gaps) == pytest.approx(stats.wilcoxon(gaps, method=method).pvalue)
 
 
 def test_holm_as_worked_by_hand():
