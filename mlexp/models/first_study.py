@@ -63,6 +63,7 @@ def first_study(data: str, labels: str | None) -> str:
         ("", ""),
         protocol,
         ("metrics: [micro_f1, macro_f1, hamming_loss, average_precision, macro_auc]", ""),
+        ("convention: sklearn", "a label that a fold lacks has an F1 of 0, not 1"),
         ("pick: inner-cv", "a list of values is tuned on training rows alone"),
         ("tune: micro_f1", "chooses the setting, and the method for `mlexp train`"),
         ("", ""),

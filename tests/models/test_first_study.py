@@ -29,6 +29,7 @@ def test_a_study_has_the_roles_and_its_model_predicts_another_file(command):
         "text": ["note"],
     }
     assert (experiment.protocol.folds, experiment.protocol.assign) == (5, "stratified")
+    assert experiment.convention == "sklearn"
     assert uses(experiment)["Baseline"] == ["prior"]
     assert uses(experiment)["Forest"] == ["tfidf", "one_threshold"]
     command("train study.yaml --method svm")
