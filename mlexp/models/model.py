@@ -3,6 +3,7 @@
 import platform
 import warnings
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import cached_property
 from importlib import metadata
 from os import PathLike
@@ -72,7 +73,12 @@ class Model:
         path = Path(path).expanduser()
         archive.check_destination(path)
         try:
-            content = state.to_bytes(self._fitted._asdict())
+            fitted = self._fitted
+            if self._card.outside:
+                # A user's step may change as it predicts, by drawing from a generator of its own.
+                next_scores = predict(deepcopy(fitted.steps), fitted.probe, len(self.labels))
+                fitted = fitted._replace(probe_scores=next_scores.probabilities)
+            content = state.to_bytes(fitted._asdict())
             try:
                 copy = Fitted(**state.from_bytes(content))
             except state.Untrusted as error:

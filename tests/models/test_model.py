@@ -222,6 +222,14 @@ class Unsaveable(Mine):
         self.link = lambda x: x
         return super().fit(X, Y)
 
+class Sampling:
+    def fit(self, X, Y):
+        self.rng = np.random.default_rng(0)
+        return self
+
+    def predict_proba(self, X):
+        return self.rng.random((len(X), 3))
+
 def count(Y, scores):
     return len(Y)
 """
@@ -251,6 +259,12 @@ def test_a_users_step_needs_trust_and_opens_in_a_fresh_process_without_its_file(
     assert_allclose(found, model.predict_proba("new.csv"))
     rewrite({"outside": []})
     assert "types that could run code" in refusal()
+
+
+def test_a_step_that_draws_as_it_predicts_can_be_saved(mine):
+    saved("./mine.py:Sampling")
+    first, second = (mlexp.load_model(PATH, trust=True).predict_proba("new.csv") for _ in "12")
+    assert_array_equal(first, second)
 
 
 def test_a_users_metric_runs_only_with_trust(mine, command):
