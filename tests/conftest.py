@@ -10,6 +10,9 @@ from hypothesis import settings
 
 import mlexp
 
+# Before NumPy loads: the tests run in parallel, and idle threads would spin on the same cores.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
 pytest_plugins = ["tests.fixtures.configs", "tests.fixtures.lab"]
 
 ROOT = Path(__file__).resolve().parent.parent

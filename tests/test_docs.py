@@ -1,34 +1,42 @@
 """The manual's configs, commands and code work as they stand, and its links lead somewhere."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from mlexp.cli import main
 from mlexp.config import load_config
 from mlexp.datasets import catalogue
+from mlexp.report.plots import canvas
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 CONFIGS = sorted(ROOT.glob("configs/*.yaml"))
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+BLANK = canvas.Drawing({"pdf": b"%PDF", "png": b"PNG"})
 SAVE_AS = re.compile(r"Save (?:this|it) as `([\w.]+)`[^\n]*\n\n\Z")
 
 
-def python(*arguments):
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, f"{arguments}\n{done.stderr}"
+def command(line):
+    done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+    assert done.exit_code == 0, f"{line}\n{done.stderr}"
     return done.stdout
 
 
-def command(line):
-    return python("-m", *shlex.split(line))
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    """An empty folder. Drawing would take longer than all else, and has its own tests."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(canvas, "render", lambda plot: BLANK)
+    monkeypatch.setattr("mlexp.report.output.drawing.PLOTS_PER_NEW_PROCESS", 10**6)
+    monkeypatch.setattr("mlexp.runner.dispatch.can_fork", lambda: sys.platform == "linux")
 
 
 def with_more_rows(sample):
@@ -46,7 +54,7 @@ def follow(kind, text, saved_as):
         Path("block.yaml").write_text(text, "utf-8")
         assert "↓" in command("mlexp run block.yaml")
     elif kind == "python":
-        python("-c", text)
+        exec(text, {"__name__": "__main__"})
     elif kind == "sh":
         for line in re.findall(r"^mlexp .*", text, re.MULTILINE):
             command(line)
@@ -59,15 +67,13 @@ def follow(kind, text, saved_as):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_a_reader_can_follow_the_page(page, tmp_path, monkeypatch, request):
+def test_a_reader_can_follow_the_page(page, reader, request):
     text = page.read_text("utf-8")
     configs = " ".join(body for kind, body in BLOCK.findall(text) if kind == "yaml")
     if set(re.findall(r"\w+", configs)) & set(catalogue.names()) - {"yeast"}:
         request.getfixturevalue("mirror")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     if page.name == "reports.md":
-        shutil.copy(ROOT / "configs" / "quickstart.yaml", tmp_path)
+        shutil.copy(ROOT / "configs" / "quickstart.yaml", ".")
         command("mlexp run quickstart.yaml --set protocol.cv=2")
     for block in BLOCK.finditer(text):
         saved_as = SAVE_AS.search(text[: block.start()])
@@ -94,7 +100,7 @@ def test_a_shipped_config_is_sound_and_says_what_it_is(config):
     assert config.read_text("utf-8").startswith("# ")
 
 
-def test_the_shipped_config_reproduces_the_published_arts_figures(mirror, tmp_path):
+def test_the_shipped_config_reproduces_the_published_arts_figures(mirror, reader):
     config = ROOT / "configs" / "arts-selectors.yaml"
     assert len(load_config(config).claims) == 15
-    python("-m", "mlexp", "run", config, "--check", "--out", tmp_path)
+    command(f"mlexp run '{config}' --check")

@@ -1,6 +1,7 @@
 """Runs on a real Dask scheduler with real workers, all on 127.0.0.1."""
 
 import logging
+import os
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from distributed import Client
 
 import mlexp
 from mlexp.executors import dask_driver
-from tests.fixtures.lab import assert_same_numbers, is_running, wait_until
+from tests.fixtures.lab import TWO_THREADS, assert_same_numbers, is_running, wait_until
 
 HOST = "127.0.0.1"
 
@@ -45,7 +46,9 @@ class Cluster:
         local = ["--host", HOST, "--no-dashboard", "--dashboard-address", f"{HOST}:0"]
         with (self.folder / f"{len(self.processes)}.log").open("w") as log:
             command = [sys.executable, "-m", "dask", *arguments, *local]
-            process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=os.environ | TWO_THREADS, stdout=log, stderr=log
+            )
         self.processes.append(process)
         return process
 
