@@ -1,4 +1,4 @@
-"""Runs the papers' experiments, and copies their tables, verdicts and figures to results/papers.
+"""Runs the papers' experiments, and copies their tables and verdicts to results/papers.
 
 The full results, with the store, stay in results/NAME; so an interrupted run resumes.
 """
@@ -24,6 +24,8 @@ SERIES = (
     ("dec-auto",),
 )
 """The longest first. The configs of one series have trials in common."""
+SHOWN = {"arts-selectors": ["curve-arts-by-number-of-features.png"]}
+"""The figures that the docs show."""
 AT_ONCE = 2
 """While one run reads its data or writes its tables, the other keeps the cores busy."""
 
@@ -53,7 +55,7 @@ def reproduce(name: str) -> None:
     tables = mlexp("compare", results, "--alpha", str(alpha_of(name)), "--format", "markdown")
     kept.mkdir(parents=True, exist_ok=True)
     (kept / "tables.md").write_bytes(tables)
-    for path in [results / "summary.csv", *results.glob("figures/*.png")]:
+    for path in [results / "summary.csv", *(results / "figures" / f for f in SHOWN.get(name, ()))]:
         shutil.copy(path, kept)
 
 
