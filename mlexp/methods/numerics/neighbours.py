@@ -1,6 +1,7 @@
 """The nearest training rows: picks the quickest exact search for the data, in bounded memory."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ BLOCK_CELLS = 1 << 18
 LEAST_BLOCK_ROWS = 64
 WIDENING = 6
 """How many times more neighbours to look for when a tie is still open."""
+FULL_SHARE = 0.25
+"""From this share of non-zero values, a column is quicker to add with its zeros."""
 DENSE_ADVANTAGE = 12
 """About how many dense multiply-adds cost the same as a sparse one."""
 EUCLIDEAN_FLOOR = 1e-28
@@ -144,7 +147,7 @@ def along_curve(X: Matrix, queries: Matrix, subsets: Sequence[IndexArray], k: in
     X, queries = take_columns(X, order), take_columns(queries, order)
     by_column = to_sparse(X.T)
     squares = np.cumsum(_squared_norms(by_column))[sizes - 1]
-    floors, reference = EUCLIDEAN_FLOOR * squares / n_rows, as_rows(by_column)
+    floors, reference = EUCLIDEAN_FLOOR * squares / n_rows, as_rows(_with_zeros(by_column))
     step = max(LEAST_BLOCK_ROWS, BLOCK_CELLS // len(order))
     for offset, rows in ((0, X), (n_rows, queries)):
         _check_magnitude(rows)
@@ -160,6 +163,19 @@ def _check_magnitude(X: Matrix) -> None:
     values = stored_values(X)
     if values.size and max(values.max(), -values.min()) > LARGEST_VALUE:
         raise DataError("Features above 1e150 overflow a distance. Put minmax before this step.")
+
+
+def _with_zeros(by_column: sparse.csr_matrix) -> sparse.csr_matrix:
+    """With the zeros of the fuller columns written out, as a whole column is added far faster."""
+    n_rows, counts = by_column.shape[1], np.diff(by_column.indptr)
+    is_full = counts >= FULL_SHARE * n_rows
+    starts = np.concatenate([[0], np.cumsum(np.where(is_full, n_rows, counts))])
+    values, rows = np.zeros(starts[-1]), np.empty(starts[-1], by_column.indices.dtype)
+    for column, (first, end) in enumerate(pairwise(by_column.indptr)):
+        place, own = slice(*starts[column : column + 2]), by_column.indices[first:end]
+        rows[place] = np.arange(n_rows) if is_full[column] else own
+        values[place][own if is_full[column] else slice(None)] = by_column.data[first:end]
+    return sparse.csr_matrix((values, rows, starts), by_column.shape)
 
 
 def _squared_norms(X: Matrix) -> FloatArray:
