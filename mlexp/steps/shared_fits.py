@@ -5,7 +5,7 @@ one fit, and those of one `work_group` share what they wrap in `once`. Every out
 fitting its chain alone.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -22,34 +22,22 @@ from mlexp.methods.facts import Facts
 from mlexp.methods.inputs import as_matrix
 from mlexp.methods.selector import Selector
 from mlexp.methods.shared_work import Memory
-from mlexp.steps.build import build_step, path_parameter
-from mlexp.steps.groups import has_flat_cost, is_cheap, pathless, work_group
+from mlexp.steps.build import build_step
+from mlexp.steps.groups import is_cheap, pathless, work_group
 from mlexp.steps.handover import can_hand_over, selectors_from
 from mlexp.steps.isolation import isolated, start_afresh
 from mlexp.steps.metering import Meter, metered
+from mlexp.steps.pending import Pending, grouped, path_groups, path_value, widest
 from mlexp.steps.stage import Stage
 
 SUBSETS_AT_ONCE = 64
 """Bounds the memory that a classifier needs for a curve."""
 
 
-class _Pending(NamedTuple):
-    position: int
-    steps: Chain
-    """Those still to fit."""
-    owner: str
-    selection: Selection | None
-    """Stands for the first costly step."""
-
-    def advanced(self) -> "_Pending":
-        selection = self.selection if self.selection and is_cheap(self.steps[0]) else None
-        return _Pending(self.position, self.steps[1:], self.owner, selection)
-
-
 class _Branch(NamedTuple):
     spec: Spec
     step: Any
-    chains: list[_Pending]
+    chains: list[Pending]
     """Those that go on from this fitted step."""
 
 
@@ -78,7 +66,7 @@ def fit_and_score(
         np.arange(X.shape[1]),
     )
     n = len(chains)
-    pending = map(_Pending, range(n), chains, owners or [""] * n, selections or [None] * n)
+    pending = map(Pending, range(n), chains, owners or [""] * n, selections or [None] * n)
     return _Fitter(dataset, split, seed, only_selects).descend(list(pending), start)
 
 
@@ -90,18 +78,18 @@ class _Fitter:
         self._train_facts = self._all_facts.of_rows(split.train)
         self._memory = Memory(())
 
-    def descend(self, pending: Sequence[_Pending], stage: Stage) -> Iterator[Outcome]:
-        for workmates in _grouped(pending, lambda p: work_group(p.steps[0])):
+    def descend(self, pending: Sequence[Pending], stage: Stage) -> Iterator[Outcome]:
+        for workmates in grouped(pending, lambda p: work_group(p.steps[0])):
             memory = Memory([stage.train, stage.test, self.Y, stage.everything])
-            for group in _path_groups(workmates):
+            for group in path_groups(workmates):
                 self._memory = memory
-                settings = _grouped(group, lambda p: p.steps[0].digest)
+                settings = grouped(group, lambda p: p.steps[0].digest)
                 if len(group[0].steps) == 1:
                     yield from self._classify(settings, stage)
                 else:
                     yield from self._transform(settings, stage)
 
-    def _transform(self, settings: list[list[_Pending]], stage: Stage) -> Iterator[Outcome]:
+    def _transform(self, settings: list[list[Pending]], stage: Stage) -> Iterator[Outcome]:
         specs = [chains[0].steps[0] for chains in settings]
         selections = [given for chains in settings if (given := chains[0].selection)]
         is_costly = not is_cheap(specs[0])
@@ -142,10 +130,10 @@ class _Fitter:
         with step._knowing(self._facts(stage, on_all=on_all)):
             if len(specs) == 1:
                 return [step.fit(X, Y, stage.levels)]
-            return list(step._fit_path(X, Y, stage.levels, list(map(_path_value, specs))))
+            return list(step._fit_path(X, Y, stage.levels, list(map(path_value, specs))))
 
     def _pass_on(
-        self, spec: Spec, step: Any, rest: list[_Pending], stage: Stage
+        self, spec: Spec, step: Any, rest: list[Pending], stage: Stage
     ) -> Iterator[Outcome]:
         needs_all = any(later.fit_on == "all" for p in rest for later in p.steps)
         with self._metered(spec) as fitting:
@@ -166,11 +154,11 @@ class _Fitter:
         stage = stage.add_time(fitting, "train", len(rest), to_fit=True)
         yield from self.descend(rest, stage.add_time(predicting, "test", len(rest), to_fit=False))
 
-    def _classify(self, settings: list[list[_Pending]], stage: Stage) -> Iterator[Outcome]:
+    def _classify(self, settings: list[list[Pending]], stage: Stage) -> Iterator[Outcome]:
         specs = [chains[0].steps[0] for chains in settings]
         sharers, work = sum(map(len, settings)), pathless(specs[0])
         with self._metered(specs[0]) as meter:
-            step = self._build(_widest(specs))
+            step = self._build(widest(specs))
             step._fit_with(stage.train, self.Y, stage.levels, self._facts(stage))
         if not meter.error:
             fitted = stage.add_time(meter, work, sharers, to_fit=True)
@@ -178,7 +166,7 @@ class _Fitter:
                 if len(specs) == 1:
                     path = iter([step._prediction(stage.test)])
                 else:
-                    path = step.path(stage.test, list(map(_path_value, specs)))
+                    path = step.path(stage.test, list(map(path_value, specs)))
         if meter.error:
             yield from _one_by_one(settings, meter, lambda alone: self._classify(alone, stage))
             return
@@ -191,8 +179,8 @@ class _Fitter:
         """Outcomes for the chains whose classifier shares work between a selector's subsets."""
         branch_of = {p.position: branch for branch in branches for p in branch.chains}
         last = [p for branch in branches for p in branch.chains if len(p.steps) == 1]
-        for group in _path_groups(last):
-            points = _grouped(group, lambda p: branch_of[p.position].spec)
+        for group in path_groups(last):
+            points = grouped(group, lambda p: branch_of[p.position].spec)
             points.sort(key=lambda chains: len(branch_of[chains[0].position].step.selected_))
             for first in range(0, len(points), SUBSETS_AT_ONCE):
                 batch = points[first : first + SUBSETS_AT_ONCE]
@@ -200,7 +188,7 @@ class _Fitter:
                 specs = [p.steps[0] for chains in batch for p in chains]
                 subsets = [selector.step.selected_ for selector in selectors]
                 with self._metered(specs[0]) as meter:
-                    step = self._build(_widest(specs))
+                    step = self._build(widest(specs))
                     scorers = step._along_subsets(
                         stage.train, self.Y, stage.levels, stage.test, subsets
                     )
@@ -210,19 +198,19 @@ class _Fitter:
                 shared = stage.add_time(meter, work, len(specs), to_fit=True)
                 for selector, scorer, chains in zip(selectors, scorers, batch, strict=True):
                     selected = shared.after(selector.step, selector.spec)
-                    for equal in _grouped(chains, lambda p: p.steps[0].digest):
+                    for equal in grouped(chains, lambda p: p.steps[0].digest):
                         yield from self._finish(equal, step, scorer, selected)
 
     def _finish(
         self,
-        equal: list[_Pending],
+        equal: list[Pending],
         step: Any,
         scorer: Callable[[Any], FloatArray | Prediction],
         stage: Stage,
     ) -> Iterator[Outcome]:
         spec, shape = equal[0].steps[0], (len(self.split.test), self.Y.shape[1])
         with self._metered(spec) as meter:
-            prediction = scorer(_path_value(spec))
+            prediction = scorer(path_value(spec))
             if not isinstance(prediction, Prediction):
                 prediction = thresholded(prediction, step._midpoint())
             if prediction.scores.shape != shape or np.isnan(prediction.scores).any():
@@ -260,9 +248,9 @@ class _Fitter:
 
 
 def _one_by_one(
-    settings: list[list[_Pending]],
+    settings: list[list[Pending]],
     failed: Meter,
-    attempt: Callable[[list[list[_Pending]]], Iterator[Outcome]],
+    attempt: Callable[[list[list[Pending]]], Iterator[Outcome]],
 ) -> Iterator[Outcome]:
     """After a shared fit has failed, find out which of its settings are at fault."""
     if len(settings) == 1:
@@ -272,37 +260,5 @@ def _one_by_one(
             yield from attempt([chains])
 
 
-def _failures(chains: Iterable[_Pending], meter: Meter) -> Iterator[Outcome]:
+def _failures(chains: Iterable[Pending], meter: Meter) -> Iterator[Outcome]:
     return (Outcome(p.position, error=meter.error, traceback=meter.traceback) for p in chains)
-
-
-def _path_groups(pending: Iterable[_Pending]) -> Iterator[list[_Pending]]:
-    """The chains whose next steps share one fit.
-
-    Two methods share it only if they sweep the same values, as its cost depends on those.
-    """
-    for group in _grouped(pending, lambda p: (pathless(p.steps[0]), len(p.steps) == 1)):
-        by_sweep: dict[frozenset[str], list[_Pending]] = {}
-        is_flat = has_flat_cost(group[0].steps[0])
-        for owned in _grouped(group, lambda p: p.owner):
-            sweep = frozenset(() if is_flat else (p.steps[0].digest for p in owned))
-            by_sweep.setdefault(sweep, []).extend(owned)
-        yield from by_sweep.values()
-
-
-def _grouped(
-    pending: Iterable[_Pending], key: Callable[[_Pending], Hashable]
-) -> list[list[_Pending]]:
-    groups: dict[Hashable, list[_Pending]] = {}
-    for p in pending:
-        groups.setdefault(key(p), []).append(p)
-    return list(groups.values())
-
-
-def _path_value(spec: Spec) -> Any:
-    return spec.params.get(path_parameter(spec) or "")
-
-
-def _widest(specs: Sequence[Spec]) -> Spec:
-    """Of a classifier's settings, the one whose fit serves them all."""
-    return max(specs, key=lambda spec: _path_value(spec) or 0)
