@@ -44,6 +44,10 @@ def note(message: str) -> None:
     warnings.warn(message, MlexpWarning, stacklevel=3)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def encodable(text: str) -> str:
     """With an escape for each undecoded byte, so that it can be written to any file."""
     return text.encode(errors="backslashreplace").decode()

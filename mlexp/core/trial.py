@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Split
 from mlexp.core.experiment import Condition
 from mlexp.core.metrics import Figures, Metric
@@ -113,10 +112,6 @@ class Outcome:
     selection: Selection | None = None
     """In place of all else, if the fit stopped after its selector."""
 
-    @property
-    def scores(self) -> FloatArray | None:
-        return None if self.prediction is None else self.prediction.scores
-
 
 class MetricFailure(NamedTuple):
     column: str
@@ -146,6 +141,8 @@ class Record:
     costs: tuple[Cost, ...] = ()
     """Empty for a trial of format 1."""
     notes: tuple[str, ...] = ()
+    metric_notes: tuple[tuple[str, str], ...] = ()
+    """Each with its metric's column, so that it goes when that metric is edited or removed."""
     only_decisions: bool = False
     """Whether every score was 0 or 1."""
     mostly_tied: bool = False
@@ -168,6 +165,7 @@ class Record:
             self,
             figures=Figures(figures, figures.values()),
             notes=tuple(dict.fromkeys(self.notes + later.notes)),
+            metric_notes=tuple(dict.fromkeys(self.metric_notes + later.metric_notes)),
             scores=later.scores,
             scores_at=later.scores_at or self.scores_at,
             metric_failures=later.metric_failures,

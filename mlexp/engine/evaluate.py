@@ -38,7 +38,7 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
             figures, failures, notes = measure_all(
                 case, trial.metrics, job.convention, routine=False
             )
-            yield Record(trial.key, figures, notes=notes, metric_failures=failures)
+            yield Record(trial.key, figures, metric_notes=notes, metric_failures=failures)
     to_fit = [trial for trial in job.trials if trial.stored_scores is None]
     if not to_fit:
         return
@@ -71,7 +71,8 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
             fit_seconds=outcome.fit_seconds,
             predict_seconds=outcome.predict_seconds,
             costs=outcome.costs,
-            notes=outcome.notes + notes,
+            notes=outcome.notes,
+            metric_notes=notes,
             only_decisions=_are_only_decisions(prediction.scores),
             mostly_tied=_are_mostly_tied(prediction.scores),
             objectives=() if trial.is_inner else outcome.objectives,

@@ -27,7 +27,8 @@ SEED = 0
 class Measured(NamedTuple):
     figures: Figures
     failures: tuple[MetricFailure, ...]
-    notes: tuple[str, ...]
+    notes: tuple[tuple[str, str], ...]
+    """Warnings, each after its metric's column."""
 
 
 def measure_all(
@@ -52,7 +53,7 @@ def measure_all(
                 kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
                 text = _about(metric, f"{kind}{error}")
                 failures.append(MetricFailure(column, text, traceback.format_exc()))
-        notes += [_about(metric, str(warning.message)) for warning in caught]
+        notes += [(column, _about(metric, str(warning.message))) for warning in caught]
     return Measured(Figures(values, values.values()), tuple(failures), tuple(dict.fromkeys(notes)))
 
 

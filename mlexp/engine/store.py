@@ -198,6 +198,7 @@ def _row(record: Record, columns: Sequence[str], origin: Mapping[str, Any]) -> d
         "seconds": [record.fit_seconds, record.predict_seconds],
         "costs": record.costs,
         "notes": record.notes,
+        "metric_notes": record.metric_notes,
         "only_decisions": record.only_decisions,
         "mostly_tied": record.mostly_tied,
         "objectives": record.objectives,
@@ -218,6 +219,7 @@ def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
         predict_seconds=row["seconds"][1],
         costs=tuple(Cost(sys.intern(work), *rest) for work, *rest in row.get("costs", ())),
         notes=tuple(row["notes"]),
+        metric_notes=tuple(map(tuple, row.get("metric_notes", ()))),
         only_decisions=row["only_decisions"],
         mostly_tied=row.get("mostly_tied", False),
         objectives=tuple(

@@ -16,7 +16,7 @@ from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import ConfigError, RunError, note
 from mlexp.executors import processes
 from mlexp.executors.worker_handle import can_fork
-from mlexp.methods.ties import first_best
+from mlexp.results.picking import best_column, note_gaps
 from mlexp.runner.precompile import warm_up
 from mlexp.terminal import progress, say
 
@@ -41,8 +41,8 @@ class Stored:
             raise ConfigError(remedy)
         if absent := [heading for heading in found if heading not in by_method]:
             note(f"Left out of the choice, for lack of current results: {', '.join(absent)}.")
-        bests = [f[:, _best(f, metric)[0]] for f in by_method.values()]
-        position, mean = _best(np.column_stack(bests), metric)
+        bests = [f[:, best_column(f, metric)[0]] for f in by_method.values()]
+        position, mean = best_column(np.column_stack(bests), metric)
         if np.isnan(mean):
             raise ConfigError(f"{metric.name} is undefined on every split. Give --method.")
         heading = list(by_method)[position]
@@ -79,7 +79,7 @@ class Stored:
             return outer
         tuned_by = self._experiment.definitions[self._experiment.tune.metric]
         inner = [_table(self._plan, self._records, keys, tuned_by) for keys in grid.inner_keys]
-        chosen = [_best(table, tuned_by)[0] for table in inner if table is not None]
+        chosen = [best_column(table, tuned_by)[0] for table in inner if table is not None]
         if len(chosen) < len(outer):
             return outer
         return np.take_along_axis(outer, np.array(chosen)[:, None], axis=1)
@@ -110,12 +110,8 @@ def tune(experiment: Experiment, dataset: Dataset, jobs: int | None) -> tuple[in
                     raise RunError(f"{place} failed on an inner fold: {error}")
     figures = _table(plan, records, keys, metric)
     assert figures is not None
-    if np.isnan(figures).any():
-        note(
-            f"{dataset.name}: {metric.name} is undefined on some inner folds. A setting is chosen "
-            "on the others, or is the first if there are none."
-        )
-    position, mean = _best(figures, metric)
+    note_gaps(dataset.name, figures, metric)
+    position, mean = best_column(figures, metric)
     score = None if np.isnan(mean) else mean
     facts = {"metric": metric.name, "folds": folds, "settings": len(settings), "score": score}
     return position, facts
@@ -144,13 +140,3 @@ def _table(
         return np.array([[records[key].figures[column] for key in row] for row in keys])
     except KeyError:
         return None
-
-
-def _best(figures: FloatArray, metric: Metric) -> tuple[int, float]:
-    """The best column and its mean, over the rows where the metric is defined."""
-    defined = figures[~np.isnan(figures).any(axis=1)]
-    if not len(defined):
-        return 0, np.nan
-    means = defined.mean(axis=0)
-    position = first_best(means if metric.higher_is_better else -means)
-    return position, float(means[position])

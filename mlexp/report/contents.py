@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from mlexp.core.report_options import Options
+from mlexp.errors import counted
 from mlexp.io.filenames import readable_names
 from mlexp.report.analysis.labels import Labels, per_label
 from mlexp.report.analysis.significance import Ranking, rank
@@ -25,7 +26,6 @@ from mlexp.report.tables.picks import optimism_tables
 from mlexp.report.tables.scores import dataset_table, metric_table
 from mlexp.report.tables.significance import omissions, remarks, significance_tables
 from mlexp.report.tables.stability import stability_tables
-from mlexp.report.wording import counted
 
 LONGEST_NAME = 120
 

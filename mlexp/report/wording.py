@@ -1,7 +1,7 @@
 """Phrases that captions, warnings and verdicts share."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from mlexp.core.metrics import Metric
@@ -24,10 +24,6 @@ def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])({choices})(?![\w-])")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def with_arrow(measure: Metric) -> str:
     return f"{measure.title} {'↑' if measure.higher_is_better else '↓'}"
 
@@ -43,11 +39,13 @@ def direction(measure: Metric) -> str:
     return f"{'higher' if measure.higher_is_better else 'lower'} is better"
 
 
-def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: int = 1) -> str:
+def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: Collection[int] = (1,)) -> str:
+    """`given_splits` are the numbers of splits that the datasets come with."""
     if isinstance(protocol, str) or "given" in protocol:
-        return (
-            "the given train/test split" if given_splits == 1 else f"the {given_splits} given folds"
-        )
+        count, *others = given_splits
+        if others:
+            return "each dataset's given folds"
+        return "the given train/test split" if count == 1 else f"the {count} given folds"
     assign = protocol.get("assign", "random")
     if "cv" in protocol:
         phrase = f"{protocol['cv']}-fold {assign} cross-validation"

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
-from mlexp.core.experiment import DataSource
+from mlexp.core.experiment import DataSource, MethodEntry
 from mlexp.core.metrics import Metric
+from mlexp.core.picks import spellings
 from mlexp.core.results import FORMAT_VERSION, NUMERIC_PACKAGES
 from mlexp.core.spec import Spec
 from mlexp.datasets import catalogue
@@ -32,8 +33,8 @@ def describe_plan(plan: Plan, partial_settings: Mapping[str, Mapping[str, Any]])
         "config": dict(experiment.resolved),
         "datasets": {source.name: _dataset(plan, source) for source in experiment.datasets},
         "methods": {
-            heading: _method(its_grids, partial_settings.get(heading, {}))
-            for heading, its_grids in grids.items()
+            e.heading: _method(e, grids[e.heading], partial_settings.get(e.heading, {}))
+            for e in experiment.methods
         },
         "metrics": {
             name: _metric(m, plan.columns[name]) for name, m in experiment.definitions.items()
@@ -69,7 +70,9 @@ def _dataset(plan: Plan, source: DataSource) -> dict[str, Any]:
     }
 
 
-def _method(grids: Sequence[Grid], partial: Mapping[str, Any]) -> dict[str, Any]:
+def _method(
+    entry: MethodEntry, grids: Sequence[Grid], partial: Mapping[str, Any]
+) -> dict[str, Any]:
     chains = [setting.chain for grid in grids for setting in grid.settings]
     return {
         "steps": [_step(specs) for specs in zip(*chains, strict=True)],
@@ -79,6 +82,7 @@ def _method(grids: Sequence[Grid], partial: Mapping[str, Any]) -> dict[str, Any]
             for setting in (*grid.settings, *grid.baselines)
         }
         | dict(partial),
+        "swept": {name: spellings(entry, name) for name in entry.swept},
     }
 
 

@@ -1,6 +1,6 @@
 """Reduces a sweep's trials to the figures of a pick. Picks are derived, and never stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +67,10 @@ class Picker:
         inner: Sequence[Block],
         metrics: Sequence[Metric],
         tuned_by: Metric,
+        seconds_alone: Callable[[int, Sequence[int]], Any],
     ) -> None:
+        """`seconds_alone` times some of the settings on a split, as if there were no others."""
+        self._seconds_alone = seconds_alone
         self._place, self._inner, self._metrics, self._tuned_by = place, inner, metrics, tuned_by
         self._points = [Point(setting.values, outer.at(j)) for j, setting in enumerate(settings)]
 
@@ -75,7 +78,13 @@ class Picker:
         """The points that are left when the parameters to be tuned are chosen."""
         if not _applies("inner-cv", rules, self._points):
             return self._points
-        return [self._inner_cv(*cell) for cell in _cells(self._points, "inner-cv", rules)]
+        points = [self._inner_cv(*cell) for cell in _cells(self._points, "inner-cv", rules)]
+        # The chosen settings bear all the work that they shared with those that were not chosen.
+        for split in range(len(self._inner)):
+            chosen = [point.choices[split].position or 0 for point in points]
+            for point, seconds in zip(points, self._seconds_alone(split, chosen), strict=True):
+                point.trials.seconds[split] += seconds
+        return points
 
     def best_on_test(self, points: list[Point], rules: Mapping[str, str]) -> list[Point]:
         if not _applies("best-on-test", rules, points):
@@ -101,29 +110,20 @@ class Picker:
         folds = [block.at(members) for block in self._inner]
         choices = [self._choose(block, members) for block in folds]
         chosen = [self._points[members[0] if c.position is None else c.position] for c in choices]
-        figures, seconds, ok, measured = (
+        figures, _, ok, measured = (
             np.array([chosen[i].trials[field][i] for i in splits]) for field in range(4)
         )
         is_chosen = np.array([choice.position is not None for choice in choices])
         figures[~is_chosen], measured[~is_chosen] = np.nan, False
-        seconds += [block.seconds.sum(axis=(0, 1)) for block in folds]
+        seconds = np.array([block.seconds.sum(axis=(0, 1)) for block in folds])
         return Point(values, Block(figures, seconds, ok & is_chosen, measured), choices)
 
     def _choose(self, folds: Block, members: list[int]) -> Choice:
         if not folds.measured.all():
             return Choice(None, np.nan)
-        # The labels alone can leave a metric undefined on a fold, and then for every setting.
-        defined = folds.figures[~np.isnan(folds.figures).any(axis=(1, 2)), :, 0]
-        if len(defined) < len(folds.figures):
-            note(
-                f"{self._place}: {self._tuned_by.name} is undefined on some inner folds. A setting "
-                "is chosen on the others, or is the first if there are none."
-            )
-        if not len(defined):
-            return Choice(members[0], np.nan)
-        means = defined.mean(axis=0)
-        best = _best(means, self._tuned_by)
-        return Choice(members[best], float(means[best]))
+        note_gaps(self._place, folds.figures, self._tuned_by)
+        best, score = best_column(folds.figures[:, :, 0], self._tuned_by)
+        return Choice(members[best], score)
 
     def _best_on_test(self, values: Mapping[str, Any], members: list[Point]) -> Point:
         block = _stacked(members)
@@ -135,6 +135,28 @@ class Picker:
             columns.append(np.where(is_whole, figures[:, best, m], np.nan))
             labels.append(members[best].label if is_whole and not np.isnan(means[best]) else "")
         return Point(values, block.merged(np.column_stack(columns)), bests=labels)
+
+
+def best_column(figures: FloatArray, metric: Metric) -> tuple[int, float]:
+    """The best of some settings, and its mean over the rows on which they can be compared.
+
+    The labels can leave a metric undefined on a row, and a setting's scores can on all the rows.
+    """
+    is_known = ~np.isnan(figures)
+    rows = is_known[:, is_known.any(axis=0)].all(axis=1)
+    if not rows.any():
+        return 0, np.nan
+    means = figures[rows].mean(axis=0)
+    best = _best(means, metric)
+    return best, float(means[best])
+
+
+def note_gaps(place: str, inner_figures: FloatArray, metric: Metric) -> None:
+    if np.isnan(inner_figures).any():
+        note(
+            f"{place}: {metric.name} is undefined on some inner folds. A setting is chosen on the "
+            "others, or is the first if there are none."
+        )
 
 
 def _applies(rule: str, rules: Mapping[str, str], points: Sequence[Point]) -> bool:

@@ -90,6 +90,7 @@ class _Tabulator:
             [self._block(keys, [experiment.tune.metric]) for keys in grid.inner_keys if keys],
             [experiment.definitions[name] for name in experiment.metrics],
             experiment.definitions[experiment.tune.metric],
+            lambda split, positions: self._times.of([grid.keys[split][j] for j in positions]),
         )
         for pick in experiment.picks:
             self._add_pick(grid, picker, pick)

@@ -8,6 +8,7 @@ from tabulate import tabulate
 
 from mlexp.core.trial import Trial
 from mlexp.engine.keys import trial_origin
+from mlexp.errors import counted
 from mlexp.results.folder import name_columns
 from mlexp.runner.run import Runner
 from mlexp.runner.time_estimate import describe_time
@@ -38,8 +39,8 @@ def describe_run(runner: Runner, workers: int | None = None) -> str:
         colalign=[*["left"] * len(names), "right", "right", "right", "left"],
     )
     totals, n_trials = Counter(map(state, runner.plan.trials)), len(runner.plan.trials)
-    counted = ", ".join(f"{totals[name]:,} {name}" for name in STATES)
-    lines = [table, "", f"{n_trials:,} trial{'s' * (n_trials != 1)} in {runner.folder}: {counted}."]
+    by_state = ", ".join(f"{totals[name]:,} {name}" for name in STATES)
+    lines = [table, "", f"{counted(n_trials, 'trial')} in {runner.folder}: {by_state}."]
     if runner.to_fit:
         lines.append(describe_time(runner, workers))
     if runner.to_measure:

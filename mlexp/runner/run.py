@@ -9,7 +9,7 @@ from pathlib import Path
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
-from mlexp.errors import MlexpWarning, note
+from mlexp.errors import MlexpWarning, counted, note
 from mlexp.results.folder import check_destination, write_results
 from mlexp.results.manifest import describe_plan
 from mlexp.results.predictions import Predictions
@@ -58,14 +58,15 @@ class Runner:
         counts = f"{n_trials - n_fitted - len(failed):,} stored, {n_fitted:,} fitted"
         counts += f", {len(failed):,} failed" if failed else ""
         measured = f" Measured {n_measured:,} from stored scores." if n_measured else ""
-        say(f"{_trials(n_trials)}: {counts}.{measured}")
+        say(f"{counted(n_trials, 'trial')}: {counts}.{measured}")
 
     def _explain_refits(self) -> None:
         again = [self.plan.trials[key] for key in self.to_fit if key in self.records]
         needs = {m.name: None for t in again for m in self.plan.lacking(t, self.records[t.key])}
         if again:
+            purpose = ", ".join(needs) or "the predictions"
             say(
-                f"Refitting {_trials(len(again))} for {', '.join(needs) or 'the predictions'}: "
+                f"Refitting {counted(len(again), 'trial')} for {purpose}: "
                 "the store has no scores for them. `score_budget` sets how many it keeps."
             )
 
@@ -100,10 +101,14 @@ class Runner:
         experiment = self.plan.experiment
         used = {*experiment.metrics, *[experiment.tune.metric] * experiment.applies("inner-cv")}
         ranks = any(experiment.definitions[metric].uses_scores for metric in used)
+        columns = {self.plan.columns[metric] for metric in used}
         for grid in self.plan.grids:
             place = f"{grid.heading} on {grid.dataset}"
             keys = (*grid.outer_trials, *grid.inner_trials)
-            texts = list(dict.fromkeys(text for key in keys for text in self.records[key].notes))
+            records = [self.records[key] for key in keys]
+            texts = [text for record in records for text in record.notes]
+            texts += [text for r in records for column, text in r.metric_notes if column in columns]
+            texts = list(dict.fromkeys(texts))
             for text in texts[:NOTES_PER_METHOD]:
                 note(f"{place}: {text}")
             if len(texts) > NOTES_PER_METHOD:
@@ -134,10 +139,6 @@ def gathered_notes() -> Iterator[list[str]]:
             if issubclass(warning.category, MlexpWarning):
                 notes.append(text)
             warnings.warn_explicit(text, warning.category, warning.filename, warning.lineno)
-
-
-def _trials(count: int) -> str:
-    return f"{count:,} trial{'s' * (count != 1)}"
 
 
 def _gives_only_decisions(keys: Sequence[Sequence[str]], records: Mapping[str, Record]) -> bool:

@@ -36,6 +36,11 @@ def text(Y, scores):
 def exits(Y, scores):
     sys.exit(3)
 
+def grumbles(Y, scores):
+    import warnings
+    warnings.warn("too few rows")
+    return 0
+
 def vandal(Y, scores):
     Y[:], scores[:] = 0, 0
     return 0
@@ -162,3 +167,24 @@ def test_a_mistake_is_refused_with_its_line(refusal, metrics, message):
     said = refusal(f"methods: [br]\nmetrics: {metrics}")
     assert said.startswith("study.yaml:2: ")
     assert message in said
+
+
+@pytest.mark.filterwarnings("ignore:.*too few rows")
+def test_its_warnings_are_repeated_until_it_is_mended_or_removed(lab):
+    def is_warned(*metrics):
+        notes = lab.run(SWEEP, metrics=["coverage", *metrics]).manifest["notes"]
+        return any("the metric grumbles: too few rows" in text for text in notes)
+
+    assert is_warned(own("grumbles"))
+    assert is_warned(own("grumbles"))
+    assert not is_warned()
+    Path("costs.py").write_text(SOURCE.replace('warnings.warn("too few rows")', "pass"))
+    assert not is_warned(own("grumbles"))
+
+
+def test_a_change_between_two_summaries_needs_its_direction(lab):
+    for name, k in (("old.csv", 1), ("new.csv", 9)):
+        lab.run({"kNN": {"use": "mlknn", "k": k}}, metrics=[BRIER, "coverage"])
+        Path(name).write_bytes((lab.out / "summary.csv").read_bytes())
+    assert "no input says which way is better" in compare("new.csv", "--against", "old.csv").stderr
+    assert "brier" in compare("new.csv", "--against", "old.csv", "--metric", "brier↓").stdout

@@ -154,3 +154,9 @@ def test_every_example_in_the_manual_can_be_judged(tmp_path):
 def test_close_figures_get_the_digits_that_tell_them_apart(tmp_path):
     figures, claims = {"d": {"A": 0.526312, "B": 0.526308}}, [{"method": "A", "beats": "B"}]
     assert "0.526312 beats 0.526308" in text_report(make_results(tmp_path, figures, claims=claims))
+
+
+def test_a_limit_that_excludes_nothing_is_still_stated(tmp_path):
+    claims = [{"method": "A", "beats": "B", "at_most": 3}]
+    results = make_results(tmp_path, FIGURES, metrics=(AP, HL, RL), claims=claims)
+    assert "on at most 3 of the 3 datasets" in " ".join(text_report(results).split())

@@ -125,3 +125,27 @@ def test_an_added_metric_costs_a_sweep_none_of_its_rows(tmp_path):
     assert all(
         row in table for row in ("| A | k=1 | 0.5", "| A | k=2 | **0.7", "| A | | – | 0.61§")
     )
+
+
+def test_the_best_of_a_sweep_gets_the_t_test_of_that_setting(tmp_path):
+    sweep = {"k=1": ROW["Noisy"], "k=2": ROW["Better"]}
+    (swept,), (alone,) = (
+        contents_of(make_results(tmp_path / name, {"d": {"A": figures, "B": MINE}})).leading[0]
+        for name, figures in (("swept", sweep), ("alone", sweep["k=2"]))
+    )
+    assert swept.pairs == alone.pairs != []
+
+
+def test_a_lead_over_a_quoted_figure_is_called_untested(tmp_path):
+    make_results(tmp_path / "run", {"d": {name: ROW[name] for name in ("Better", "Worse")}})
+    (tmp_path / "paper.csv").write_text("AP,Theirs\nd,0.75\n")
+    mlexp("compare", tmp_path / "run", tmp_path / "paper.csv", "--out", tmp_path / "out")
+    said = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "runner-up is untested. It is significantly better than Worse." in said
+    assert "1 of 1" in said
+
+
+def test_a_caption_names_the_datasets_that_have_groups(tmp_path):
+    results = make_results(tmp_path, {"d1": ROW, "d2": ROW})
+    results.manifest["datasets"]["d2"]["grouped"] = True
+    assert "with each group of d2 on one side" in " ".join(text_report(results).split())

@@ -49,7 +49,7 @@ def test_a_curve_equals_separate_fits(selector):
     lasts = [{"use": "mlknn", "k": 3}, "mlknn", {"use": "mlknn", "metric": "cosine"}, "br"]
     methods = curve(selector, lasts)
     for method, outcome in zip(methods, outcomes(methods), strict=True):
-        assert_array_equal(outcome.scores, alone(method))
+        assert_array_equal(outcome.prediction.scores, alone(method))
         fitted = mlexp.build(method)[0].fit(DATA.X[:80], DATA.Y[:80], DATA.nominal)
         assert outcome.selected == tuple(fitted.selected_)
 
@@ -59,7 +59,7 @@ def test_chains_that_branch_or_repeat_equal_separate_fits():
     methods = [[dec, "mlknn"], [dec, "mlnb"], "mlknn", "mlknn", ["minmax", dec, "mlknn"], "flbr"]
     methods += [["minmax", {"use": "pca", "n_components": n}, "mlknn"] for n in (2, 5)]
     for method, outcome in zip(methods, outcomes(methods), strict=True):
-        assert_array_equal(outcome.scores, alone(method))
+        assert_array_equal(outcome.prediction.scores, alone(method))
 
 
 def test_a_sweep_selects_once_and_searches_once(monkeypatch):
@@ -86,8 +86,8 @@ def test_fit_on_all_sees_every_row():
     on_all, on_train = outcomes(
         [[{"use": "minmax", "fit_on": "all"}, "mlknn"], ["minmax", "mlknn"]]
     )
-    assert_array_equal(on_all.scores, expected)
-    assert not np.array_equal(on_train.scores, expected)
+    assert_array_equal(on_all.prediction.scores, expected)
+    assert not np.array_equal(on_train.prediction.scores, expected)
 
 
 @pytest.mark.parametrize("name", registry.builtins())
@@ -97,7 +97,7 @@ def test_test_rows_change_nothing_fitted_and_their_labels_no_score(name):
     X[90:, ~DATA.nominal] += 50
     Y[80:] ^= 1
     (before,), (after,) = outcomes([method]), outcomes([method], as_dataset(X, Y, DATA.levels))
-    assert_array_equal(after.scores[:10], before.scores[:10])
+    assert_array_equal(after.prediction.scores[:10], before.prediction.scores[:10])
     assert after.selected == before.selected
 
 

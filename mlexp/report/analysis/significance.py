@@ -11,10 +11,11 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray
 from mlexp.core.metrics import Metric
+from mlexp.errors import counted
 from mlexp.report.analysis import statistics
 from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.inputs.source import Splits, merit
-from mlexp.report.wording import counted, listed
+from mlexp.report.wording import listed
 
 
 class Pair(NamedTuple):
@@ -188,7 +189,11 @@ class Ranking:
         shown = self.comparison.score(dataset, name, metric)
         for source, rows in self.study.methods[name].parts.items():
             for row in rows if shown.known else ():
-                if row.scores.get(metric) is shown and (splits := source.by_split(row, metric)):
+                own = row.scores.get(metric)
+                # The best of a sweep is a copy of one setting's figure.
+                is_best = own and row.setting and own._replace(setting=row.setting) == shown
+                is_behind = own is shown or (is_best and row.dataset == dataset)
+                if is_behind and (splits := source.by_split(row, metric)):
                     is_whole = len(splits.figures) > 1 and not np.isnan(splits.figures).any()
                     merits = merit(splits.figures, self.measure)
                     return splits._replace(figures=merits) if is_whole else None

@@ -18,8 +18,12 @@ class Standing(NamedTuple):
     """The mean over the datasets of how much better the best is than the second."""
     tally: tuple[int, int, int]
     """Its wins, ties and losses against the second, on the printed digits as in the tables."""
-    beaten: list[str] | None
-    """The methods that it beats significantly; None if no test is possible."""
+    tested: dict[str, bool]
+    """For each method that it can be tested against, whether it beats it significantly."""
+
+    @property
+    def beaten(self) -> list[str]:
+        return [name for name, is_beaten in self.tested.items() if is_beaten]
 
 
 def standings(rankings: Sequence[Ranking]) -> list[Standing]:
@@ -46,17 +50,16 @@ def _standing(ranking: Ranking) -> Standing:
     tally = wins, len(gaps) - wins - losses, losses
     is_tied = ranks[second] - ranks[best] <= NOISE
     return Standing(
-        ranking, best, second, is_tied, float(gaps.mean()), tally, _beaten(ranking, best)
+        ranking, best, second, is_tied, float(gaps.mean()), tally, _tested(ranking, best)
     )
 
 
-def _beaten(ranking: Ranking, best: str) -> list[str] | None:
+def _tested(ranking: Ranking, best: str) -> dict[str, bool]:
     alpha, ranks = ranking.study.options.alpha, ranking.average_ranks
     if ranking.testable:
         gap = ranking.control_difference if best == ranking.control else ranking.critical_difference
         differ = ranking.friedman.p_f <= alpha
-        return [name for name in ranks if differ and ranks[name] - ranks[best] >= gap]
+        return {name: differ and ranks[name] - ranks[best] >= gap for name in ranks if name != best}
     # With another method as the control, most pairs with the best are untested.
     pairs = ranking.pairs_with(best if best == ranking.control else None)
-    rivals = {(p.b if p.a == best else p.a): p.p_holm for p in pairs if best in (p.a, p.b)}
-    return [name for name, p in rivals.items() if p <= alpha] if rivals else None
+    return {(p.b if p.a == best else p.a): p.p_holm <= alpha for p in pairs if best in (p.a, p.b)}

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlexp.core.claims import SWEEP_VERBS, Claim, Scope, read_claim
+from mlexp.errors import counted
 from mlexp.report.analysis import statistics
 from mlexp.report.analysis.study import Study
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import NOISE, Score, is_number, merit
-from mlexp.report.wording import counted, in_sentence, listed
+from mlexp.report.wording import in_sentence, listed
 
 SHARE_OF_PAIRS_IN_A_TREND = 0.75
 DIGITS = 4

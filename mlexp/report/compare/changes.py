@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mlexp.core.report_options import Options, rules_of
-from mlexp.errors import ConfigError, note
+from mlexp.errors import ConfigError, counted, note
 from mlexp.report.analysis.contenders import dataset_spellings
 from mlexp.report.inputs.mismatches import mismatches
 from mlexp.report.inputs.quoted.summary import Summary
@@ -13,7 +13,7 @@ from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import NOISE, Score, Source, is_undamaged, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import score_cell
-from mlexp.report.wording import counted, listed
+from mlexp.report.wording import listed
 
 MOST_ROWS = 200
 MOST_DIGITS = 12
@@ -81,9 +81,14 @@ def moves(new: Sequence[Source], old: Source, tolerances: Tolerances, only: Opti
     for key in {**before, **after}:
         was, now = before.get(key, Score()), after.get(key, Score())
         if was.known and now.known:
-            gain = merit(now.mean - was.mean, measures[key.metric])
-            if abs(gain) <= NOISE or now.mean == was.mean:
+            if abs(now.mean - was.mean) <= NOISE or now.mean == was.mean:
                 continue
+            if key.metric not in measures:
+                raise ConfigError(
+                    f"--against: {key.metric} has changed, but no input says which way is better. "
+                    f"Say so with --metric, as in '{key.metric}↑'."
+                )
+            gain = merit(now.mean - was.mean, measures[key.metric])
             tolerance = tolerances.get(key.metric) or tolerances.get("", Tolerance())
             is_fault = -gain > tolerance.around(was.mean) + NOISE
             kind = "worse" if is_fault else "better" if gain > 0 else "worse, within tolerance"

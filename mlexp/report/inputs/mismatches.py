@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mlexp.report.inputs.run import Run
-from mlexp.report.wording import listed
+from mlexp.report.wording import listed, protocol_phrase
 
 
 def mismatches(runs: Sequence[Run]) -> list[str]:
     """A sentence for each difference. It names the run that differs, and what each side has."""
     if len(runs) < 2:
         return []
-    protocols = _differing("in protocol", {run: run.protocol for run in runs})
+    # Groups and given folds belong to a dataset, and show as a difference in its splits.
+    protocols = _differing("in protocol", {r: protocol_phrase(r.config["protocol"]) for r in runs})
     sweeping = [run for run in runs if run.swept]
     no_pick_in_common = sweeping and not set.intersection(*(set(run.picks) for run in sweeping))
     picks = {run: " and ".join(run.picks) for run in sweeping if no_pick_in_common}

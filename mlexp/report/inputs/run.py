@@ -14,7 +14,7 @@ from mlexp.core.report_options import Options, rules_of
 from mlexp.core.results import TIME_COLUMNS, Results
 from mlexp.metrics import find_metric
 from mlexp.report.inputs.source import Row, Score, Source, Splits, distinct_rows, is_number
-from mlexp.report.wording import protocol_phrase
+from mlexp.report.wording import listed, protocol_phrase
 
 PERCENT = re.compile(r"\d*\.?\d+%")
 
@@ -46,10 +46,13 @@ class Run(Source):
 
     @property
     def protocol(self) -> str:
-        most = max(len(facts["splits"]) for facts in self.manifest["datasets"].values())
-        phrase = protocol_phrase(self.config["protocol"], most)
-        grouped = any(facts.get("grouped") for facts in self.manifest["datasets"].values())
-        return f"{phrase} with each group on one side" if grouped else phrase
+        datasets = self.manifest["datasets"]
+        phrase = protocol_phrase(
+            self.config["protocol"], {len(f["splits"]) for f in datasets.values()}
+        )
+        grouped = [name for name, facts in datasets.items() if facts.get("grouped")]
+        where = f" of {listed(grouped)}" if len(grouped) < len(datasets) else ""
+        return f"{phrase} with each group{where} on one side" if grouped else phrase
 
     @property
     def hides(self) -> str:
@@ -80,18 +83,11 @@ class Run(Source):
 
     def rules(self, method: str, pick: str) -> dict[str, str]:
         """The rule of a pick for each parameter that a method sweeps."""
-        rules = rules_of(pick)
-        uses = [
-            step["use"].rpartition(":")[2] for step in self.manifest["methods"][method]["steps"]
-        ]
-
-        def rule(name: str) -> str:
-            use, _, rest = name.partition(".")
-            exact = [name, rest] if use in uses else [*(f"{use}.{name}" for use in uses), name]
-            spellings = [*exact, name.rpartition(".")[2], "default"]
-            return next(rules[spelling] for spelling in spellings if spelling in rules)
-
-        return {name: rule(name) for name in self._varied[method]}
+        rules, swept = rules_of(pick), self.manifest["methods"][method].get("swept", {})
+        return {
+            name: next((rules[s] for s in swept.get(name, ()) if s in rules), rules["default"])
+            for name in self._varied[method]
+        }
 
     def cell(self, table: str, dataset: str, method: str) -> dict[str, Any]:
         """One method's rows of a table of the results, as an array for each column."""
@@ -134,6 +130,9 @@ class Run(Source):
         elif row.pick == "inner-cv" and len(set(trials["setting"])) > 1:
             chosen = dict(self.choices(row.dataset, row.method, row.pick))
             kept = trials["setting"] == np.array([chosen.get(split) for split in trials["split"]])
+        if row.setting:
+            own = self.values(row.method, row.setting).items()
+            kept &= [own <= self.values(row.method, s).items() for s in trials["setting"]]
         splits = self.manifest["datasets"][row.dataset]["splits"]
         parts = (trials[metric][kept & (trials["split"] == split["name"])] for split in splits)
         return Splits(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,7 +93,8 @@ class Source:
 
     def spread(self, pick: str) -> set[str]:
         """The methods that a pick leaves with a figure for each setting."""
-        return {row.method for row in self.rows if row.pick == pick and row.setting}
+        cells = Counter((r.method, r.dataset, r.condition) for r in self.rows if r.pick == pick)
+        return {method for (method, _, _), count in cells.items() if count > 1}
 
     def at(self, condition: str) -> "Source | None":
         """Its figures under one condition. Level 0 and no condition stand in for each other."""
@@ -141,7 +142,8 @@ def best_of(rows: list[Row], measures: Mapping[str, Metric]) -> Row:
         elif known:
             best = max(known, key=lambda row: merit(row.scores[name].mean, measure))
             scores[name] = best.scores[name]._replace(setting=best.setting)
-    return rows[0]._replace(scores=scores, setting="", pick="best-on-test", seconds=math.nan)
+    pick = re.sub(r"(^|=)each\b", r"\1best-on-test", rows[0].pick or "each")
+    return rows[0]._replace(scores=scores, setting="", pick=pick, seconds=math.nan)
 
 
 def bare_name(dataset: str) -> str:

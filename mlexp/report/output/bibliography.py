@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from mlexp.core.citation import Citation
+from mlexp.errors import counted
 from mlexp.report.analysis.study import Study
 from mlexp.report.captions import caption
 from mlexp.report.formats.latex_text import escaped
 from mlexp.report.table import one_line
-from mlexp.report.wording import counted, in_sentence, listed
+from mlexp.report.wording import in_sentence, listed
 
 
 def setup_paragraph(studies: Sequence[Study]) -> str:

@@ -41,7 +41,7 @@ def drawings(plots: Sequence[Plot], ledger: Ledger, jobs: int | None) -> dict[st
         for position, drawing in drawn:
             found[stale[position].name] = drawing
             advance(1)
-        # This also raises the error, or survives the crash, that stopped a worker.
+        # What no worker drew is drawn here, where an error in it is raised.
         for plot in stale:
             if plot.name not in found:
                 found[plot.name] = canvas.render(plot)

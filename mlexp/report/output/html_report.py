@@ -4,12 +4,13 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+from mlexp.errors import counted
 from mlexp.report.contents import Contents
 from mlexp.report.formats.html import as_html, html_document, notes_html
 from mlexp.report.inputs.run import Run
 from mlexp.report.output import bibliography
 from mlexp.report.plots.canvas import Drawing, Plot
-from mlexp.report.wording import counted, listed
+from mlexp.report.wording import listed
 
 MOST_ITEMS = 50
 PIXELS_PER_INCH = 130

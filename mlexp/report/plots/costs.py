@@ -11,7 +11,7 @@ from mlexp.report.plots import lines
 from mlexp.report.plots.canvas import Plot
 from mlexp.report.wording import with_arrow
 
-MOST_METHODS = 60
+MOST_METHODS = 100
 
 
 def time_plots(rankings: Sequence[Ranking]) -> list[Plot]:

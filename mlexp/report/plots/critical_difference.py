@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.captions import caption, key_to_signs, method_label, notes_on, stem, titled
 from mlexp.report.plots import canvas
-from mlexp.report.wording import counted, in_sentence
+from mlexp.report.wording import in_sentence
 
 MOST_METHODS = 40
 LABEL_LETTERS = 36

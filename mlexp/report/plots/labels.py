@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from mlexp.errors import counted
 from mlexp.report.analysis.labels import TITLES, Labels
 from mlexp.report.analysis.study import Study
 from mlexp.report.captions import key_to_signs, method_label, stem, titled, warnings_on
 from mlexp.report.plots import canvas
 from mlexp.report.plots.sketch import Dots, Sketch, Strokes, Text, draw
 from mlexp.report.tables.labels import MOST_LABELS, label_caption
-from mlexp.report.wording import counted
 
 MOST_METHODS = 4
 LABEL_LETTERS = 26

@@ -6,10 +6,9 @@ from typing import TypeVar
 from mlexp.report.analysis.labels import Labels
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Study
-from mlexp.report.plots import critical_difference, curves, levels, radar, sweep_data
+from mlexp.report.plots import costs, critical_difference, curves, levels, radar, sweep_data
 from mlexp.report.plots.canvas import Plot
 from mlexp.report.plots.convergence import convergence_plots
-from mlexp.report.plots.costs import time_plots
 from mlexp.report.plots.heat_maps import heat_map
 from mlexp.report.plots.labels import label_plot
 
@@ -40,6 +39,8 @@ def select(
     if len(drawn) < len(rankings):
         most = critical_difference.MOST_METHODS
         left_out.append(f"No diagram is drawn of over {most} methods' ranks.")
+    if any(len(ranking.methods) > costs.MOST_METHODS for some in tested for ranking in some):
+        left_out.append(f"Time against quality is not drawn for over {costs.MOST_METHODS} methods.")
     diagrams = [
         critical_difference.rank_diagram(ranking, control)
         for ranking in drawn
@@ -71,6 +72,6 @@ def select(
         "Sensitivity": [heat_map(*pair) for pair in capped("heat maps", grids)],
         "Convergence": list(capped("plots of convergence", [*convergence_plots(studies[0])])),
         "Labels": [label_plot(studies[0], some) for some in capped("plots of labels", labels)],
-        "Times": [plot for some in tested for plot in time_plots(some)],
+        "Times": [plot for some in tested for plot in costs.time_plots(some)],
     }
     return sections, left_out

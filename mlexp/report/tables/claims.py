@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from mlexp.core.claims import Claim
+from mlexp.errors import counted
 from mlexp.report.analysis.study import Study
 from mlexp.report.analysis.verdicts import Verdict
 from mlexp.report.captions import caption, notes_on
 from mlexp.report.inputs.run import Run
 from mlexp.report.table import Table, names
-from mlexp.report.wording import counted, in_sentence, listed
+from mlexp.report.wording import in_sentence, listed
 
 
 def claims_table(name: str, run: Run, verdicts: Sequence[Verdict], *, brief: bool = False) -> Table:
@@ -91,7 +92,7 @@ def _datasets(claim: Claim, study: Study) -> str:
     everywhere = total == len(study.datasets) > 1
     phrase = f"the {counted(total, 'dataset')}" if everywhere else listed(claim.datasets)
     limits = [f"at least {claim.at_least}"] if 0 < claim.at_least < total else []
-    limits += [f"at most {claim.at_most}"] if claim.at_most < total else []
+    limits += [f"at most {claim.at_most}"] if claim.at_most < total or not claim.at_least else []
     if limits:
         phrase = f"{listed(limits)} of {phrase}"
     elif everywhere:

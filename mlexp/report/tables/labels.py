@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mlexp.core.arrays import FloatArray
+from mlexp.errors import counted
 from mlexp.report.analysis.labels import TITLES, Labels
 from mlexp.report.analysis.study import Study
 from mlexp.report.captions import (
@@ -16,7 +17,6 @@ from mlexp.report.captions import (
     warnings_on,
 )
 from mlexp.report.table import Cell, Table, names, number
-from mlexp.report.wording import counted
 
 MOST_LABELS = 50
 COMMONEST_LABELS = 25

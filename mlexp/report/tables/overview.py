@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.standings import Standing, mean_ranks, standings
 from mlexp.report.analysis.study import Comparison
@@ -12,7 +13,7 @@ from mlexp.report.captions import caption, method_cell, notes_on, scope_of, stem
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import RANK, marked
-from mlexp.report.wording import counted, in_sentence, listed, with_arrow
+from mlexp.report.wording import in_sentence, listed, with_arrow
 
 
 def answer(rankings: Sequence[Ranking]) -> str:
@@ -63,21 +64,25 @@ def _opening(comparison: Comparison) -> str:
 
 
 def _significance(won: Sequence[Standing], alpha: float) -> str:
-    tested = [standing for standing in won if standing.beaten is not None]
+    tested = [standing for standing in won if standing.tested]
     if not tested:
         return "No test of significance is possible."
     level = f"At α = {alpha:g}"
-    if not any(standing.beaten for standing in tested):
-        return f"{level} it is not significantly better than any other method."
-    clear = sum(standing.second in (standing.beaten or ()) for standing in tested)
     rivals = [name for name in tested[0].ranking.methods if name != tested[0].best]
-    always = [name for name in rivals if all(name in (s.beaten or ()) for s in tested)]
+    if not any(standing.beaten for standing in tested):
+        are_all_tested = all(name in standing.tested for name in rivals for standing in tested)
+        others = "other method" if are_all_tested else "method that it could be tested against"
+        return f"{level} it is not significantly better than any {others}."
+    clear = sum(standing.second in standing.beaten for standing in tested)
+    always = [name for name in rivals if all(name in s.beaten for s in tested)]
     metrics = f" on all {len(tested)} of those metrics" if tested[1:] else ""
     if always == rivals:
         return f"{level} it is significantly better than every other method{metrics}."
     who = listed(always) if len(always) < 5 else f"{len(always)} of the {len(rivals)} others"
     rest = f" It is significantly better than {who}{metrics}." if always else ""
     how = f"significant on {counted(clear, 'metric')}" if clear else "not significant"
+    if not any(standing.second in standing.tested for standing in tested):
+        how = "untested"
     return f"{level} its lead over the runner-up is {how}.{rest}"
 
 
@@ -90,7 +95,7 @@ def summary_tables(rankings: Sequence[Ranking]) -> list[Table]:
     digits, across = study.options.digits, any(s.ranking.testable for s in found)
 
     def row(standing: Standing) -> list[Cell]:
-        ranking, beaten = standing.ranking, standing.beaten
+        ranking, tested = standing.ranking, standing.tested
         mean = merit(
             ranking.merits[:, ranking.methods.index(standing.best)].mean(), ranking.measure
         )
@@ -101,7 +106,7 @@ def summary_tables(rankings: Sequence[Ranking]) -> list[Table]:
             method_cell(study, standing.second),
             number(standing.lead, digits, signed=True),
             *([Cell("/".join(map(str, standing.tally)))] if across else []),
-            Cell("no test" if beaten is None else f"{len(beaten)} of {len(ranking.methods) - 1}"),
+            Cell(f"{len(standing.beaten)} of {len(tested)}" if tested else "no test"),
         ]
 
     test = "the corrected resampled t-test with Holm's correction"

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mlexp.core.metrics import Metric
+from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Comparison
 from mlexp.report.captions import OPENING, QUOTED, caption, method_cell, notes_on, stem, titled
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables import against_control
-from mlexp.report.wording import counted, direction, listed, with_arrow
+from mlexp.report.wording import direction, listed, with_arrow
 
 PARAMETER = re.compile(r"(^|, )([^\s,=]+)=")
 RANK = Metric("rank", "Rank", False)

@@ -34,8 +34,8 @@ def test_decision_values_are_the_scores(data, fit):
     svm = {"use": "sklearn.svm:LinearSVC", "C": 0.1}
     margins = by_label(LinearSVC(C=0.1), data, LinearSVC.decision_function)
     as_base, as_step = fit(data, {"use": "br", "base": svm}, svm)
-    assert_allclose(as_base.scores, margins)
-    assert_allclose(as_step.scores, margins)
+    assert_allclose(as_base.prediction.scores, margins)
+    assert_allclose(as_step.prediction.scores, margins)
     assert "one label at a time" in as_step.notes[0]
 
 
@@ -43,8 +43,8 @@ def test_a_forest_is_one_model_as_a_step_and_one_for_each_label_as_a_base(data, 
     forest = RandomForestClassifier(5, random_state=0)
     joint = forest.fit(data.X[:40], data.Y[:40]).predict_proba(data.X[40:])
     as_step, as_base = fit(data, FOREST, {"use": "br", "base": FOREST})
-    assert_allclose(as_step.scores, np.transpose([part[:, 1] for part in joint]))
-    assert_allclose(as_base.scores, by_label(forest, data))
+    assert_allclose(as_step.prediction.scores, np.transpose([part[:, 1] for part in joint]))
+    assert_allclose(as_base.prediction.scores, by_label(forest, data))
 
 
 @pytest.mark.parametrize("n_labels", [1, 2])
@@ -52,8 +52,8 @@ def test_two_columns_are_two_labels_only_when_there_are_two(data, fit, n_labels)
     data = replace(data, Y=data.Y[:, :n_labels])
     ridge, logistic = fit(data, "sklearn.linear_model:RidgeClassifier", LOGISTIC)
     margins = by_label(RidgeClassifier(), data, RidgeClassifier.decision_function)
-    assert_allclose(ridge.scores, margins)
-    assert_allclose(logistic.scores, by_label(LogisticRegression(), data))
+    assert_allclose(ridge.prediction.scores, margins)
+    assert_allclose(logistic.prediction.scores, by_label(LogisticRegression(), data))
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def test_two_columns_are_two_labels_only_when_there_are_two(data, fit, n_labels)
 def test_a_constant_label_scores_its_constant(data, fit, method, constant):
     data.Y[:40, 1] = constant
     (outcome,) = fit(data, method)
-    assert_array_equal(outcome.scores[:, 1].clip(0, 1), constant)
-    assert np.ptp(outcome.scores[:, [0, 2]], axis=0).min() > 0.3
+    assert_array_equal(outcome.prediction.scores[:, 1].clip(0, 1), constant)
+    assert np.ptp(outcome.prediction.scores[:, [0, 2]], axis=0).min() > 0.3
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_bare_decisions_never_pass_for_scores_in_silence(data, fit, method, warn
 def test_a_regressor_keeps_its_order_and_its_threshold(data, fit):
     values = Ridge().fit(data.X[:40], data.Y[:40]).predict(data.X[40:])
     (outcome,) = fit(data, "sklearn.linear_model:Ridge")
-    assert_array_equal(outcome.scores, values)
+    assert_array_equal(outcome.prediction.scores, values)
 
 
 def test_a_dense_only_estimator_gets_dense_filled_and_one_hot_features(data, fit):
@@ -106,7 +106,7 @@ def test_a_dense_only_estimator_gets_dense_filled_and_one_hot_features(data, fit
     )
     mixed = replace(data, X=sparse.csr_matrix(X), categories=[(), ("p", "q", "r")])
     (outcome,) = fit(mixed, "sklearn.naive_bayes:GaussianNB")
-    assert_allclose(outcome.scores, by_label(GaussianNB(), replace(data, X=by_hand)))
+    assert_allclose(outcome.prediction.scores, by_label(GaussianNB(), replace(data, X=by_hand)))
 
 
 def test_an_estimator_of_categories_gets_their_codes(data, fit):
@@ -116,7 +116,7 @@ def test_an_estimator_of_categories_gets_their_codes(data, fit):
     bayes = "sklearn.naive_bayes:CategoricalNB"
     wrapped = {"use": "sklearn.multioutput:MultiOutputClassifier", "estimator": bayes}
     for outcome in fit(nominal, bayes, wrapped):
-        assert_allclose(outcome.scores, by_label(CategoricalNB(), nominal))
+        assert_allclose(outcome.prediction.scores, by_label(CategoricalNB(), nominal))
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])
@@ -147,7 +147,7 @@ def test_a_transformer_gives_the_scores_of_its_built_in_twin(data, fit):
     for fit_on in ("train", "all"):
         chains = [[{**step, "fit_on": fit_on}, "mlknn"] for step in (scaler, {"use": "minmax"})]
         theirs, ours = fit(data, *chains)
-        assert_allclose(theirs.scores, ours.scores)
+        assert_allclose(theirs.prediction.scores, ours.prediction.scores)
 
 
 def test_a_seed_follows_the_run_and_the_split_but_no_parameter():
@@ -173,7 +173,7 @@ def test_a_built_estimator_gives_the_numbers_of_a_run(data, fit):
     method = ["minmax", {"use": "random", "n_features": 5}, {"use": "mlknn", "k": 3}]
     model = clone(mlexp.build(method))
     scores = model.fit(data.X[:40], data.Y[:40], nominal=data.nominal).predict_proba(data.X[40:])
-    assert_array_equal(scores, fit(data, method)[0].scores)
+    assert_array_equal(scores, fit(data, method)[0].prediction.scores)
     assert not np.allclose(scores, model.fit(data.X[:40], data.Y[:40]).predict_proba(data.X[40:]))
 
 

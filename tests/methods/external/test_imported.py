@@ -95,13 +95,13 @@ def test_a_ranking_is_counted_as_the_config_says_and_its_content_is_the_key(load
 )
 def test_scores_are_matched_to_the_labels_by_name_or_else_by_position(load, export, header, row):
     export(SCORES, f"{header}\n" + f"{row}\n" * 20)
-    assert_array_equal(first_trial(load(SCORES))[1].scores, [[0.1, 0.2, 0.3]] * 20)
+    assert_array_equal(first_trial(load(SCORES))[1].prediction.scores, [[0.1, 0.2, 0.3]] * 20)
 
 
 def test_decision_values_are_the_scores(load, export):
     export(SCORES, f"0 {np.log(3)} {-np.log(3)}\n" * 20)
     _, outcome = first_trial(load(SCORES, "methods.S.kind=decision"))
-    assert_allclose(outcome.scores, [[0, np.log(3), -np.log(3)]] * 20)
+    assert_allclose(outcome.prediction.scores, [[0, np.log(3), -np.log(3)]] * 20)
 
 
 def test_imported_decisions_are_pointed_out(load, export):

@@ -85,7 +85,7 @@ def test_the_function_gets_dense_filled_copies_and_labels_that_do_not_overflow(d
     for dataset in (data, replace(data, X=sparse.csr_matrix(data.X))):
         own, plain = fit(dataset, *curve(step, 6), "mlnb")
         assert own.error is None
-        assert_array_equal(own.scores, plain.scores)
+        assert_array_equal(own.prediction.scores, plain.prediction.scores)
 
 
 def test_wide_sparse_data_is_not_made_dense_but_the_function_may_take_it(data, fit, monkeypatch):
@@ -177,7 +177,9 @@ PRIOR = """
 def test_a_plain_class_is_a_classifier_or_a_base(data, fit):
     step = mine(PRIOR % "scores", "Prior", scale=0.5)
     for outcome in fit(data, step, {"use": "br", "base": step}):
-        assert_array_equal(outcome.scores, np.tile(data.Y[:40].mean(axis=0) / 2, (20, 1)))
+        assert_array_equal(
+            outcome.prediction.scores, np.tile(data.Y[:40].mean(axis=0) / 2, (20, 1))
+        )
 
 
 @pytest.mark.parametrize(
@@ -193,7 +195,7 @@ def test_faulty_scores_are_reported_against_the_class(data, fit, result, words):
 def test_a_subclass_of_a_built_in_method_keeps_its_parameters(data, fit):
     step = mine("from mlexp import MLkNN\nclass Mine(MLkNN): pass", "Mine", k=3)
     own, built_in = fit(data, step, {"use": "mlknn", "k": 3})
-    assert_array_equal(own.scores, built_in.scores)
+    assert_array_equal(own.prediction.scores, built_in.prediction.scores)
 
 
 def test_a_subclass_is_obeyed_in_a_sweep_and_along_a_curve(data, fit):

@@ -84,10 +84,12 @@ def test_a_parameter_with_a_value_of_its_own_keeps_it(told, fit):
 
 
 def test_fit_gets_the_mask_and_the_groups(data, told, fit):
-    assert_allclose(fit(told, mine("Told"))[0].scores[0], [0.1, 0.1, 0.095])
-    assert_allclose(fit(data, mine("Told"))[0].scores[0], [1, 1, 1])
+    assert_allclose(fit(told, mine("Told"))[0].prediction.scores[0], [0.1, 0.1, 0.095])
+    assert_allclose(fit(data, mine("Told"))[0].prediction.scores[0], [1, 1, 1])
     # br leaves out the rows whose label is unknown.
-    assert_allclose(fit(told, {"use": "br", "base": mine("Told")})[0].scores[0], [0.1] * 3)
+    assert_allclose(
+        fit(told, {"use": "br", "base": mine("Told")})[0].prediction.scores[0], [0.1] * 3
+    )
 
 
 def test_a_transformer_that_takes_no_labels_gets_the_groups(data):
@@ -155,9 +157,9 @@ def test_an_estimator_can_get_the_missing_values(data, fit):
     bare = {**trees, "fill_missing": False}
     filled, *unfilled = fit(data, trees, bare, ["minmax", {"use": "br", "base": bare}])
     for outcome in unfilled:
-        assert_allclose(outcome.scores[:, 0], direct.predict_proba(X[40:])[:, 1])
+        assert_allclose(outcome.prediction.scores[:, 0], direct.predict_proba(X[40:])[:, 1])
     assert "fill_missing: false" in filled.notes[0]
-    assert not np.allclose(filled.scores, unfilled[0].scores)
+    assert not np.allclose(filled.prediction.scores, unfilled[0].prediction.scores)
 
 
 def test_a_function_can_get_the_missing_values(data, fit):
