@@ -1,4 +1,4 @@
-"""The version of the code that wraps a user's step, as a part of that step's key.
+"""The version of the code that wraps a user's step, or that it inherits, as a part of its key.
 
 It is left out while the results are those of version 1, so that their stored trials stay valid.
 """
@@ -28,8 +28,12 @@ def with_wrapper_version(spec: Spec, code: Any) -> Spec:
         same_as_first = 2 if spec.role == "classifier" and _gives_only_probabilities(code) else 1
         if version > same_as_first:
             return replace(spec, version=f"{spec.version} wrapper {version}")
-    elif not spec.role and _overrides_answers(code):
-        return replace(spec, version=f"{spec.version} own decisions")
+    elif not spec.role:
+        if _overrides_answers(code):
+            spec = replace(spec, version=f"{spec.version} own decisions")
+        parent = next(cls for cls in code.__mro__ if cls.__module__.startswith("mlexp."))
+        if parent.version > 1:
+            spec = replace(spec, version=f"{spec.version} parent {parent.version}")
     return spec
 
 

@@ -12,3 +12,8 @@ LabelArray: TypeAlias = NDArray[np.int8]
 """0 or 1, rows by labels. Cast before a matrix product: int8 overflows."""
 Matrix: TypeAlias = Any
 """Rows by features, float64: a C-ordered array, or a CSR matrix in canonical form."""
+
+
+def is_frame(value: Any) -> bool:
+    """Without importing pandas."""
+    return hasattr(value, "iloc") and hasattr(value, "columns")

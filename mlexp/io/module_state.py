@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -52,13 +53,19 @@ def seeded(seed: int | None) -> Iterator[None]:
     if seed is None:
         yield
         return
-    own = [pair for found in _generators.values() for pair in found]
-    states = [(generator, _state(generator)) for generator, _ in own]
+    with rewound():
+        for generator, salt in chain.from_iterable(_generators.values()):
+            _reseed(generator, int.from_bytes(hashlib.sha256(salt + b" %d" % seed).digest()[:4]))
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        yield
+
+
+@contextmanager
+def rewound() -> Iterator[None]:
+    """After the block, those generators are as they were before it."""
+    states = [(own, _state(own)) for own, _ in chain.from_iterable(_generators.values())]
     global_states = random.getstate(), np.random.get_state()
-    for generator, salt in own:
-        _reseed(generator, int.from_bytes(hashlib.sha256(salt + b" %d" % seed).digest()[:4]))
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
     try:
         yield
     finally:

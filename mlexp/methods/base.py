@@ -9,7 +9,7 @@ from sklearn import get_config
 from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix, is_frame
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import ConfigError, note
 from mlexp.methods import inputs, outputs
@@ -125,7 +125,7 @@ class Transformer(Method):
         default = "default" if sparse.issparse(result) else get_config()["transform_output"]
         if getattr(self, "_sklearn_output_config", {}).get("transform", default) == "pandas":
             return outputs.as_frame(result, self.levels_out_, X, self.get_feature_names_out())
-        if inputs.is_frame(X) and self.nominal_out_.any():
+        if is_frame(X) and self.nominal_out_.any():
             return outputs.as_frame(result, self.levels_out_, X, None)
         return result
 

@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix, is_frame
 from mlexp.errors import DataError
+
+DENSE_FROM = 0.15
+"""The share of non-zero values from which an array is the better storage."""
 
 Categories = dict[int, Any]
 """The categories of a DataFrame's categorical columns, by column position."""
@@ -14,10 +17,6 @@ Categories = dict[int, Any]
 
 class _WrongType(DataError, TypeError):
     """X holds an object that is neither a number nor text. scikit-learn expects a TypeError."""
-
-
-def is_frame(X: Any) -> bool:
-    return hasattr(X, "iloc") and hasattr(X, "columns")
 
 
 def categories_of(X: Any) -> Categories:

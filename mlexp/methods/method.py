@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from mlexp.core.arrays import IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix, is_frame
 from mlexp.core.citation import Citation
-from mlexp.errors import ConfigError, DataError
+from mlexp.errors import ConfigError, DataError, note
 from mlexp.methods import inputs, nested_parameters, outputs
 from mlexp.methods.facts import NO_FACTS, DataShape, Facts, as_facts, as_words
 from mlexp.methods.overrides import bypasses_override
@@ -102,7 +102,7 @@ class Method(BaseEstimator):
         """
         with outputs.array_output():
             X, Y, levels = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
-            facts = self._facts
+            facts = self._facts_of_rows(Y)
             if groups is not None or known is not None:
                 facts = as_facts(groups, known, Y.shape)._replace(words=facts.words)
                 Y = Y if facts.known is None else Y * facts.known
@@ -114,9 +114,27 @@ class Method(BaseEstimator):
 
     def _fit_with(self, X: Any, Y: Any, nominal: Any, facts: Facts) -> Self:
         """`fit` as runs and wrappers call it. A subclass's own `fit` may not take the facts."""
-        with self._knowing(facts):
-            self.fit(X, Y, nominal)
+        self._given_labels = Y
+        try:
+            with self._knowing(facts):
+                self.fit(X, Y, nominal)
+        finally:
+            del self._given_labels
         return self
+
+    def _facts_of_rows(self, Y: LabelArray) -> Facts:
+        """A subclass's own `fit` may have resampled the rows that the facts are about."""
+        facts, given = self._facts, getattr(self, "_given_labels", None)
+        is_about_rows = facts.groups is not None or facts.known is not None
+        if given is None or not (is_about_rows and self.uses_labels):
+            return facts
+        if np.array_equal(np.reshape(given, (len(given), -1)), Y):
+            return facts
+        note(
+            f"{type(self).__name__}.fit changes the rows or their labels, so the method does not "
+            "know their groups, or which labels are unknown."
+        )
+        return facts._replace(groups=None, known=None)
 
     @contextmanager
     def _knowing(self, facts: Facts) -> Iterator[None]:
@@ -171,7 +189,7 @@ class Method(BaseEstimator):
         for name in self.parameters():
             self._value(name)
         self._categories = inputs.categories_of(X)
-        self._columns = list(X.columns) if inputs.is_frame(X) else None
+        self._columns = list(X.columns) if is_frame(X) else None
         X = inputs.as_matrix(X, self._categories)
         n_rows = X.shape[0]
         Y = inputs.as_labels(Y, n_rows) if self.uses_labels else np.empty((n_rows, 0), np.int8)
@@ -187,7 +205,7 @@ class Method(BaseEstimator):
     def _rows(self, X: Any) -> Matrix:
         """New rows, checked against the training rows."""
         self._check_fitted()
-        if self._columns and inputs.is_frame(X) and list(X.columns) != self._columns:
+        if self._columns and is_frame(X) and list(X.columns) != self._columns:
             raise DataError("X must have the columns that fit saw, in the same order.")
         X = inputs.as_matrix(X, self._categories)
         if X.shape[1] != self.n_features_in_:

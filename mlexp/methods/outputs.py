@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context, get_config
 
-from mlexp.core.arrays import IndexArray, Matrix
+from mlexp.core.arrays import IndexArray, Matrix, is_frame
 from mlexp.errors import DataError
-from mlexp.methods.inputs import is_frame, to_dense
+from mlexp.methods.inputs import to_dense
 
 Names = NDArray[np.object_]
 

@@ -1,5 +1,6 @@
 """Makes sure that the methods which a user's subclass overrides are the ones that run."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,14 @@ def bypasses_override(cls: type, shortcut: str) -> bool:
     return overrides(cls, *PUBLIC_CALLS) or any(
         overrides(cls, name) and _owner(cls, name) in later for name in FITTING_CALLS
     )
+
+
+def overrides_inner_work(cls: type) -> bool:
+    """Whether a user's class replaces a private method, whose result its parent may share."""
+    own = [parent for parent in cls.__mro__ if not parent.__module__.startswith("mlexp.")]
+    inherited = {name for parent in cls.__mro__ if parent not in own for name in vars(parent)}
+    hooks = {name for name in inherited if re.match("_[a-z]", name)}
+    return overrides(cls, *hooks - {*FITTING_CALLS, "_rank", "_along_subsets"})
 
 
 def checked_output(model: Any, call: str, X: Any) -> FloatArray:

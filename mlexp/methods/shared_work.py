@@ -5,6 +5,7 @@ Outside a run nothing is remembered, so a result never depends on whether it was
 """
 
 import time
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,7 +31,7 @@ class Memory:
     def __init__(self, arrays: Iterable[Any]) -> None:
         self._held = [array for array in arrays if array is not None]
         self._names = {_identity(array): str(i) for i, array in enumerate(self._held)}
-        self._results: dict[str, tuple[Any, list[Use]]] = {}
+        self._results: dict[str, tuple[Any, list[Use], list[Any]]] = {}
         self.uses: list[Use] = []
 
     def once(self, name: Hashable, inputs: Iterable[Any], compute: Callable[[], Result]) -> Result:
@@ -42,11 +43,16 @@ class Memory:
             self.uses += [use._replace(was_done=True) for use in self._results[key][1]]
         else:
             first, started = len(self.uses), time.process_time()
-            value = compute()
+            with warnings.catch_warnings(record=True, action="always") as said:
+                value = compute()
             inner = sum(use.seconds for use in self.uses[first:] if not use.was_done)
             self.uses.append(Use(key, time.process_time() - started - inner, was_done=False))
-            self._results[key] = value, self.uses[first:]
+            self._results[key] = value, self.uses[first:], said
             self._names.setdefault(_identity(value), key)
+        for warning in self._results[key][2]:
+            warnings.warn_explicit(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
         result: Result = self._results[key][0]
         return result
 

@@ -26,6 +26,9 @@ def build_step(spec: Spec, seed: int, split_name: str) -> Method:
 
 
 def seed_of(spec: Spec, seed: int, split_name: str) -> int:
+    """For the global generators, during a step's work."""
+    while _is_threshold(spec):
+        spec = spec.params["base"]
     return _seed(spec, _scope(spec, _outermost(spec, seed, split_name)))
 
 
@@ -80,8 +83,7 @@ def _step(spec: Spec, scope: str, is_base: bool) -> Method:
     outer, scope = scope, _scope(spec, scope)
     seed = _seed(spec, scope)
     if method := method_of(spec):
-        # Under a threshold, a base must give the scores that it gives alone.
-        inner = outer if getattr(method, "family", "") == "thresholds" else scope
+        inner = outer if _is_threshold(spec) else scope
         params = {
             name: _step(value, inner, is_base=True) if isinstance(value, Spec) else value
             for name, value in spec.params.items()
@@ -102,6 +104,12 @@ def _step(spec: Spec, scope: str, is_base: bool) -> Method:
         return ForeignClassifier(jointly=not is_base, **shared)
     wrapper = ForeignSelector if spec.role == "selector" else ForeignTransformer
     return wrapper(supervised=spec.fit_on == "train", **shared)
+
+
+def _is_threshold(spec: Spec) -> bool:
+    """Under a threshold, a base must give the scores that it gives alone."""
+    is_wrapper = isinstance(spec.params.get("base"), Spec)
+    return is_wrapper and getattr(method_of(spec), "family", "") == "thresholds"
 
 
 def outside_object(spec: Spec, scope: str) -> Any:

@@ -5,13 +5,20 @@ from contextlib import ExitStack, contextmanager
 
 from mlexp.core.spec import Spec, every_step
 from mlexp.io import module_state, user_code
-from mlexp.steps.build import seed_of
+from mlexp.methods.overrides import overrides_inner_work
+from mlexp.steps.build import method_of, seed_of
 
 
 def start_afresh(spec: Spec) -> None:
     """Call it before a step is built, or a metric is called."""
     for step in every_step((spec,)):
         user_code.start_afresh(step)
+
+
+def may_share_work(spec: Spec) -> bool:
+    """A subclass with its own kernel, say, must not be given the one that its parent computed."""
+    subclasses = (method_of(step) for step in every_step((spec,)) if ":" in step.use)
+    return not any(map(overrides_inner_work, filter(None, subclasses)))
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from mlexp.methods.shared_work import Memory
 from mlexp.steps.build import build_step
 from mlexp.steps.groups import is_cheap, pathless, work_group
 from mlexp.steps.handover import can_hand_over, selectors_from
-from mlexp.steps.isolation import isolated, start_afresh
+from mlexp.steps.isolation import isolated, may_share_work, start_afresh
 from mlexp.steps.metering import Meter, metered
 from mlexp.steps.pending import Pending, grouped, path_groups, path_value, widest
 from mlexp.steps.stage import Stage
@@ -237,7 +237,8 @@ class _Fitter:
 
     @contextmanager
     def _metered(self, spec: Spec) -> Iterator[Meter]:
-        with metered(spec, self._memory) as meter, isolated(spec, self.seed, self.split.name):
+        memory = self._memory if may_share_work(spec) else Memory([])
+        with metered(spec, memory) as meter, isolated(spec, self.seed, self.split.name):
             yield meter
 
     def _facts(self, stage: Stage, *, on_all: bool = False) -> Facts:

@@ -47,3 +47,9 @@ def test_a_built_in_changes_its_key_with_the_wrapper_of_its_base(monkeypatch):
     before = parse_method(method)[0].digest
     monkeypatch.setattr(WRAPPERS["classifier"], "version", 99)
     assert parse_method(method)[0].digest != before
+
+
+def test_a_subclass_changes_its_key_with_its_parent(monkeypatch):
+    spec, cls = Spec("mine:Mine", version="1"), class_with(["_scores"], (BR,))
+    monkeypatch.setattr(BR, "version", 2)
+    assert with_wrapper_version(spec, cls).digest != spec.digest

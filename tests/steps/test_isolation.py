@@ -1,6 +1,7 @@
 """A fit of a user's code does not depend on the fits before it, nor silently on a file."""
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,9 @@ def test_a_subclass_draws_the_same_whatever_ran_before(generator, data, fit):
             def predict_proba(self, X): return {generator}.random((len(X), 3))
     """
     step = mine(source, "Mine")
-    assert_array_equal(fit(data, step)[0].scores, fit(data, ["minmax", step], step)[1].scores)
+    assert_array_equal(
+        fit(data, step)[0].prediction.scores, fit(data, ["minmax", step], step)[1].prediction.scores
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,3 +109,43 @@ def test_a_metric_is_isolated_and_watched_as_a_step_is(load, data):
         assert first.figures[column] == second.figures[column]
         found[column] = first.figures[column]
     assert [int(value) for value in found.values()] == [1, 11]
+
+
+def test_under_any_threshold_a_subclass_draws_what_it_draws_alone(data, fit):
+    source = """
+        from mlexp import MLNB
+        class Mine(MLNB):
+            def fit(self, X, Y, nominal=None):
+                return super().fit(X + np.random.normal(size=X.shape), Y, nominal)
+    """
+    step = mine(source, "Mine")
+    wrappers = [{"use": name, "base": step} for name in ("rcut", "scut")]
+    (alone,), (second,), both = fit(data, step), fit(data, wrappers[1]), fit(data, *wrappers)
+    for outcome in (second, *both):
+        assert_array_equal(outcome.prediction.scores, alone.prediction.scores)
+    assert_array_equal(both[1].prediction.decisions, second.prediction.decisions)
+
+
+def test_a_subclass_is_not_given_the_work_that_it_replaces(data, fit):
+    source = """
+        from mlexp.methods.classifiers.plst import PLST
+        class Mine(PLST):
+            def _scatter(self, X, Z): return -super()._scatter(X, Z)
+    """
+    step = mine(source, "Mine", n_components=1)
+    theirs, ours = fit(data, {"use": "plst", "n_components": 1}, step)
+    assert not np.allclose(ours.prediction.scores, theirs.prediction.scores)
+    assert_array_equal(ours.prediction.scores, fit(data, step)[0].prediction.scores)
+
+
+@pytest.mark.parametrize("rows", ["::-1", "::2"])
+def test_a_subclass_that_resamples_is_not_given_the_mask_of_other_rows(rows, data, fit):
+    source = f"""
+        from mlexp import BR
+        class Mine(BR):
+            def fit(self, X, Y, nominal=None): return super().fit(X[{rows}], Y[{rows}], nominal)
+    """
+    known = (data.Y == 1) | (np.arange(60) >= 20)[:, None]
+    (masked,), (plain,) = (fit(d, mine(source, "Mine")) for d in (replace(data, known=known), data))
+    assert_array_equal(masked.prediction.scores, plain.prediction.scores)
+    assert "changes the rows or their labels" in masked.notes[0]

@@ -6,6 +6,7 @@ import pytest
 from mlexp.config import load_config, prepare
 from mlexp.engine.evaluate import evaluate
 from mlexp.engine.plan import Plan
+from mlexp.errors import MlexpWarning, note
 from mlexp.methods.shared_work import Memory, once, remembering
 from mlexp.results.times import Times
 
@@ -104,3 +105,11 @@ def test_only_work_on_the_jobs_own_data_is_remembered():
         assert [total(total(X[:2])), total(total(2 * X))] == [4, 16]
     total(X)
     assert len(calls) == 7
+
+
+def test_each_user_of_shared_work_gets_its_warnings():
+    X = np.zeros(3)
+    with remembering(Memory([X])):
+        for _ in range(2):
+            with pytest.warns(MlexpWarning, match="capped"):
+                once("work", [X], lambda: note("capped"))

@@ -42,7 +42,8 @@ class C45(Classifier):
         "auto",
         OneOf("auto", "exact", "slack"),
         "how a value meets a threshold: exact, as in Weka 3.9, or with Weka 3.6's slack of 1e-6; "
-        "auto is exact under the label-set and pairwise methods, and else slack",
+        "auto is exact under the label-set and pairwise methods (`homer` only over `br`), and "
+        "else slack",
         omit_default=True,
     )
 

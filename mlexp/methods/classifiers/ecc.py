@@ -8,6 +8,7 @@ from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.cc import CC
 from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.families.binary_relevance import WithBase
+from mlexp.methods.numerics.arithmetic import rounded
 from mlexp.methods.numerics.score_scales import CERTAIN, on_one_scale
 from mlexp.methods.parameters import Whole, param, seed_param
 
@@ -42,8 +43,7 @@ class ECC(WithBase):
         chains = on_one_scale([chain._prediction(X) for chain in self.chains_])
         if (midpoint := chains[0].midpoint) is None:
             total = sum(chain.scores for chain in chains)
-            # Equal means must be equal numbers, whatever the order of summing, or ties would move.
-            mean = thresholded(np.round(total / len(chains), 12))
+            mean = thresholded(rounded(total / len(chains)))
         else:
             mean = thresholded(_raw_mean(np.array([chain.scores for chain in chains])), midpoint)
         if not has_own_decisions(self.base):

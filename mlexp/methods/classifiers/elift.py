@@ -7,7 +7,8 @@ from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.lift import LIFT
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.numerics.arithmetic import as_weights
+from mlexp.methods.numerics.arithmetic import as_weights, rounded
+from mlexp.methods.numerics.row_sample import max_rows_param
 from mlexp.methods.parameters import SHARE, Whole, param, seed_param
 
 
@@ -35,6 +36,7 @@ class ELIFT(WithBase):
 
     n_models: int = param(10, Whole(1), "number of models")
     ratio: float | str = param(0.1, SHARE, "centres for each class, as a share of the smaller one")
+    max_rows: int | None = max_rows_param("the most rows that each model learns from")
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
@@ -46,7 +48,10 @@ class ELIFT(WithBase):
         for _ in range(self._value("n_models")):
             copies = np.bincount(rng.integers(n_units, size=n_units), minlength=n_units)[units]
             rows, out = np.repeat(np.arange(len(Y)), copies), np.flatnonzero(copies == 0)
-            model = LIFT(base=self.base, ratio=self.ratio, random_state=int(rng.integers(2**32)))
+            seed = int(rng.integers(2**32))
+            model = LIFT(
+                base=self.base, ratio=self.ratio, max_rows=self.max_rows, random_state=seed
+            )
             self.models_.append(
                 model._fit_with(X[rows], Y[rows], levels, self._facts.of_rows(rows))
             )
@@ -56,5 +61,4 @@ class ELIFT(WithBase):
 
     def _scores(self, X: Matrix) -> FloatArray:
         scores = [model.predict_proba(X) for model in self.models_]
-        mean: FloatArray = np.average(scores, axis=0, weights=self.weights_)
-        return np.round(mean, 12)
+        return rounded(np.average(scores, axis=0, weights=self.weights_))

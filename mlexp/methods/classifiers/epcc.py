@@ -7,6 +7,7 @@ from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.ecc import ECC
 from mlexp.methods.classifiers.pcc import PCC
 from mlexp.methods.families.chain_paths import Inference
+from mlexp.methods.numerics.arithmetic import rounded
 
 
 class EPCC(Inference, ECC):
@@ -29,5 +30,4 @@ class EPCC(Inference, ECC):
         )
 
     def _scores(self, X: Matrix) -> FloatArray:
-        mean: FloatArray = np.mean([chain.predict_proba(X) for chain in self.chains_], axis=0)
-        return np.round(mean, 12)
+        return rounded(np.mean([chain.predict_proba(X) for chain in self.chains_], axis=0))

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
@@ -14,9 +13,8 @@ from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.br import BR
-from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.facts import DataShape
-from mlexp.methods.families.base_learner import as_classifier, as_in_mulan
+from mlexp.methods.families.base_learner import as_classifier, as_in_mulan, as_whole_step
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.powerset import items_of
 from mlexp.methods.families.training import Training
@@ -145,10 +143,7 @@ class HOMER(Classifier):
         if type(base) is BR:  # its models can share the root's sort of the columns
             columns = dict.fromkeys(range(meta.shape[1]), np.arange(training.n_features))
             return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta), columns)
-        model: Classifier = clone(base)
-        if isinstance(model, ForeignClassifier):
-            model.jointly = True  # as a step, it would see all labels at once
-        return model._fit_with(training.X, meta, training.levels, training.facts)
+        return as_whole_step(base)._fit_with(training.X, meta, training.levels, training.facts)
 
     def _predict(self, X: Matrix) -> Prediction:
         shape = X.shape[0], self._n_labels

@@ -10,6 +10,7 @@ from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.cc import CC
 from mlexp.methods.families.chain_paths import Belief, Inference, Walk, even_draws
+from mlexp.methods.numerics.arithmetic import rounded
 from mlexp.methods.parameters import OneOf, param
 
 
@@ -68,5 +69,4 @@ class PCC(Inference, CC):
 
 
 def _rounded(marginals: list[FloatArray]) -> FloatArray:
-    """Equal sums must be equal numbers, whatever the order of summing, or ties would move."""
-    return np.clip(np.round(marginals, 12), 0, 1)
+    return np.clip(rounded(marginals), 0, 1)

@@ -1,11 +1,11 @@
 """RF-PCT: a random forest whose trees predict all labels at once."""
 
-import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.numerics.arithmetic import rounded
 from mlexp.methods.numerics.columns import TreeColumns
 from mlexp.methods.parameters import Either, Nothing, Size, Whole, count_of, param, seed_param
 
@@ -46,6 +46,4 @@ class RFPCT(Classifier):
 
     def _scores(self, X: Matrix) -> FloatArray:
         shares = self.forest_.predict(self._encode(X)).reshape(X.shape[0], -1)
-        # Equal means must be equal numbers, whatever the order of summing, or ties would move.
-        scores: FloatArray = np.round(shares, 12)
-        return scores
+        return rounded(shares)

@@ -70,6 +70,16 @@ def as_classifier(base: Any) -> Classifier:
     return ForeignClassifier(estimator=base)
 
 
+def as_whole_step(base: Any) -> Classifier:
+    """An unfitted copy that sees all the labels at once, as it would if it were a step."""
+    from mlexp.methods.external.foreign import ForeignClassifier
+
+    model: Classifier = clone(as_classifier(base))
+    if isinstance(model, ForeignClassifier):
+        model.jointly = True
+    return model
+
+
 def as_in_mulan(base: Any) -> Classifier:
     """The base of a method whose figures come from Mulan, whose J48 is that of Weka 3.9."""
     from mlexp.methods.classifiers.c45 import C45

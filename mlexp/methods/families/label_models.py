@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import BoolArray, IndexArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Classifier
 from mlexp.methods.classifiers.c45 import LabelTree
@@ -56,10 +56,6 @@ class LabelModels:
 
     def predict_label(self, label: int, queries: Queries) -> Prediction:
         return self._models[label].predict(queries)
-
-    def scores(self, X: Matrix) -> FloatArray:
-        """`predict`, as probabilities."""
-        return self.predict(X).probabilities
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickles of 0.1.0 hold bare trees, shares and classifiers."""

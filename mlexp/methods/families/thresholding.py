@@ -1,23 +1,22 @@
 """Wrappers that keep a classifier's scores, and make decisions from them by a rule of their own."""
 
 import pickle
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
-from sklearn.base import clone
 
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import note
+from mlexp.io import module_state
 from mlexp.methods.base import Classifier
-from mlexp.methods.external.foreign import ForeignClassifier
-from mlexp.methods.families.base_learner import as_classifier
+from mlexp.methods.families.base_learner import as_whole_step
 from mlexp.methods.numerics.holdout import Folds, cut_parts, random_parts
 from mlexp.methods.numerics.score_scales import on_scale
 from mlexp.methods.parameters import Flag, Learner, param, seed_param
-from mlexp.methods.shared_work import once
+from mlexp.methods.shared_work import Result, once
 
 
 class Thresholding(Classifier):
@@ -40,7 +39,7 @@ class Thresholding(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         base = self._new_base()
-        self.base_: Classifier = once(
+        self.base_: Classifier = _shared(
             ("base", _fingerprint(base, levels, self._facts)),
             [X, Y],
             lambda: base._fit_with(X, Y, levels, self._facts),
@@ -59,16 +58,10 @@ class Thresholding(Classifier):
         return (self.base_ if hasattr(self, "base_") else self._new_base())._midpoint()
 
     def _base_prediction(self, X: Matrix) -> Prediction:
-        return once("prediction", [self.base_, X], lambda: self.base_._prediction(X))
+        return _shared("prediction", [self.base_, X], lambda: self.base_._prediction(X))
 
     def _new_base(self) -> Classifier:
-        if self.base is None:
-            default: Classifier = Learner("br").default()
-            return default
-        base: Classifier = clone(as_classifier(self.base))
-        if isinstance(base, ForeignClassifier):
-            base.jointly = True  # as a step, it would see all labels at once
-        return base
+        return as_whole_step(Learner("br").default() if self.base is None else self.base)
 
 
 class Block(NamedTuple):
@@ -95,7 +88,7 @@ class Validated(Thresholding):
         if len(parts) == 1:
             parts, predictions = [np.arange(len(Y))], [self._base_prediction(X)]
         else:
-            predictions = once(
+            predictions = _shared(
                 ("blocks", _fingerprint(parts)),
                 [self.base_],
                 lambda: [self._held_out(X, Y, levels, rows) for rows in parts],
@@ -126,6 +119,12 @@ class Validated(Thresholding):
         rest = np.setdiff1d(np.arange(len(Y)), rows)
         model = self._new_base()._fit_with(X[rest], Y[rest], levels, self._facts.of_rows(rest))
         return model._prediction(X[rows])
+
+
+def _shared(name: Hashable, inputs: list[Any], compute: Callable[[], Result]) -> Result:
+    """A user's base may draw from the global generators. Later draws must not show who ran it."""
+    with module_state.rewound():
+        return once(name, inputs, compute)
 
 
 def _fingerprint(*values: Any) -> str:

@@ -15,3 +15,8 @@ def as_weights(amounts: FloatArray) -> FloatArray:
     """Each amount's share of the total; equal shares if that is 0."""
     total = amounts.sum()
     return amounts / total if total > 0 else np.full(len(amounts), 1 / len(amounts))
+
+
+def rounded(sums: ArrayLike) -> FloatArray:
+    """Equal sums must be equal numbers, whatever the order of summing, or ties would move."""
+    return np.asarray(sums, dtype=np.float64).round(12)

@@ -8,10 +8,8 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.errors import DataError
 from mlexp.kernels.rows import to_sparse
-from mlexp.methods.inputs import stored_values, take_columns, to_dense
+from mlexp.methods.inputs import DENSE_FROM, stored_values, take_columns, to_dense
 
-DENSE_FROM = 0.15
-"""The share of non-zero values from which an array is the better storage."""
 BLOCK_CELLS = 2**21
 VECTORS_PER_PASS = 32
 """A sparse product with this many vectors at a time keeps them in the processor's cache."""

@@ -8,11 +8,9 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.inputs import stored_values, to_dense
+from mlexp.methods.inputs import DENSE_FROM, stored_values, to_dense
 from mlexp.methods.shared_work import once
 
-DENSE_FROM = 0.15
-"""The share of non-zero values from which an array is the better storage."""
 DENSE_PRODUCT_FROM = 0.03
 """The share from which a product of two sparse matrices is quicker as a dense one."""
 BLOCK_CELLS = 2**22

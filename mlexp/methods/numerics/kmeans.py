@@ -12,9 +12,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.inputs import stored_values, to_dense
-
-DENSE_FROM = 0.15
+from mlexp.methods.inputs import DENSE_FROM, stored_values, to_dense
 
 
 class Space:
