@@ -43,8 +43,7 @@ def run(
     `--set` and `--scheduler`. A fit that fails raises nothing: its rows have the status `failed`,
     and `manifest["failures"]` lists it.
     """
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise ConfigError(f"jobs must be at least 1, or None for all the cores; not {jobs!r}.")
+    check_jobs(jobs)
     with gathered_notes() as notes:
         experiment, folder = _located(config, overrides, out)
         plan = Plan(*prepare(experiment))
@@ -84,6 +83,18 @@ def build(method: Any, seed: int = 0, split: str = "given") -> Any:
     return assemble(parse_method(method), seed, split)
 
 
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise ConfigError(f"jobs must be at least 1, or None for all the cores; not {jobs!r}.")
+
+
+def experiment_of(config: Config, overrides: Sequence[str]) -> Experiment:
+    return load_config(
+        Path(config) if isinstance(config, str | PathLike) else config,
+        [overrides] if isinstance(overrides, str) else overrides,
+    )
+
+
 def results_folder(experiment: Experiment) -> Path:
     """Where a run writes by default."""
     name = experiment.name if _FOLDER_NAME.fullmatch(experiment.name) else slug(experiment.name)
@@ -94,10 +105,7 @@ def _located(
     config: Config, overrides: Sequence[str], out: str | PathLike[str] | None
 ) -> tuple[Experiment, Path]:
     """The experiment and its folder, which is checked before any data is fetched or read."""
-    experiment = load_config(
-        config if isinstance(config, Mapping) else Path(config),
-        [overrides] if isinstance(overrides, str) else overrides,
-    )
+    experiment = experiment_of(config, overrides)
     folder = results_folder(experiment) if out is None else Path(out)
     check_destination(folder)
     return experiment, folder

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from mlexp.errors import counted
+
 
 @click.command()
 @click.argument("config", type=click.Path(path_type=Path))
@@ -36,4 +38,4 @@ def export(config: Path, suffix: str, out: Path | None, overrides: tuple[str, ..
 
     folder = out or config.parent / "folds"
     count = export_folds(load_config(config, overrides), folder, suffix)
-    click.echo(f"Wrote {count} fold{'s' * (count != 1)}, listed in {folder / INDEX}")
+    click.echo(f"Wrote {counted(count, 'fold')}, listed in {folder / INDEX}")

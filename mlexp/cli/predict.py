@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from mlexp.cli.start_up import quick_imports
+from mlexp.errors import counted
 from mlexp.terminal import say
 
 
@@ -42,11 +43,7 @@ def predict(model: Path, data: Path, out: Path | None, scores: bool, trust: bool
             (m.title, m.higher_is_better, "undefined" if math.isnan(value) else f"{value:.4f}")
             for m, value in outcome.figures
         ]
-        title = f"On {_rows(outcome.measured_rows)} with labels:"
+        title = f"On {counted(outcome.measured_rows, 'row')} with labels:"
         (say if out is None else click.echo)(f"{title}\n{figure_table(rows)}")
     if out is not None:
-        say(f"Wrote {_rows(outcome.rows)} to {out}")
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+        say(f"Wrote {counted(outcome.rows, 'row')} to {out}")

@@ -27,6 +27,10 @@ def apply_override(root: Node, override: str, faults: Faults) -> Node:
 def _set(node: Node, path: list[str], value: Node, trail: tuple[str, ...]) -> Node:
     if not path:
         return replace(value, key=node.key)
+    if trail == ("methods",) and path[1:] and all(item.text for item in node.listed):
+        # In a plain list of names, each is its own heading.
+        path = [node.listed[_index(node.listed, path[0], value)].text, *path[1:]]
+        node = replace(node, value={item.text: item for item in node.listed}, text="")
     if trail == ("methods",) and node.is_mapping:
         return _set_method(node, path, value)
     if node.is_list or (trail == ("datasets",) and path[0].isdecimal()):
@@ -76,6 +80,8 @@ def _spelt_out(node: Node, trail: tuple[str, ...]) -> dict[str, Node]:
         return {"path": replace(node, key=None)}
     if trail == ("protocol",) and plain(node.text) == "given":
         return {"given": Node(True, node.place, "true")}
+    if trail == ("tune",) and isinstance(node.value, str):
+        return {"metric": replace(node, key=None)}
     if trail == ("pick",) and isinstance(node.value, str):
         return {"default": replace(node, key=None)}
     return {}

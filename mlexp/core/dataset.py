@@ -41,6 +41,8 @@ class Origin:
     """How the label columns list tags; None if each is one label."""
     labels_given: int | str | list[str] | None = None
     """The `labels` that found the label columns, unless it named a file."""
+    habits: dict[str, Any] = field(default_factory=dict)
+    """What its file showed, and a few new rows may not: `decimal_comma`, and `counted_from`."""
     likely_groups: dict[str, int] = field(default_factory=dict)
     """Without a `group`: the columns that look like one, and how many values each has."""
 

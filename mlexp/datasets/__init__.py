@@ -7,11 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from mlexp.core.arrays import is_frame
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import Roles
 from mlexp.datasets import catalogue, in_memory
 from mlexp.datasets.assemble import from_table
+from mlexp.datasets.formats.request import Request
 from mlexp.datasets.labels import check_count, parse_labels
 from mlexp.datasets.locate import data_files, dataset_name, is_label_file, split_sides
 from mlexp.datasets.raw_table import RawTable
@@ -57,11 +59,11 @@ def guess_roles(source: Any, labels: LabelSource = None) -> dict[str, Any]:
 
     described = replace(source_of(source), labels=labels)
     with _within_memory(described):
-        return guess(*_table(described, []))
+        return guess(*_table(described, Request()))
 
 
 def source_of(source: Any) -> DataSource:
-    if in_memory.is_frame(source):
+    if is_frame(source):
         return DataSource(in_memory.DEFAULT_NAME, data=source)
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"Give a name, a path or a DataFrame, not a {type(source).__name__}.")
@@ -83,7 +85,7 @@ def load_source(source: DataSource) -> Dataset:
     if isinstance(source.data, Dataset):
         return in_memory.checked(source.name, source.data)
     with _within_memory(source):
-        table, positions = _table(source, read_as_text(source.roles))
+        table, positions = _table(source, Request(as_text=tuple(read_as_text(source.roles))))
         asked = None if source.catalogue else parse_labels(source.labels)
         return from_table(source.name, table, positions, source.roles, asked)
 
@@ -96,23 +98,28 @@ def _load_like(source: DataSource, like: Dataset) -> Dataset:
     if others := replace(source.roles, unknown=Roles.unknown).as_data():
         raise DataError(f"`like` gives the columns their roles. Leave out `{next(iter(others))}`.")
     if source.labels is None and source.catalogue is None:
-        source = replace(source, labels=like.origin.labels_given)
+        # A DataFrame has no XML file or header that could name its labels.
+        named = like.schema["label_columns"] if source.data is not None else None
+        source = replace(source, labels=like.origin.labels_given or named)
+    habits, as_text = like.origin.habits, text_columns(like.schema | {"label_columns": []})
+    # A LIBSVM file takes its width from these names.
+    numbered = (*like.feature_names, *like.label_names) if "counted_from" in habits else ()
     with _within_memory(source):
-        table, _ = _table(source, text_columns(like.schema | {"label_columns": []}))
+        table, _ = _table(source, Request(None, tuple(as_text), numbered, **habits))
         return dataset_like(source.name, table, like, allow_unknown=source.roles.unknown == "skip")
 
 
-def _table(source: DataSource, as_text: list[str]) -> tuple[RawTable, list[int]]:
+def _table(source: DataSource, request: Request) -> tuple[RawTable, list[int]]:
     labels = parse_labels(source.labels)
     if source.data is not None:
-        return in_memory.labelled_table(source.name, source.data, labels, as_text)
+        return in_memory.labelled_table(source.name, source.data, labels, request)
     if source.catalogue is not None:
         from mlexp.datasets.fetch import fetch
 
         paths = fetch(entry := catalogue.require(source.catalogue))
         xml = next((path for path in paths if path.suffix == ".xml"), None)
         parts = sorted((path for path in paths if path != xml), key=lambda p: "-test" in p.name)
-        table, positions = read_table(parts, xml, as_text)
+        table, positions = read_table(parts, xml, request)
         check_count(entry.name, labels, len(positions))
         return table, positions
     if source.path is not None:
@@ -122,8 +129,9 @@ def _table(source: DataSource, as_text: list[str]) -> tuple[RawTable, list[int]]
     else:
         raise DataError(f"{source.name}: give a `path`, or both `train` and `test`.")
     if isinstance(labels, str) and not is_label_file(labels) and not split_sides(paths)[1]:
-        as_text = [*as_text, labels]  # so that the vector 011 keeps its zero
-    return read_table(paths, labels, as_text)
+        # So that the vector 011 keeps its zero.
+        request = replace(request, as_text=(*request.as_text, labels))
+    return read_table(paths, labels, request)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from mlexp.core.dataset import Dataset, Origin
 from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import ONE_COLUMN, Roles
 from mlexp.datasets.folds import given_split, looks_like_folds, read_folds
+from mlexp.datasets.formats.column_types import note_twins
 from mlexp.datasets.formats.numbers import keep_columns
 from mlexp.datasets.groups import likely_groups, read_groups
 from mlexp.datasets.label_matrix import Labels, read_labels
@@ -47,6 +48,7 @@ def from_table(
         label_columns=[table.columns[index].name for index in positions],
         tags=labels.tags,
         labels_given=_reusable(asked),
+        habits=table.habits,
         likely_groups=likely_groups(table, suspects, labels.Y),
     )
     ids = row_texts(table, assigned["id"][0]) if roles.id else None
@@ -157,6 +159,7 @@ def _features(table: RawTable, plain: list[int], assigned: Assigned) -> tuple[li
         if columns[index].kind != "nominal":
             values, recoded[index] = as_categories(table, index)
             columns[index] = Column(columns[index].name, "nominal", values)
+            note_twins(table, columns[index])
     for index in assigned["numeric"]:
         columns[index], recoded[index] = Column(columns[index].name), as_numbers(table, index)
     kept = sorted(plain + assigned["nominal"] + assigned["numeric"])

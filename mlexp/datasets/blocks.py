@@ -1,8 +1,10 @@
 """A file's rows a block at a time, with or without labels, for prediction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mlexp.datasets.formats import (
     arff,
@@ -16,8 +18,7 @@ from mlexp.datasets.formats import (
 from mlexp.datasets.formats.delimited_layout import text_layout
 from mlexp.datasets.formats.detect import binary_format, text_format
 from mlexp.datasets.formats.request import Request
-from mlexp.datasets.labels import wanted_by
-from mlexp.datasets.locate import split_sides
+from mlexp.datasets.labels import loosely, wanted_by
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError
 from mlexp.io.compression import bare
@@ -30,22 +31,22 @@ def read_blocks(
     numeric: Sequence[str] = (),
     *,
     label_count: int = 0,
-    counted_from: Mapping[str, int] | None = None,
+    **habits: Any,
 ) -> Iterator[RawTable]:
     """Every column of the file, in tables whose codes for text hold within each table alone.
 
     Where a format declares no types, `as_text` columns keep their cells as written, and `numeric`
     ones must hold numbers. Names such as `feature12` among them give the width of a file without
     names. `label_count` is `labels` as a count, which places the labels of a table with no header.
-    `counted_from` is `first_numbers` of the training files.
+    `habits` are the training file's.
 
     MATLAB, NumPy and Excel files, one JSON value, and text that is not UTF-8 are read whole.
     """
     wanted = wanted_by(label_count) if label_count else None
-    request = Request(wanted, tuple(as_text), tuple(numeric), holds="features")
+    request = Request(wanted, tuple(as_text), tuple(numeric), "features", **habits)
     is_empty = True
     try:
-        for table in _blocks(path, request, dict(counted_from or {})):
+        for table in _blocks(path, request):
             is_empty = False
             yield table
     except MemoryError:
@@ -54,18 +55,7 @@ def read_blocks(
         raise DataError(f"{path}: has no rows.")
 
 
-def first_numbers(paths: list[Path]) -> dict[str, int]:
-    """Whether LIBSVM files count features and labels from 0 or 1, which new rows may not show."""
-    paths = split_sides(paths)[0]
-    if binary_format(paths[0]) != "text":
-        return {}
-    texts = [TextFile(path, in_blocks=True) for path in paths]
-    if text_format(texts[0], has_labels_named=True) != "LIBSVM":
-        return {}
-    return {kind: numbering.first for kind, numbering in libsvm.numberings(texts).items()}
-
-
-def _blocks(path: Path, request: Request, counted_from: dict[str, int]) -> Iterator[RawTable]:
+def _blocks(path: Path, request: Request) -> Iterator[RawTable]:
     kind = binary_format(path)
     if kind == "Parquet":
         return parquet.blocks(path, request)
@@ -81,8 +71,9 @@ def _blocks(path: Path, request: Request, counted_from: dict[str, int]) -> Itera
     if kind == "JSON":
         return json_rows.blocks(text, request)
     if kind == "LIBSVM":
-        return libsvm.blocks(text, request, counted_from)
-    is_headed = bare(path).suffix.lower() in (".csv", ".tsv") or text.head.startswith("text\n")
+        return libsvm.blocks(text, request)
+    headings = re.split(r"[\t,;|]", text.head.lstrip().partition("\n")[0].replace('"', ""))
+    is_headed = bare(path).suffix.lower() in (".csv", ".tsv") or "text" in map(loosely, headings)
     if kind == "fastText" or (_is_text_alone(request) and not is_headed):
         return fasttext.blocks(text, request)
     return delimited_blocks.blocks(text_layout(text, request.names), request)

@@ -17,10 +17,11 @@ MOST_GUESSED_FOLDS = 20
 
 _PARTS = {
     "train": re.compile(r"(?:train(?:ing|val)?|trn|tra?|learn(?:ing)?)(?:set|data)?|训练集?"),
-    "valid": re.compile(r"(?:val(?:id(?:ation|ate)?)?|dev(?:elopment)?|va)(?:set|data)?|验证集?"),
+    "valid": re.compile(
+        r"(?:val(?:id(?:ation|ate)?)?|dev(?:elopment)?|va|eval(?:uation)?)(?:set|data)?|验证集?"
+    ),
     "test": re.compile(
-        r"(?:(?:public|private)?test(?:ing)?|tst|te|holdout|heldout|eval(?:uation)?)(?:set|data)?"
-        r"|测试集?"
+        r"(?:(?:public|private)?test(?:ing)?|tst|te|holdout|heldout)(?:set|data)?|测试集?"
     ),
 }
 _FLAG = re.compile(r"(?:is|in)(.+)|(.+)(?:flag|mask)")

@@ -16,15 +16,11 @@ from mlexp.errors import DataError
 DEFAULT_NAME = "data"
 
 
-def is_frame(value: Any) -> bool:
-    return hasattr(value, "iloc") and hasattr(value, "columns")
-
-
-def labelled_table(name: str, frame: Any, labels: LabelSource, as_text: list[str]) -> Labelled:
+def labelled_table(name: str, frame: Any, labels: LabelSource, request: Request) -> Labelled:
     from mlexp.datasets.formats.frames import read_frame
 
     wanted = None if labels is None else wanted_by(labels)
-    return read_frame(frame, Path(name), Request(wanted, tuple(as_text)))
+    return read_frame(frame, Path(name), replace(request, wanted=wanted))
 
 
 def checked(name: str, dataset: Dataset) -> Dataset:

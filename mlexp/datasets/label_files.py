@@ -11,7 +11,7 @@ from mlexp.datasets.formats.delimited import ROW_NUMBERS
 from mlexp.datasets.formats.delimited_cells import as_text
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.labels import label_columns
+from mlexp.datasets.labels import label_columns, loosely
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.errors import DataError, note
 from mlexp.io import limits
@@ -32,8 +32,13 @@ class _Joined(RawTable):
 def join_labels(features: RawTable, labels: RawTable, request: Request) -> Labelled:
     """The features, then any columns of the label files that have a role, then the labels."""
     _check_rows(features, labels)
-    ours = {column.name: index for index, column in enumerate(features.columns)}
     names = [column.name for column in labels.columns]
+    ours = {column.name: index for index, column in enumerate(features.columns)}
+    # Only ids match in any letter case, since the label `Art` is not the word `art`.
+    alike = {loosely(name): index for name, index in ours.items()}
+    for index, name in enumerate(names):
+        if loosely(name) in alike and (request.keeps_text(name) or _is_id(labels, index)):
+            ours.setdefault(name, alike[loosely(name)])
     shared = [index for index, name in enumerate(names) if name in ours]
     keys = [index for index in shared if _is_key(labels, index)]
     if twice := [names[i] for i in shared if i not in keys and not request.keeps_text(names[i])]:
@@ -42,9 +47,12 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
             "Keep the labels out of the features' file, or leave out the file of labels."
         )
     order = np.arange(labels.cells.shape[0])
-    for index in sorted(keys, key=lambda index: bool(_SAVED_INDEX.fullmatch(names[index])))[:1]:
-        order = _order(features, ours[names[index]], labels, index)
-        _mark_as_id(features, ours[names[index]], request)
+    keys.sort(key=lambda i: (bool(_SAVED_INDEX.fullmatch(names[i])), not _is_distinct(labels, i)))
+    if keys:
+        named = [index for index in keys if not _SAVED_INDEX.fullmatch(names[index])] or keys[:1]
+        pairs = [(ours[names[index]], index) for index in named]
+        order = _order(features, labels, pairs)
+        _mark_as_id(features, pairs[0][0], request)
     others = [index for index in range(len(names)) if names[index] not in ours]
     aside = [i for i in others if request.keeps_text(names[i]) or _is_id(labels, i)]
     chosen = [index for index in others if index not in aside]
@@ -67,6 +75,7 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
         features.paths,
         features.lines,
         features.training_rows,
+        features.habits,
         lambda row: place(int(order[row])),
     )
     return joined, list(range(len(columns) - len(chosen), len(columns)))
@@ -93,12 +102,14 @@ def _is_id(table: RawTable, index: int) -> bool:
 
 def _is_key(table: RawTable, index: int) -> bool:
     """Whether no value comes twice in a part, and some value is not that of a label."""
-    texts = _texts(table, index)
-    parts = np.split(np.array(texts, dtype=object), table.starts[1:])
-    is_distinct = all(len(set(part)) == len(part) for part in parts)
-    column = table.columns[index]
+    texts, column = _texts(table, index), table.columns[index]
     is_named = ID_NAME.fullmatch(column.name) and not set(texts) <= {"0", "1"}
-    return column.kind == "id" or bool(is_named) or (is_distinct and len(texts) > 2)
+    return column.kind == "id" or bool(is_named) or (_is_distinct(table, index) and len(texts) > 2)
+
+
+def _is_distinct(table: RawTable, index: int) -> bool:
+    parts = np.split(np.array(_texts(table, index), dtype=object), table.starts[1:])
+    return all(len(set(part)) == len(part) for part in parts)
 
 
 def _texts(table: RawTable, index: int) -> list[str]:
@@ -111,25 +122,29 @@ def _texts(table: RawTable, index: int) -> list[str]:
     return [spelt[int(cell)] if cell == cell else "nan" for cell in cells]
 
 
-def _order(features: RawTable, ours: int, labels: RawTable, theirs: int) -> IndexArray:
-    """Which row of labels goes with each row of features."""
-    name = labels.columns[theirs].name
+def _order(features: RawTable, labels: RawTable, pairs: list[tuple[int, int]]) -> IndexArray:
+    """Which row of labels goes with each row of features, by the ids at these pairs of columns."""
+    names = [labels.columns[theirs].name for _, theirs in pairs]
     starts = labels.starts.tolist()
     parts = np.searchsorted(starts, np.arange(labels.cells.shape[0]), side="right").tolist()
-    wanted = list(zip(parts, _texts(features, ours), strict=True))
-    held = list(zip(parts, _texts(labels, theirs), strict=True))
+    wanted = list(zip(parts, *(_texts(features, ours) for ours, _ in pairs), strict=True))
+    held = list(zip(parts, *(_texts(labels, theirs) for _, theirs in pairs), strict=True))
     row_of = {key: row for row, key in enumerate(held)}
     is_shuffled = wanted != held and len(row_of) == len(held) and row_of.keys() == set(wanted)
-    if is_shuffled and not _SAVED_INDEX.fullmatch(name):
-        note(f"{labels.paths[0]}: its rows are in another order, and are matched by {shown(name)}.")
+    is_index = _SAVED_INDEX.fullmatch(names[0])
+    if is_shuffled and not is_index:
+        note(
+            f"{labels.paths[0]}: its rows are in another order, and are matched by {listed(names)}."
+        )
         return np.array([row_of[key] for key in wanted])
     # An index may have been reset in one file alone. Only two orders of the same one are suspect.
-    if wanted != held and (is_shuffled or not _SAVED_INDEX.fullmatch(name)):
+    if wanted != held and (is_shuffled or not is_index):
         row = next(row for row, key in enumerate(wanted) if key != held[row])
+        cells = zip(names, held[row][1:], wanted[row][1:], strict=True)
+        name, theirs, ours = next(found for found in cells if found[1] != found[2])
         raise DataError(
-            f"{labels.place(row)}: {shown(name)} is {shown(held[row][1])}, but at "
-            f"{features.place(row)} it is {shown(wanted[row][1])}. Give both files the same rows, "
-            "in the same order."
+            f"{labels.place(row)}: {shown(name)} is {shown(theirs)}, but at {features.place(row)} "
+            f"it is {shown(ours)}. Give both files the same rows, in the same order."
         )
     return np.arange(len(held))
 

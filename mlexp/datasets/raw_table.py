@@ -1,15 +1,15 @@
 """A file's columns before they are divided into features and labels."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
-from mlexp.errors import DataError
+from mlexp.errors import DataError, note
 from mlexp.io.text import shown
 
 FEWEST_ROWS_FOR_AN_ID = 5
@@ -44,6 +44,8 @@ class RawTable:
     """Per file, the line that each of its rows is on."""
     training_rows: int | None = None
     """How many first rows a single file declares to be its training part, as MEKA's can."""
+    habits: dict[str, Any] = field(default_factory=dict)
+    """As in `Origin`."""
 
     @property
     def starts(self) -> IndexArray:
@@ -93,6 +95,13 @@ def stack(blocks: list[Matrix]) -> Matrix:
     from scipy import sparse
 
     return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+
+
+def note_skipped_rows(path: Path) -> None:
+    note(
+        f"{path}: its empty rows get no prediction, so the output has fewer lines. "
+        "Remove them, or join the two by an `id`."
+    )
 
 
 def check_same_names(paths: list[Path], train: list[str], test: list[str]) -> None:

@@ -1,7 +1,6 @@
 """Hands a dataset's files to the reader of their format."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from itertools import combinations
@@ -38,27 +37,10 @@ _READERS = {
 _NAMED_BY_XML = ("ARFF", "CSV", "Excel", "JSON", "Parquet")
 
 
-def read_table(paths: list[Path], labels: LabelSource, as_text: Sequence[str] = ()) -> Labelled:
-    """The table of one file or of a dataset's parts, and the positions of its labels.
-
-    In formats that declare no types, the columns named `as_text` keep their cells as written.
-    """
-    try:
-        return _read(paths, labels, Request(as_text=tuple(as_text)))
-    except MemoryError:
-        raise DataError(
-            f"{paths[0]}: does not fit in memory. Use fewer rows or columns, or a sparse format."
-        ) from None
-
-
-def _read(paths: list[Path], labels: LabelSource, request: Request) -> Labelled:
-    paths, label_paths = split_sides(paths)
+def read_table(paths: list[Path], labels: LabelSource, request: Request) -> Labelled:
+    """The table of one file or of a dataset's parts, and the positions of its labels."""
+    paths, label_paths, labels = with_label_files(paths, labels)
     announce_validation_beside(paths)
-    if named := _named_files(paths[0], labels):
-        if bare(named[0]).suffix.lower() == ".xml":
-            labels = named[0]
-        else:
-            labels, label_paths = None, named if named[1:] else label_parts(paths, named[0])
     wanted = None if labels is None else wanted_by(labels)
     if not label_paths:
         return _read_files(paths, replace(request, wanted=wanted))
@@ -69,6 +51,18 @@ def _read(paths: list[Path], labels: LabelSource, request: Request) -> Labelled:
     rows = rows if len(label_paths) == len(rows) else (sum(rows),)
     found, _ = _read_files(label_paths, replace(request, wanted=wanted, holds="labels", rows=rows))
     return join_labels(features, found, replace(request, wanted=wanted))
+
+
+def with_label_files(
+    paths: list[Path], labels: LabelSource
+) -> tuple[list[Path], list[Path], LabelSource]:
+    """The files of features, those of labels, and what else `labels` says."""
+    paths, label_paths = split_sides(paths)
+    if not (named := _named_files(paths[0], labels)):
+        return paths, label_paths, labels
+    if bare(named[0]).suffix.lower() == ".xml":
+        return paths, label_paths, named[0]
+    return paths, named if named[1:] else label_parts(paths, named[0]), None
 
 
 def _named_files(data: Path, labels: LabelSource) -> list[Path]:

@@ -12,6 +12,7 @@ from mlexp.core.arrays import BoolArray, LabelArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.assemble import feature_matrix
 from mlexp.datasets.folds import given_split
+from mlexp.datasets.groups import read_groups
 from mlexp.datasets.label_matrix import label_cells
 from mlexp.datasets.labels import loosely
 from mlexp.datasets.raw_table import RawTable, with_columns
@@ -101,7 +102,15 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
             "Fill it in, remove the row, or give `unknown: skip`."
         )
     warn_unseen(table.paths[0], rows.unseen, rows.other_tags)
-    origin = replace(like.origin, id=(rows.ids and like.origin.id) or None, group=None, fold=None)
+    group = like.origin.group
+    group_at = _positions(table, [group])[0] if group else None
+    origin = replace(
+        like.origin,
+        id=(rows.ids and like.origin.id) or None,
+        group=None if group_at is None else group,
+        fold=None,
+        likely_groups={},
+    )
     return replace(
         like,
         name=name,
@@ -110,10 +119,10 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         known=rows.known,
         ids=rows.ids,
         split=given_split(table),
-        groups=None,
+        groups=None if group_at is None else read_groups(table, group_at),
         folds=None,
         fold_names=(),
-        origin=replace(origin, likely_groups={}),
+        origin=origin,
     )
 
 

@@ -14,6 +14,7 @@ from mlexp.io.cells import (
     choose_reading,
     decimal_marks,
     number,
+    one_spelling,
     readings,
     tidy,
     truth,
@@ -68,7 +69,8 @@ def as_categories(table: RawTable, index: int) -> tuple[tuple[str, ...], FloatAr
     """The column's values in sorted order, and each row's code."""
     texts, codes = texts_of(table, index)
     values = [None if text.casefold() in MISSING else without_point(tidy(text)) for text in texts]
-    known = {value for value in values if value is not None}
+    spelling = one_spelling(value for value in values if value is not None)
+    values, known = [value and spelling[value] for value in values], set(spelling.values())
     are_numbers = all(number(value) is not None for value in known)
     ordered = sorted(known, key=lambda v: (number(v) if are_numbers else v.casefold(), v))
     code_of: dict[str | None, float] = {value: code for code, value in enumerate(ordered)}

@@ -25,6 +25,17 @@ def writing(place: Path) -> Iterator[None]:
 
 
 @contextmanager
+def saving(what: object) -> Iterator[None]:
+    """As `writing`, for one file that no run resumes."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise RunError(f"Cannot write {what}: {error.strerror or error}.") from None
+
+
+@contextmanager
 def drafts() -> Iterator[Callable[[Path], Path]]:
     """Yield a function that gives the path to write in place of a file.
 

@@ -101,6 +101,15 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
+def one_spelling(values: Iterable[str]) -> dict[str, str]:
+    """Each category's name: itself, unless they are just yes and no in several letter cases."""
+    values = sorted(values)
+    if {value.casefold() for value in values} not in ({"true", "false"}, {"yes", "no"}):
+        return {value: value for value in values}
+    spelling = {truth(value): value for value in values}
+    return {value: spelling[truth(value)] for value in values}
+
+
 def near_twins(texts: Iterable[str]) -> list[str]:
     """The texts that differ from another only in letter case or a final full stop."""
     keys = {text: text.casefold().rstrip(".") for text in texts}

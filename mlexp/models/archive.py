@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from mlexp.errors import DataError, MlexpError, RunError
+from mlexp.errors import DataError, MlexpError
 from mlexp.io import limits
-from mlexp.io.atomic import drafts
+from mlexp.io.atomic import drafts, saving
 from mlexp.models.card import Card, parse_card
 
 FORMAT = 1
@@ -33,7 +33,7 @@ def is_model(path: Path) -> bool:
 
 
 def check_destination(path: Path) -> None:
-    with _writing(path):
+    with saving(path):
         if path.is_dir():
             raise DataError(f"{path} is a folder. Name a file, such as {path / 'model'}{SUFFIX}.")
         is_empty = path.is_file() and not path.stat().st_size
@@ -49,7 +49,7 @@ def write(path: Path, card: Card, state: bytes) -> None:
     if len(text) > MAX_CARD_BYTES or len(text) + len(state) > limits.MAX_BYTES:
         raise _too_large(path)
     with (
-        _writing(path),
+        saving(path),
         drafts() as draft_of,
         zipfile.ZipFile(draft_of(path.resolve()), "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
     ):
@@ -131,11 +131,3 @@ def _too_large(path: Path) -> DataError:
         f"{path}: is over the limit for a model: {limits.in_units(limits.MAX_BYTES)} unpacked, and "
         f"{limits.in_units(MAX_CARD_BYTES)} for its description. Train a smaller one."
     )
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import BoolArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, LabelArray, Matrix, is_frame
 from mlexp.datasets.blocks import read_blocks
-from mlexp.datasets.in_memory import is_frame
 from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.errors import DataError, note

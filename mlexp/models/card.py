@@ -7,6 +7,7 @@ from typing import Any, get_origin
 from mlexp.core.spec import Spec
 
 _CODE_FIELDS = ("use", "version", "source", "path", "helpers")
+_READING = {"label_count", "counted_from", "decimal_comma"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Card:
     """The size of each training file by its name, to recognise it."""
     schema: dict[str, Any]
     reading: dict[str, Any]
-    """Keywords of `read_blocks`, for formats that name no columns."""
+    """Keywords of `read_blocks`: what the training file showed, and new rows may not."""
     metrics: list[dict[str, Any]]
     convention: str
     tuning: dict[str, Any]
@@ -58,7 +59,7 @@ def parse_card(data: Mapping[str, Any]) -> Card:
     lists.append([schema[role] or "" for role in ("id", "group", "fold")])
     are_names = all(isinstance(v, list) and all(isinstance(n, str) for n in v) for v in lists)
     is_whole = len(schema["features"]) == len(schema["categories"]) and "tags" in schema
-    if not (are_names and is_whole) or card.reading.keys() - {"label_count", "counted_from"}:
+    if not (are_names and is_whole) or card.reading.keys() - _READING:
         raise ValueError("its description of the columns is wrong")
     return card
 

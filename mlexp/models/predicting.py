@@ -15,8 +15,8 @@ import numpy as np
 from mlexp.core.metrics import Metric
 from mlexp.core.prediction import Prediction
 from mlexp.engine.measuring import measure_all
-from mlexp.errors import DataError, RunError, note
-from mlexp.io.atomic import drafts
+from mlexp.errors import DataError, note
+from mlexp.io.atomic import drafts, saving
 from mlexp.io.spreadsheets import as_text
 from mlexp.io.text import shown
 from mlexp.metrics.evaluation import Evaluation
@@ -108,7 +108,7 @@ class _Labelled:
         case = Evaluation(Y, Prediction(scores, decisions, self._midpoint), known)
         metrics, convention = list(_metrics(self._card, trust=trust)), self._card.convention
         figures, failures, notes = measure_all(case, metrics, convention, routine=False)
-        for text in (*notes, *(failure.error for failure in failures)):
+        for text in (*(text for _, text in notes), *(failure.error for failure in failures)):
             note(text)
         columns = ((metric, metric.column(convention)) for metric in metrics)
         return len(Y), [(metric, figures[key]) for metric, key in columns if key in figures]
@@ -138,7 +138,7 @@ def _is_training_file(path: Path, card: Card) -> bool:
 
 
 def _check_destination(out: Path, data: Path, card: Card) -> None:
-    with _writing(out):
+    with saving(out):
         if what := _precious(out, data, card):
             raise DataError(f"{out} is {what}, and would be overwritten. Name another file.")
         if out.is_dir() or out.suffix.lower() in OTHER_FORMATS:
@@ -160,7 +160,7 @@ def _precious(out: Path, data: Path, card: Card) -> str:
 
 @contextmanager
 def _whole(out: Path | None) -> Iterator[IO[str]]:
-    with _writing(out or "the predictions"):
+    with saving(out or "the predictions"):
         if out is not None and (out.is_file() or not out.exists()):
             with drafts() as draft_of, _opened(draft_of(out.resolve())) as file:
                 yield file
@@ -175,13 +175,3 @@ def _whole(out: Path | None) -> Iterator[IO[str]]:
 
 def _opened(path: Path) -> IO[str]:
     return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
-
-
-@contextmanager
-def _writing(place: object) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise RunError(f"Cannot write {place}: {error.strerror or error}.") from None

@@ -8,16 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mlexp.api import Config, results_folder
-from mlexp.config import load_config, prepare
+from mlexp.api import Config, check_jobs, experiment_of, results_folder
+from mlexp.config import prepare
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
 from mlexp.core.spec import every_step
 from mlexp.datasets import catalogue
-from mlexp.datasets.blocks import first_numbers
 from mlexp.datasets.fetch import fetch
+from mlexp.datasets.labels import parse_labels
 from mlexp.datasets.locate import data_files
+from mlexp.datasets.read import with_label_files
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
 from mlexp.errors import ConfigError, plain, suggest
@@ -32,10 +33,7 @@ def read_config(config: Config, overrides: Sequence[str]) -> Experiment:
     with warnings.catch_warnings():
         # Here it always has an effect.
         warnings.filterwarnings("ignore", ".*`tune` has no effect")
-        return load_config(
-            Path(config) if isinstance(config, str | PathLike) else config,
-            [overrides] if isinstance(overrides, str) else overrides,
-        )
+        return experiment_of(config, overrides)
 
 
 def train(
@@ -45,8 +43,7 @@ def train(
     results: str | PathLike[str] | None,
     jobs: int | None,
 ) -> Model:
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise ConfigError(f"jobs must be at least 1, or None for all the cores; not {jobs!r}.")
+    check_jobs(jobs)
     folder = results_folder(experiment) if results is None else Path(results)
     if results is not None and not folder.is_dir():
         raise ConfigError(f"There is no results folder {folder}.")
@@ -120,10 +117,7 @@ def _model(
         rows=len(dataset.Y),
         files={path.name: path.stat().st_size for path in paths},
         schema=dataset.schema,
-        reading={
-            "label_count": given if isinstance(given, int) else 0,
-            "counted_from": first_numbers(paths) if paths else {},
-        },
+        reading={"label_count": given if isinstance(given, int) else 0, **dataset.origin.habits},
         metrics=[_metric_data(experiment.definitions[name]) for name in experiment.metrics],
         convention=experiment.convention,
         tuning=tuning,
@@ -141,9 +135,11 @@ def _files(source: DataSource) -> list[Path]:
         return [
             path for path in fetch(catalogue.require(source.catalogue)) if path.suffix != ".xml"
         ]
-    if source.path is not None:
-        return data_files(source.path)
-    return [path for path in (source.train, source.test) if path is not None]
+    pair = [path for path in (source.train, source.test) if path is not None]
+    if not (paths := pair if source.path is None else data_files(source.path)):
+        return []
+    features, labels, _ = with_label_files(paths, parse_labels(source.labels))
+    return features + labels
 
 
 def _metric_data(metric: Metric) -> dict[str, Any]:

@@ -181,3 +181,17 @@ def test_a_swept_name_is_the_step_that_it_would_be_alone(settings, refusal):
     (alone,) = settings("[{use: scls, n_features: 3}, mlknn]")
     assert swept[1].chain[0].digest == alone.chain[0].digest
     assert "mlnb has no parameter 'k'" in refusal("methods: {M: {use: [mlknn, mlnb], k: 3}}")
+
+
+def test_set_keeps_the_metric_of_a_short_tune(load):
+    text = "methods: {M: {use: mlknn, k: [1, 2]}}\npick: inner-cv\ntune: micro_f1"
+    tune = load(text, "tune.folds=2").tune
+    assert (tune.metric, tune.folds) == ("micro_f1", 2)
+
+
+def test_set_reaches_a_method_in_a_list(load):
+    changed, typed = (
+        load("methods: [br, mlknn]", "methods.mlknn.k=3"),
+        load("methods: {br: br, mlknn: {use: mlknn, k: 3}}"),
+    )
+    assert changed.resolved["methods"] == typed.resolved["methods"]

@@ -1,14 +1,17 @@
 """A file read in blocks, for prediction."""
 
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from mlexp.datasets.blocks import first_numbers, read_blocks
+import mlexp
+from mlexp.datasets.blocks import read_blocks
 from mlexp.datasets.formats import delimited_rows, json_rows, parquet
+from mlexp.datasets.values import row_texts
 from mlexp.errors import DataError
 from mlexp.io import text_file
 from tests.datasets.dialects import dense
@@ -102,7 +105,7 @@ def test_a_table_without_a_header_needs_the_right_width(save):
     ("training", "row"), [("0 0:1 2:1\n", [0, 5, 0]), ("1 1:1 3:1\n", [5, 0, 0])]
 )
 def test_libsvm_rows_are_numbered_as_in_training(training, row, save):
-    first = first_numbers([save("train.svm", training)])
+    first = mlexp.load(save("train.svm", training)).origin.habits["counted_from"]
     names = ["feature1", "feature2", "feature3"]
     (table,) = read_blocks(save("new.svm", "1:5\n"), numeric=names, counted_from=first)
     assert_array_equal(dense(table.cells), [row])
@@ -114,3 +117,42 @@ def test_an_array_needs_the_right_width(tmp_path):
     assert_array_equal(table.cells, np.eye(2, 3))
     with pytest.raises(DataError, match="has 3 features, but 2 are needed"):
         list(read_blocks(tmp_path / "X.npy", numeric=["feature1", "feature2"]))
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_a_block_of_gaps_has_the_nested_columns_of_the_others(tmp_path, suffix):
+    full = {"n": 1, "v": [1.5, 2.5], "about": {"age": 3}, "tags": ["a"]}
+    frame = pd.DataFrame([full] * 100 + [dict.fromkeys(full) | {"n": 2}])
+    path = tmp_path / f"d.{suffix}"
+    frame.to_parquet(path) if suffix == "parquet" else frame.to_json(
+        path, orient="records", lines=True
+    )
+    _, last = read_blocks(path, ["tags"], ["n", "v1", "v2", "about.age"])
+    assert [column.name for column in last.columns] == ["n", "v1", "v2", "about.age", "tags"]
+    assert np.isnan(last.cells[0, 1:4]).all()
+    assert row_texts(last, 4) == ["?"]
+
+
+def test_true_and_false_are_numbers_where_numbers_are_needed(save):
+    (table,) = read_blocks(save("d.csv", "a,b\nTrue,1\nfalse,2\n"), numeric=["a", "b"])
+    assert table.cells[:, 0].tolist() == [1, 0]
+
+
+def test_a_header_above_texts_is_no_row(save):
+    (table,) = read_blocks(save("d.txt", "id\tText\n1\tbig frog\n2\ta newt\n"), ["text", "labels"])
+    assert row_texts(table, 1) == ["big frog", "a newt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_warned"),
+    [
+        ("d.csv", "text,n\nfrog,1\n,\nnewt,2\n", True),
+        ("d.txt", "big frog\n\na newt\n", True),
+        ("d.csv", 'text,n\n"big\n\nfrog",1\nnewt,2\n\n', False),
+        ("d.txt", "big frog\na newt\n\n", False),
+    ],
+)
+def test_empty_rows_among_the_others_are_pointed_out(save, name, content, is_warned):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        list(read_blocks(save(name, content), ["text"]))
+    assert any("get no prediction" in str(warning.message) for warning in caught) == is_warned

@@ -118,3 +118,20 @@ def test_no_part_of_a_folder_vanishes_silently(names, test, said, save, tmp_path
         dataset = mlexp.load(tmp_path, -2)
     assert dataset.split.test.tolist() == test
     assert_array_equal(dataset.X[:, 0], np.arange(test[-1] + 1) // 2)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("patient_id,visit_id", "patient_id,visit_id"),
+        ("patient_id,Visit_ID", "patient_id,visit_id"),
+    ],
+)
+@pytest.mark.parametrize("visits", [[1, 2, 3, 4, 5, 6], [1, 2, 3, 1, 2, 3]])
+def test_rows_are_matched_by_all_the_ids_that_both_files_have(ours, theirs, visits, save):
+    ids = [f"{7 + row // 3},{visit + 4}" for row, visit in enumerate(visits)]
+    features = f"{ours},x,z\n" + "".join(
+        f"{key},{x},{z}\n" for key, (x, z) in zip(ids, X, strict=True)
+    )
+    labels = f"{theirs},tags\n" + "".join(f'{ids[n]},"{TAGS[n]}"\n' for n in (2, 0, 1, 5, 4, 3))
+    assert_array_equal(mlexp.load(save("d.csv", features), save("answers.csv", labels)).Y, Y)

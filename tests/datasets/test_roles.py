@@ -256,3 +256,21 @@ def test_roles_are_guessed(save):
         "nominal": ["zip_code"],
         "text": ["note"],
     }
+
+
+def test_naming_a_column_as_nominal_changes_neither_its_values_nor_the_warning(save):
+    path = save("d.csv", "smokes,site,y\nYes,Oslo,1\nyes,oslo,0\nno,Rome,1\nno,Rome,0\n")
+    with pytest.warns(MlexpWarning, match="'site' has values that look alike"):
+        named = mlexp.load(path, -1, nominal=["smokes", "site"])
+    assert named.categories[0] == ("no", "yes")
+    assert named.digest == mlexp.load(path, -1).digest
+
+
+def test_eval_rows_are_a_validation_part(save):
+    path = save("d.csv", "part,x,y\ntrain,1,1\neval,2,0\ntest,3,1\n")
+    assert mlexp.load(path, -1, fold="part").split.test.tolist() == [2]
+
+
+def test_tags_that_a_count_reaches_past_a_role_keep_their_text(save):
+    path = save("d.csv", "x,tags,who\n1,011,ann\n2,100,bo\n3,001,cy\n")
+    assert mlexp.load(path, -1, group="who").Y.tolist() == [[0, 1, 1], [1, 0, 0], [0, 0, 1]]

@@ -9,7 +9,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mlexp
-from mlexp.datasets.formats.frames import frame_table
+from mlexp.datasets.blocks import read_blocks
+from mlexp.datasets.formats.frames import read_frame
+from mlexp.datasets.formats.request import Request
 from mlexp.datasets.schema import apply_schema, text_columns
 from mlexp.errors import DataError, MlexpWarning
 
@@ -27,7 +29,8 @@ def first(save):
 
 def applied(dataset, **columns):
     schema = json.loads(json.dumps(dataset.schema))
-    table = frame_table(pd.DataFrame(columns), Path("new"), text_columns(schema))
+    request = Request(as_text=tuple(text_columns(schema)), holds="features")
+    table, _ = read_frame(pd.DataFrame(columns), Path("new"), request)
     return apply_schema(schema, table)
 
 
@@ -84,3 +87,39 @@ def test_a_file_that_numbers_its_categories_otherwise_gets_the_first_files_codes
 def test_a_single_row_has_its_tags_read_as_the_whole_column_had(cells, later, labels):
     first = mlexp.load(pd.DataFrame({"x": 0.5, "tags": cells}), "tags")
     assert applied(first, x=[0.5], tags=later).Y.tolist() == [labels]
+
+
+def test_like_keeps_the_groups(save):
+    first = mlexp.load(save("a.csv", "who,x,y\nann,1,0\nbo,2,1\n"), -1, group="who")
+    second = mlexp.load(save("b.csv", "who,x,y\ncy,1,0\ndi,2,1\ncy,3,1\n"), like=first)
+    assert second.groups.tolist() == [0, 1, 0]
+    assert mlexp.load(save("c.csv", "x,y\n1,0\n"), like=first).groups is None
+
+
+def test_like_numbers_a_libsvm_file_as_the_first(save):
+    first = mlexp.load(save("a.svm", "0,2 0:1 3:2\n1 1:5\n"))
+    second = mlexp.load(save("b.svm", "1 1:7\n1 2:8\n"), like=first)
+    assert second.X.toarray().tolist() == [[0, 7, 0, 0], [0, 0, 8, 0]]
+    assert second.Y.tolist() == [[0, 1, 0]] * 2
+
+
+def test_like_finds_a_frames_labels_by_the_names_that_a_header_gave(save):
+    header = "@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n"
+    first = mlexp.load(save("a.arff", header + "0,1.5\n1,2.5\n"))
+    assert mlexp.load(pd.DataFrame({"x": [3.5], "y": [1]}), like=first).Y.tolist() == [[1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a;b;y\n1.234;2;1\n", [1234, 2]),
+        ("a;b;y\n1,234;2;1\n", [1.234, 2]),
+        ("a;b;y\n1.234;2.5;1\n", [1.234, 2.5]),
+        ("a,b,y\n1.234,2,1\n", [1.234, 2]),
+    ],
+)
+def test_a_doubtful_number_is_read_as_in_the_first_file(save, content, expected):
+    first = mlexp.load(save("first.csv", "a;b;y\n1.200;2,5;1\n900;3,5;0\n"), -1)
+    assert mlexp.load(save("new.csv", content), like=first).X.tolist() == [expected]
+    (block,) = read_blocks(save("new.csv", content), numeric=["a", "b"], **first.origin.habits)
+    assert block.cells[0, :2].tolist() == expected

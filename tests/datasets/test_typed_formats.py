@@ -11,7 +11,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mlexp
-from mlexp.datasets.formats.frames import frame_table
+from mlexp.datasets.formats.frames import read_frame
+from mlexp.datasets.formats.request import Request
 from mlexp.datasets.read import read_table
 from mlexp.errors import DataError, MlexpWarning
 
@@ -116,8 +117,13 @@ def test_a_column_with_a_role_keeps_its_cells_as_written(tmp_path):
     frame.to_parquet(tmp_path / "d.parquet")
     frame.to_csv(tmp_path / "d.csv", index=False)
     frame.to_json(tmp_path / "d.json")
-    tables = [read_table([path], -1, ["N", "zip"])[0] for path in tmp_path.iterdir()]
-    for table in (*tables, frame_table(frame, tmp_path, ["n", "zip"])):
+    tables = [
+        read_table([path], -1, Request(as_text=("N", "zip")))[0] for path in tmp_path.iterdir()
+    ]
+    for table in (
+        *tables,
+        read_frame(frame, tmp_path, Request(None, ("n", "zip"), holds="features"))[0],
+    ):
         assert texts(table, 0) == [str(2**60 + 1), str(2**60)]
         assert texts(table, 1) == ["007", "5 kg"]
 
@@ -180,6 +186,6 @@ def test_a_missing_library_is_named_with_its_extra(module, write, extra, tmp_pat
     ],
 )
 def test_fasttext_rows_are_tags_and_text(content, save):
-    table, labels = read_table([save("d.train", content)], None)
+    table, labels = read_table([save("d.train", content)], None, Request())
     assert (table.columns[0].kind, texts(table, 0)) == ("text", ["a deep, cold pond", "reeds"])
     assert texts(table, *labels) == ["['frog', 'newt']", "['frog']"]

@@ -155,3 +155,12 @@ def test_python_takes_an_empty_frame_but_no_bare_array(model):
     assert model.predict(visits(1, 5).head(0)).shape == (0, 3)
     with pytest.raises(mlexp.MlexpError, match="columns by name"):
         model.predict(np.zeros((2, 4)))
+
+
+def test_a_file_of_training_labels_is_not_overwritten(command):
+    frame = visits(0)
+    frame[["visit", "zip"]].to_csv("x.csv", index=False)
+    frame[["visit", "codes"]].to_csv("answers.csv", index=False)
+    data = {"path": "x.csv", "labels": "answers.csv", "id": "visit"}
+    mlexp.train({"datasets": [data], "methods": ["prior"]}).save("m.mlexp")
+    assert "is the training data" in command("predict m.mlexp new.csv --out answers.csv", 2).stderr

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 
 from mlexp.datasets.formats.delimited_cells import as_declared, as_feature, as_text, column_marks
-from mlexp.datasets.raw_table import RawTable
+from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.errors import note
 from mlexp.io.cells import near_twins
 from mlexp.io.text import listed, shown
@@ -26,6 +26,7 @@ def type_columns(
 ) -> None:
     """Fill in these columns and their cells. The `verbatim` ones stay text, as do ids."""
     if "," in marks:
+        table.habits["decimal_comma"] = True
         note(f"{table.paths[0]}: a comma in a number is read as its decimal mark.")
     guessed = []
     for index in indices:
@@ -45,8 +46,12 @@ def type_columns(
     if nominal:
         note(f"{table.paths[0]}: read as nominal: {listed([column.name for column in nominal])}.")
     for column in nominal:
-        if twins := near_twins(column.values):
-            note(
-                f"{table.paths[0]}: {shown(column.name)} has values that look alike, and are kept "
-                f"apart: {listed(twins)}."
-            )
+        note_twins(table, column)
+
+
+def note_twins(table: RawTable, column: Column) -> None:
+    if twins := near_twins(column.values):
+        note(
+            f"{table.paths[0]}: {shown(column.name)} has values that look alike, and are kept "
+            f"apart: {listed(twins)}."
+        )

@@ -53,10 +53,14 @@ def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
 
     kept = [index for index in range(len(columns)) if index not in empty]
     with_roles = {index for index in kept if request.keeps_text(columns[index].name)}
+    # A count of labels passes over the columns that have a role, and takes the next ones.
+    if request.wanted and (wanted := request.wanted.count) and with_roles.intersection(labels):
+        free = [index for index in counted if index not in with_roles]
+        with_roles.update(free[:wanted] if wanted > 0 else free[wanted:])
     verbatim = with_roles | set(labels)
     # A label's gap keeps its text, since among tags an empty cell is not an unknown one.
     cells.gather([*with_roles, *_with_gaps(cells, labels), *_undeclared(cells, columns)])
-    marks = _decimal_marks(cells, set(counted) - verbatim)
+    marks = _decimal_marks(cells, set(counted) - verbatim, usual_marks(first, request))
     table = RawTable(columns, cells.numbers, paths, cells.lines)
     type_columns(table, [i for i in kept if i in cells.texts], cells.__getitem__, verbatim, marks)
     _spell_out(table, [index for index in row_numbers if index not in cells.texts])
@@ -99,12 +103,17 @@ def _undeclared(cells: Cells, columns: list[Column]) -> list[int]:
     return failed
 
 
-def _decimal_marks(cells: Cells, features: set[int]) -> set[str]:
-    if not any(COMMA_IN_A_NUMBER.search(cells.texts.get(index, "")) for index in features):
+def usual_marks(layout: Layout, request: Request) -> set[str]:
+    """The decimal mark to assume of a file that proves none."""
+    return {","} if request.decimal_comma and layout.text and layout.separator != "," else set()
+
+
+def _decimal_marks(cells: Cells, features: set[int], usual: set[str]) -> set[str]:
+    if not (usual or any(COMMA_IN_A_NUMBER.search(cells.texts.get(i, "")) for i in features)):
         return set()
     # Beside such numbers, the plain 1.234 may be in the thousands, or may settle `1,234`.
     cells.gather(features)
-    return file_marks(cells[index] for index in features)
+    return file_marks(cells[index] for index in features) or usual
 
 
 def _spell_out(table: RawTable, indices: list[int]) -> None:

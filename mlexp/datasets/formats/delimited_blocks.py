@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from mlexp.datasets.formats.delimited import ROW_NUMBERS, headed
+from mlexp.datasets.formats.delimited import ROW_NUMBERS, headed, usual_marks
 from mlexp.datasets.formats.delimited_cells import (
     as_feature,
     as_text,
@@ -16,9 +17,10 @@ from mlexp.datasets.formats.delimited_cells import (
 from mlexp.datasets.formats.delimited_layout import Layout
 from mlexp.datasets.formats.delimited_rows import row_blocks
 from mlexp.datasets.formats.request import Request, numbered
-from mlexp.datasets.raw_table import RawTable
+from mlexp.datasets.raw_table import RawTable, note_skipped_rows
 from mlexp.errors import DataError
 from mlexp.io import limits
+from mlexp.io.delimited import Record
 
 
 def blocks(layout: Layout, request: Request) -> Iterator[RawTable]:
@@ -26,10 +28,17 @@ def blocks(layout: Layout, request: Request) -> Iterator[RawTable]:
     limits.check_columns(layout.path, len(layout.names))
     names = _names(layout, request)
     numeric = {index for index, name in enumerate(names) if request.needs_numbers(name)}
-    marks = _decimal_marks(layout, numeric)
-    in_file = set().union(*marks.values())
+    usual = usual_marks(layout, request)
+    marks = _decimal_marks(layout, numeric) if usual or _may_hold_commas(layout) else {}
+    in_file = set().union(*marks.values()) or usual
+    last: list[Record] = []
     for block in row_blocks(layout):
         lines = np.array([record.line for record in block])
+        for above, below in pairwise([*last, *block]):
+            skipped = below.line - above.line - 1
+            if skipped and skipped > "".join(above.cells).count("\n"):
+                note_skipped_rows(layout.path)
+        last = block[-1:]
         table = RawTable([], np.empty((len(block), len(names))), [layout.path], [lines])
         for index, name in enumerate(names):
             cells = without_bytes_marks([record.cells[index] for record in block])
@@ -62,11 +71,13 @@ def _names(layout: Layout, request: Request) -> list[str]:
     return sides[count < 0] + sides[count > 0]
 
 
-def _decimal_marks(layout: Layout, numeric: set[int]) -> dict[int, set[str]]:
-    """What each column proves, in the whole file, if any number in it may hold a comma."""
+def _may_hold_commas(layout: Layout) -> bool:
     doubtful = re.compile(rb'"[^"\n,]*\d,\d' if layout.separator == "," else rb",\d")
-    if layout.text and not any(doubtful.search(block.data) for block in layout.text.blocks()):
-        return {}
+    return not layout.text or any(doubtful.search(block.data) for block in layout.text.blocks())
+
+
+def _decimal_marks(layout: Layout, numeric: set[int]) -> dict[int, set[str]]:
+    """What each column proves, in the whole file."""
     marks: dict[int, set[str]] = defaultdict(set)
     for block in row_blocks(layout):
         for index in numeric:

@@ -16,6 +16,7 @@ from mlexp.io.cells import (
     MISSING_NUMBER,
     choose_reading,
     decimal_marks,
+    one_spelling,
     readings,
     tidy,
     truth,
@@ -84,6 +85,9 @@ def as_feature(
     counts = Counter(cells)
     known = [cell for cell in counts if cell.strip().casefold() not in MISSING_NUMBER]
     numbers = {cell: found for cell in known if (found := readings(cell))}
+    if is_numeric:
+        flags = (cell for cell in known if cell.strip().casefold() in ("true", "false"))
+        numbers |= {cell: dict.fromkeys(".,", str(truth(cell))) for cell in flags}
     words = [cell for cell in known if cell not in numbers]
 
     def refuse(cell: str, fault: str) -> DataError:
@@ -123,9 +127,8 @@ def as_feature(
 
 def as_nominal(name: str, cells: list[str], distinct: Iterable[str]) -> tuple[Column, FloatArray]:
     value_of = {cell: tidy(cell) for cell in distinct if cell.strip().casefold() not in MISSING}
-    if {value.casefold() for value in value_of.values()} in ({"true", "false"}, {"yes", "no"}):
-        spelling = {truth(value): value for value in sorted(value_of.values())}
-        value_of = {cell: spelling[truth(cell)] for cell in value_of}
+    spelling = one_spelling(value_of.values())
+    value_of = {cell: spelling[value] for cell, value in value_of.items()}
     values = sorted(set(value_of.values()), key=lambda value: (value.casefold(), value))
     position = {value: float(code) for code, value in enumerate(values)}
     code_of = {cell: position[value_of[cell]] if cell in value_of else np.nan for cell in distinct}

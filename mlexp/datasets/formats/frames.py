@@ -39,11 +39,6 @@ class Field:
     """An id that `labels` does not count."""
 
 
-def frame_table(frame: Any, path: Path, as_text: Sequence[str] = ()) -> RawTable:
-    """A DataFrame's columns, without its index. `path` stands for it in messages."""
-    return read_frame(frame, path, Request(as_text=tuple(as_text), holds="features"))[0]
-
-
 def read_frame(frame: Any, path: Path, request: Request) -> Labelled:
     fields = []
     for name, series in frame.items():
@@ -88,6 +83,40 @@ def read_fields(
     marks = file_marks(texts.values()) if has_commas else set()
     type_columns(table, texts, texts.__getitem__, (), marks)
     return table, labels
+
+
+def nesting(values: Any, known: Any = None, depth: int = DEEPEST) -> Any:
+    """One value with the keys of all the mappings among these, or else their first list."""
+    if isinstance(values, np.ndarray):
+        values = values[:1].tolist()
+    for value in values:
+        if isinstance(value, dict) and depth and not isinstance(known, _LISTS):
+            known = known or {}
+            for key, inner in value.items():
+                known[key] = nesting([inner], known.get(key), depth - 1)
+        elif known is None and isinstance(value, _LISTS):
+            known = value
+    return known
+
+
+def read_block(
+    path: Path,
+    lines: IndexArray,
+    fields: list[Field],
+    nestings: Mapping[str, Any],
+    request: Request,
+) -> RawTable:
+    """Some rows of a file. With each field's `nesting` in the whole file as an extra row, a block
+    of gaps has the columns of the others."""
+
+    def extended(field: Field) -> Field:
+        if isinstance(field.values, np.ndarray):
+            return replace(field, values=np.concatenate([field.values, field.values[-1:]]))
+        return replace(field, values=[*field.values, nestings.get(field.name)])
+
+    more_lines = np.append(lines, lines[-1])
+    table, _ = read_fields([path], [more_lines], list(map(extended, fields)), request)
+    return replace(table, cells=table.cells[:-1], lines=[lines])
 
 
 def _typed(

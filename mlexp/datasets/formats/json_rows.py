@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexp.datasets.formats.frames import Field, read_fields
+from mlexp.datasets.formats.frames import Field, nesting, read_block, read_fields
 from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.labels import Wanted
 from mlexp.datasets.part_names import FEATURES, LABELS, ordered_parts
@@ -42,14 +42,15 @@ def blocks(text: TextFile, request: Request) -> Iterator[RawTable]:
     if not _is_one_to_a_line(text):
         yield read([text], request)[0]
         return
-    keys = list(dict.fromkeys(k for _, row in _lines(text) if isinstance(row, dict) for k in row))
+    keys = nesting(row for _, row in _lines(text) if isinstance(row, dict))
     rows = _lines(text)
     while block := list(islice(rows, RECORDS_PER_BLOCK)):
         part = _Part(text.path, [row for _, row in block], [line for line, _ in block])
         yield _table([part], request, keys)[0]
 
 
-def _table(parts: list[_Part], request: Request, keys: list[str] | None = None) -> Labelled:
+def _table(parts: list[_Part], request: Request, whole: dict[str, Any] | None = None) -> Labelled:
+    """`whole` is the `nesting` of the file that these rows are a block of."""
     paths, lines = [part.path for part in parts], [np.array(part.lines) for part in parts]
     rows = [row for part in parts for row in part.rows]
     if rows and request.holds == "labels" and not any(isinstance(row, dict) for row in rows):
@@ -68,7 +69,7 @@ def _table(parts: list[_Part], request: Request, keys: list[str] | None = None) 
         names = numbered("feature" if request.holds == "features" else "column", len(rows[0]))
         columns = map(list, zip(*rows, strict=True))
         return read_fields(paths, lines, list(map(Field, names, columns)), request)
-    keys = keys or list(dict.fromkeys(key for row in rows for key in row))
+    keys = list(whole or dict.fromkeys(key for row in rows for key in row))
     limits.check_columns(paths[0], len(keys))
     limits.check_shape(paths[0], len(rows), len(keys))
     if request.wanted is None and request.holds == "both" and len(keys) == 2:
@@ -76,6 +77,8 @@ def _table(parts: list[_Part], request: Request, keys: list[str] | None = None) 
         if plain(x) in FEATURES and plain(y) in LABELS:
             request = replace(request, wanted=Wanted("its keys", names=(y,)))
     fields = [Field(_writable(key), [row.get(key) for row in rows]) for key in keys]
+    if whole:
+        return read_block(paths[0], lines[0], fields, whole, request), []
     return read_fields(paths, lines, fields, request)
 
 

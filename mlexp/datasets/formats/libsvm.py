@@ -34,44 +34,35 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
     X, Y = stack([file.X for file in files]), stack([file.Y for file in files])
     table = RawTable([], X, paths, [file.lines for file in files])
     kind = "label" if request.holds == "labels" else "feature"
-    sides = {kind: (X, _numbering(paths[0], kind, _extent(X), shapes[0].features))}
+    sides = {kind: (X, _numbering(paths[0], kind, _extent(X), shapes[0].features, request))}
     if request.holds == "both":
-        labels = _numbering(paths[0], "label", _extent(Y), shapes[0].labels)
+        labels = _numbering(paths[0], "label", _extent(Y), shapes[0].labels, request)
         request.check_own_labels(paths[0], labels.width)
         limits.check_shape(paths[0], Y.shape[0], labels.width, itemsize=1)
         sides["label"] = Y, labels
     elif Y.nnz:
         raise DataError(f"{paths[0]}: marks its own labels, so no file of labels goes with it.")
-    if "label" in sides and sides["label"][1].first:
+    if "label" in sides and sides["label"][1].first and not request.counted_from:
         note(f"{paths[0]}: no label is numbered 0, so the labels are counted from 1.")
     table = _filled(table, sides)
+    table.habits["counted_from"] = {kind: side[1].first for kind, side in sides.items()}
     count = sides["label"][1].width if "label" in sides else 0
     return table, list(range(len(table.columns) - count, len(table.columns)))
 
 
-def numberings(texts: list[TextFile]) -> dict[str, Numbering]:
-    """How `read` numbers the features and any labels, found without holding the rows."""
-    shape = declared_shape(texts[0])
-    declared = {"feature": shape.features, "label": shape.labels}
-    return {
-        kind: _numbering(texts[0].path, kind, extent, declared[kind])
-        for kind, extent in _extents(texts).items()
-        if kind == "feature" or extent[1] >= 0
-    }
-
-
-def blocks(text: TextFile, request: Request, firsts: dict[str, int]) -> Iterator[RawTable]:
-    """As wide as the names asked for. `firsts` are the training file's first numbers, if known."""
+def blocks(text: TextFile, request: Request) -> Iterator[RawTable]:
+    """As wide as the names asked for."""
     shape, sides = declared_shape(text), {}
-    for kind, (low, high) in _extents([text]).items():
+    for kind, (low, high) in _extents(text).items():
         if kind == "label" and high < 0:
             continue
+        if kind in request.counted_from:
+            sides[kind] = _numbering(text.path, kind, (low, high), None, request)
+            continue
         count = request.highest(kind) or (shape.features if kind == "feature" else shape.labels)
-        first = firsts.get(kind, int(low > 0 and (shape.rows is None or high == count)))
-        if kind not in firsts and first and count and high < count:
+        first = int(low > 0 and (shape.rows is None or high == count))
+        if first and count and high < count:
             note(f"{text.path}: no {kind} is numbered 0, so they are counted from 1.")
-        if low < first:
-            raise DataError(f"{text.path}: has a {kind} 0, but in training they counted from 1.")
         sides[kind] = Numbering(first, max(count or 0, high + 1 - first))
     has_blank_rows = False
     if shape.rows is not None:
@@ -95,17 +86,23 @@ def _extent(matrix: Matrix) -> tuple[int, int]:
     return int(matrix.indices.min(initial=1)), int(matrix.indices.max(initial=-1))
 
 
-def _extents(texts: list[TextFile]) -> dict[str, tuple[int, int]]:
+def _extents(text: TextFile) -> dict[str, tuple[int, int]]:
     found = {"feature": (1, -1), "label": (1, -1)}
-    for rows in (rows for text in texts for rows in row_blocks(text, declared_shape(text))):
+    for rows in row_blocks(text, declared_shape(text)):
         for kind, (low, high) in zip(found, map(_extent, (rows.X, rows.Y)), strict=True):
             found[kind] = min(low, found[kind][0]), max(high, found[kind][1])
     return found
 
 
-def _numbering(path: Path, kind: str, extent: tuple[int, int], count: int | None) -> Numbering:
+def _numbering(
+    path: Path, kind: str, extent: tuple[int, int], count: int | None, request: Request
+) -> Numbering:
     """Numbers start at 0 if any is 0, and under a declared count unless one equals it."""
     low, high = extent
+    if (first := request.counted_from.get(kind)) is not None:
+        if low < first:
+            raise DataError(f"{path}: has a {kind} 0, but in training they counted from 1.")
+        return Numbering(first, max(request.highest(kind), high + 1 - first))
     if high < 0 and not count:
         raise DataError(
             f"{path}: no row has a {kind}. A row is `1,3 2:0.5 7:1`. "

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mlexp.datasets.formats.frames import Field, read_fields
+from mlexp.datasets.formats.frames import Field, nesting, read_block, read_fields
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.raw_table import RawTable, check_same_names
 from mlexp.errors import DataError
@@ -39,14 +39,16 @@ def read(paths: list[Path], request: Request) -> Labelled:
 
 
 def blocks(path: Path, request: Request) -> Iterator[RawTable]:
-    done = 0
+    done, nestings = 0, dict[str, Any]()
+    for fields, _, _ in _batches(path, request, ROWS_PER_BLOCK, is_held=False, only_nested=True):
+        nestings |= {f.name: nesting(f.values, nestings.get(f.name)) for f in fields}
     for fields, count, _ in _batches(path, request, ROWS_PER_BLOCK, is_held=False):
-        yield read_fields([path], [np.arange(done, done + count) + 1], fields, request)[0]
+        yield read_block(path, np.arange(done, done + count) + 1, fields, nestings, request)
         done += count
 
 
 def _batches(
-    path: Path, request: Request, rows: int, *, is_held: bool
+    path: Path, request: Request, rows: int, *, is_held: bool, only_nested: bool = False
 ) -> Iterator[tuple[list[Field], int, int]]:
     """Some rows at a time, with their number and their bytes.
 
@@ -60,7 +62,9 @@ def _batches(
         if is_held:
             limits.check_shape(path, about.num_rows, about.num_columns)
         index_names = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        for batch in file.iter_batches(rows, use_threads=False):
+        nested = [field.name for field in file.schema_arrow if field.type.num_fields]
+        columns = nested if only_nested else None
+        for batch in file.iter_batches(rows, columns=columns, use_threads=False):
             yield _fields(batch, index_names, request), batch.num_rows, batch.nbytes
 
 

@@ -1,14 +1,13 @@
 """What a reader is asked for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from mlexp.datasets.labels import Wanted, check_count, label_columns
+from mlexp.datasets.labels import Wanted, check_count, label_columns, loosely
 from mlexp.datasets.raw_table import RawTable
-from mlexp.io.cells import tidy
 
 Labelled: TypeAlias = tuple[RawTable, list[int]]
 """A table, and the positions of its labels."""
@@ -25,6 +24,10 @@ class Request:
     """What the file holds, since features and labels may be in separate files."""
     rows: tuple[int, ...] = ()
     """For files of labels, how many rows of features each part has."""
+    decimal_comma: bool = False
+    """Whether the training file had one. That settles `1.234` where the file itself does not."""
+    counted_from: Mapping[str, int] = field(default_factory=dict)
+    """The number of the first `feature` and `label`, if the training file was LIBSVM."""
 
     @property
     def names(self) -> list[str]:
@@ -47,19 +50,19 @@ class Request:
         return max((int(text) for text in numbers if text.isdecimal()), default=0)
 
     def keeps_text(self, name: str) -> bool:
-        return bool(self.as_text) and _key(name) in self._text_keys
+        return bool(self.as_text) and loosely(name) in self._text_keys
 
     def needs_numbers(self, name: str) -> bool:
         return name in self._exact_numeric or (
-            bool(self.numeric) and _key(name) in self._numeric_keys and not self.keeps_text(name)
+            bool(self.numeric) and loosely(name) in self._numeric_keys and not self.keeps_text(name)
         )
 
     def mentions(self, name: str) -> bool:
-        return _key(name) in self._keys
+        return loosely(name) in self._keys
 
     @cached_property
     def _text_keys(self) -> set[str]:
-        return set(map(_key, self.as_text))
+        return set(map(loosely, self.as_text))
 
     @cached_property
     def _exact_numeric(self) -> set[str]:
@@ -67,16 +70,12 @@ class Request:
 
     @cached_property
     def _numeric_keys(self) -> set[str]:
-        return set(map(_key, self.numeric))
+        return set(map(loosely, self.numeric))
 
     @cached_property
     def _keys(self) -> set[str]:
-        return set(map(_key, self.names))
+        return set(map(loosely, self.names))
 
 
 def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
-
-
-def _key(name: str) -> str:
-    return tidy(name.replace("\\", "")).casefold()
