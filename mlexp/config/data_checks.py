@@ -108,7 +108,9 @@ def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
     kinds = set(CONCERNS_OF_EVERY_METHOD)
     for entry in experiment.methods:
         kinds.update(_concerns_of(entry.settings[dataset.name][0].chain))
-    if dataset.origin.fold and experiment.protocol.kind != "given":
+    if experiment.protocol.kind == "given":
+        kinds.add("unseen")
+    elif dataset.origin.fold:
         note(
             f"{dataset.name}: the folds are drawn afresh. To split by "
             f"{dataset.origin.fold!r}, write `protocol: given`."

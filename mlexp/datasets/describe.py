@@ -19,10 +19,12 @@ UNEVEN_SCALES = 100
 FEWEST_ROWS_FOR_A_SUMMARY = 10
 SUMMARY_SAMPLE = 2000
 
+Kind = Literal["labels", "unseen", "leak", "split", "constant", "scale", "distance"]
+
 
 @dataclass(frozen=True)
 class Concern:
-    kind: Literal["labels", "leak", "split", "constant", "scale", "distance"]
+    kind: Kind
     message: str
 
 
@@ -66,14 +68,17 @@ def _named(names: list[str], mask: Any) -> list[str]:
 def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
     Y = dataset.Y
     present = Y.any(axis=0)
-    cases = [(~present, "no positive rows"), (Y.all(axis=0), "no negative rows")]
+    cases: list[tuple[Kind, Any, str]] = [
+        ("labels", ~present, "no positive rows"),
+        ("labels", Y.all(axis=0), "no negative rows"),
+    ]
     if dataset.split is not None:
         unseen = present & ~Y[dataset.split.train].any(axis=0)
-        cases.append((unseen, "no positive rows in the given training part"))
-    for mask, fault in cases:
+        cases.append(("unseen", unseen, "no positive rows in the given training part"))
+    for kind, mask, fault in cases:
         if names := _named(dataset.label_names, mask):
             subject = _count(len(names), "label has", "labels have")
-            yield Concern("labels", f"{subject} {fault}, so cannot be learnt: {listed(names)}.")
+            yield Concern(kind, f"{subject} {fault}, so cannot be learnt: {listed(names)}.")
     is_whole = True if dataset.known is None else dataset.known.all(axis=1)
     if empty := int((~Y.any(axis=1) & is_whole).sum()):
         yield Concern(

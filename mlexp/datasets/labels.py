@@ -31,6 +31,8 @@ class Wanted:
     """Where the request came from, for messages."""
     count: int = 0
     names: tuple[str, ...] = ()
+    is_found: bool = False
+    """Whether nobody asked: the names are those of an XML file beside the data."""
 
     def counted(self, columns: int) -> list[int]:
         positions = range(columns)

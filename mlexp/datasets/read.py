@@ -86,7 +86,7 @@ def _read_files(paths: list[Path], request: Request) -> Labelled:
     asked = request
     may_have_xml = request.holds == "both" and kind in ("text", *_NAMED_BY_XML)
     if request.wanted is None and may_have_xml and (xml := xml_beside(paths[0])):
-        request = replace(request, wanted=wanted_by(xml))
+        request = replace(request, wanted=replace(wanted_by(xml), is_found=True))
     files: list[Path] | list[TextFile] = paths
     if kind == "text":
         expected = [name for name in request.names if "," not in name]

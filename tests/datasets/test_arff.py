@@ -106,6 +106,12 @@ def test_an_xml_that_overrules_the_count_is_announced(read, save):
         assert read("d.arff", arff("1,2,0,1")).label_names == ["a"]
 
 
+def test_an_xml_that_was_asked_for_is_not(save, recwarn):
+    xml = save("d.xml", '<labels><label name="A"/></labels>')
+    assert mlexp.load(save("d.arff", arff("1,2,0,1")), xml).label_names == ["a"]
+    assert not recwarn
+
+
 @pytest.mark.parametrize(
     ("declaration", "values"),
     [("x numeric {0.5}", ()), ("x {1,0} {2} % heavy", ("1", "0")), ("x {1}", ("1",))],

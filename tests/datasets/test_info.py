@@ -51,7 +51,7 @@ def test_the_protein_id_of_genbase_is_set_aside(mirror):
         (X, Y, {}),
         (X, [[1, 0], [0, 1], [1, 1], [0, 0]], {"labels": "1 row has no labels"}),
         (X, [[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 0]], {"labels": "no positive rows, so"}),
-        (X, [[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 1]], {"labels": "in the given training"}),
+        (X, [[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 1]], {"unseen": "in the given training"}),
         ([[1, 2], [0, 0], [3, 1], [0, 4]], Y, {"distance": "1 row is all-zero"}),
         ([[1, 2], [2, 0], [1, 2], [0, 4]], Y, {"distance": "1 row is a duplicate"}),
         ([[1, 5], [2, 5], [3, np.nan], [0, 5]], Y, {"constant": "constant: 'v'"}),

@@ -17,7 +17,7 @@ from mlexp.datasets.formats.hierarchies import expand
 from mlexp.datasets.formats.numbers import DenseRows, is_large
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels import Wanted, wanted_by
-from mlexp.datasets.locate import xml_beside, xml_files
+from mlexp.datasets.locate import xml_files
 from mlexp.datasets.raw_table import RawTable, join, stack
 from mlexp.errors import DataError, note
 from mlexp.io.text_file import TextFile
@@ -63,8 +63,7 @@ def _labels(path: Path, header: Header, request: Request) -> list[int]:
         return list(header.hierarchies)
     wanted, option = request.wanted or header.wanted or _only_xml(path), header.wanted
     labels = replace(request, wanted=wanted).labels_among(path, names)
-    is_overruled = option and labels != option.counted(len(names))
-    if wanted and option and is_overruled and wanted.origin == str(xml_beside(path)):
+    if wanted and wanted.is_found and option and labels != option.counted(len(names)):
         note(f"{path}: the labels come from {wanted.origin}, not from its {option.origin}.")
     return labels
 
