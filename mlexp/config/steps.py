@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
+from mlexp.config.corrections import with_corrections
 from mlexp.config.located_values import Node, key_form, locate, typing_advice
 from mlexp.config.step_checks import vet
 from mlexp.config.step_keys import outside_keys, with_outside_keys
@@ -53,9 +54,8 @@ class Step:
             if params.get("random_state") is None:
                 params.pop("random_state", None)
             swept = {path: value for option in choice for path, value in option.swept.items()}
-            options.append(
-                Option(replace(self.target.spec, params=params, fit_on=self.fit_on), swept)
-            )
+            spec = replace(self.target.spec, params=params, fit_on=self.fit_on)
+            options.append(Option(with_corrections(spec), swept))
         required = {name for name, value in self.target.defaults.items() if value is REQUIRED}
         # What is missing has been reported, and would only fail again here.
         if required <= {*self.params, "random_state"}:
