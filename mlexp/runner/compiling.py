@@ -19,6 +19,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
+from threadpoolctl import threadpool_limits
+
 from mlexp.executors.worker_handle import can_fork
 from mlexp.executors.worker_main import ONE_THREAD
 from mlexp.kernels.compile_gate import interpret, stopped_at
@@ -36,19 +38,25 @@ _loaded: set[Task] = set()
 
 def compile_side_by_side(tasks: Sequence[Task], workers: int) -> None:
     """Run the tasks in this process. If kernels must be compiled, other processes do that first."""
-    cold = [task for task in tasks if task not in _loaded and stopped_at(task, lambda _: False)]
-    if cold:
-        say("Compiling the code that these methods need. Later runs will reuse it.")
-        with _no_collection():
-            if workers > 1:
-                # Without a temporary folder or another process, this one compiles alone.
-                with suppress(OSError):
-                    _share_out(cold, min(workers, MOST_HELPERS))
-            with progress("Compiling", len(cold), estimates=False) as advance:
-                for task in cold:
-                    task()
-                    advance(1)
+    # With more threads, a fork would wait for ever on the OpenMP pool that its parent started.
+    with threadpool_limits(1):
+        cold = [task for task in tasks if task not in _loaded and stopped_at(task, lambda _: False)]
+        if cold:
+            _compile(cold, workers)
     _loaded.update(tasks)
+
+
+def _compile(tasks: Sequence[Task], workers: int) -> None:
+    say("Compiling the code that these methods need. Later runs will reuse it.")
+    with _no_collection():
+        if workers > 1:
+            # Without a temporary folder or another process, this one compiles alone.
+            with suppress(OSError):
+                _share_out(tasks, min(workers, MOST_HELPERS))
+        with progress("Compiling", len(tasks), estimates=False) as advance:
+            for task in tasks:
+                task()
+                advance(1)
 
 
 def _share_out(tasks: Sequence[Task], n_helpers: int) -> None:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import subprocess
 import sys
 from collections import Counter
 
@@ -10,6 +11,7 @@ import pytest
 from mlexp.config import load_config, prepare
 from mlexp.engine.plan import Plan
 from mlexp.runner import compiling, precompile
+from tests.fixtures.lab import TWO_THREADS
 
 KERNELS = """
 import os, time
@@ -89,6 +91,29 @@ def test_the_driver_compiles_what_a_dead_helper_left(kernels, monkeypatch):
     monkeypatch.setattr(compiling, "_help", lambda *_: os._exit(1))
     compiling.compile_side_by_side([module.task], workers=2)
     assert (module.RESULTS, compilers(module)) == ([49], {os.getpid()})
+
+
+AFTER_OPENMP = """
+import signal, numpy, two_kernels
+from sklearn.cluster import KMeans
+from mlexp.runner.compiling import compile_side_by_side
+
+def task():
+    signal.alarm(90)  # so that a hung helper ends, and leaves the kernels to the driver
+    KMeans(2).fit(numpy.random.default_rng(0).random((1000, 2)))
+    two_kernels.task()
+
+KMeans(2).fit(numpy.random.default_rng(0).random((1000, 2)))
+compile_side_by_side([task], workers=2)
+"""
+
+
+def test_helpers_do_not_hang_on_the_openmp_threads_that_a_fork_lacks(kernels, tmp_path):
+    module = kernels(meets=False)
+    program = [sys.executable, "-c", AFTER_OPENMP]
+    with subprocess.Popen(program, cwd=tmp_path, env=os.environ | TWO_THREADS) as driver:
+        assert driver.wait() == 0
+    assert driver.pid not in compilers(module)
 
 
 def test_steps_are_rehearsed_on_what_they_will_be_given(tmp_path, monkeypatch):
