@@ -1,0 +1,113 @@
+"""The benchmark's methods in order, with the user's own among them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlexp.report.analysis.significance import Ranking
+from mlexp.report.analysis.standings import mean_ranks
+from mlexp.report.analysis.study import Study
+from mlexp.report.captions import method_cell, notes_on, stem, titled
+from mlexp.report.inputs.benchmark import Benchmark
+from mlexp.report.inputs.source import Score, merit
+from mlexp.report.table import Cell, Table, names, number
+from mlexp.report.tables.scores import marked
+from mlexp.report.wording import counted, in_sentence, with_arrow
+
+HEADLINE = ("average_precision", "ranking_loss", "hamming_loss", "micro_f1", "macro_f1")
+"""Two metrics of the scores and three of the decisions, for when the user names none."""
+BEHIND = "•"
+
+
+def leaderboard_tables(rankings: Sequence[Ranking]) -> list[Table]:
+    """One table, or none if the benchmark is not among the inputs."""
+    shown = _shown(rankings)
+    if not shown:
+        return []
+    study, comparison, overall = shown[0].study, shown[0].comparison, mean_ranks(shown)
+    datasets = [name for name in shown[0].datasets if all(name in r.datasets for r in shown)]
+    columns = [_column(ranking, list(overall)) for ranking in shown]
+    body = [
+        [
+            method_cell(study, name)._replace(aside="yours" * _is_own(study, name)),
+            number(_place(overall, name), 0),
+            number(overall[name], 1),
+            *cells,
+            number(sum(comparison.seconds(dataset, name) for dataset in datasets), 1),
+        ]
+        for name, *cells in zip(overall, *columns, strict=True)
+    ]
+    notes = [*dict.fromkeys(remark for ranking in shown for remark in ranking.left_out())]
+    if any(cell.sign for row in body for cell in row):
+        notes.append(
+            f"{BEHIND} Significantly behind the method of best rank on that metric, by Friedman's "
+            f"and Nemenyi's tests at α = {study.options.alpha:g}."
+        )
+    return [
+        Table(
+            stem(comparison, "leaderboard"),
+            titled("Leaderboard", comparison),
+            f"Each metric is the mean over {counted(len(datasets), 'dataset')}, on their given "
+            "splits. The rank is the mean over these metrics and datasets, and sets the order. "
+            "The time is the sum over the datasets, tuning included.",
+            names("Method", "Place", "Rank ↓", *(with_arrow(r.measure) for r in shown), "CPU s"),
+            body,
+            notes=[*notes, *notes_on(study, [comparison], overall)],
+            subject="The methods of the benchmark, best first",
+        )
+    ]
+
+
+def places(rankings: Sequence[Ranking]) -> list[str]:
+    """For each of the user's methods, its place, and how many gaps to it are significant."""
+    shown = _shown(rankings)
+    overall = mean_ranks(shown)
+    said = []
+    for name in (name for name in overall if _is_own(shown[0].study, name)):
+        ranking = next((r for r in shown if r.measure.name == HEADLINE[0]), shown[0])
+        text = f"{name} is number {_place(overall, name)} of {len(overall)}."
+        if ranking.testable:
+            ranks, alpha = ranking.average_ranks, ranking.study.options.alpha
+            gaps = np.array(list(ranks.values())) - ranks[name]
+            least = ranking.control_difference if ranking.friedman.p_f <= alpha else np.inf
+            text += (
+                f" In {in_sentence(ranking.measure)} it is significantly better than "
+                f"{counted(int((gaps >= least).sum()), 'method')} and worse than "
+                f"{(gaps <= -least).sum()} (Bonferroni-Dunn, α = {alpha:g})."
+            )
+        said.append(text)
+    return said
+
+
+def _shown(rankings: Sequence[Ranking]) -> list[Ranking]:
+    study = rankings[0].study
+    benchmark = next((run for run in study.runs if isinstance(run, Benchmark)), None)
+    if benchmark is None:
+        return []
+    by_name = {
+        r.measure.name: r for r in rankings if r.methods and r.measure.name in benchmark.measures
+    }
+    is_chosen = len(study.sources) > 1 or study.options.metrics
+    return list(by_name.values()) if is_chosen else [by_name[name] for name in HEADLINE]
+
+
+def _column(ranking: Ranking, methods: Sequence[str]) -> list[Cell]:
+    means = dict(zip(ranking.methods, ranking.merits.mean(axis=0), strict=True))
+    scores = [Score(merit(means[name], ranking.measure)) for name in methods]
+    cells = marked(scores, ranking.measure, ranking.study.options.digits)
+    if not ranking.testable or ranking.friedman.p_f > ranking.study.options.alpha:
+        return cells
+    ranks = ranking.average_ranks
+    limit = min(ranks.values()) + ranking.critical_difference
+    return [
+        cell._replace(sign=BEHIND * (ranks[name] >= limit))
+        for cell, name in zip(cells, methods, strict=True)
+    ]
+
+
+def _place(overall: dict[str, float], name: str) -> int:
+    return 1 + sum(rank < overall[name] for rank in overall.values())
+
+
+def _is_own(study: Study, name: str) -> bool:
+    return not all(isinstance(source, Benchmark) for source in study.methods[name].parts)
