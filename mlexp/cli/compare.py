@@ -145,6 +145,11 @@ def _only(kind: str, metavar: str, text: str) -> Any:
     type=click.Path(path_type=Path, file_okay=False),
     help="Also write tables/, figures/ and report.html there.",
 )
+@click.option(
+    "--benchmark",
+    is_flag=True,
+    help="Add the shipped figures of the built-in methods. With no DIR, print their leaderboard.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the tests, and what moved, as JSON.")
 @click.pass_context
 def compare(
@@ -155,6 +160,7 @@ def compare(
     formats: list[str],
     out: Path | None,
     as_json: bool,
+    benchmark: bool,
     **options: Any,
 ) -> None:
     """Make tables, tests and figures from results, fitting nothing.
@@ -164,11 +170,13 @@ def compare(
     """
     if tolerances and against is None:
         raise click.UsageError("--tolerance needs --against DIR, the results to check against.")
+    if benchmark and against is not None:
+        raise click.UsageError("--benchmark does not go with --against. Run them one at a time.")
 
     from mlexp.report.compare import command
 
     options["metrics"] = _listed(options["metrics"])
     flags = {key: value for key, value in options.items() if value not in (None, ())}
-    request = command.Request(paths, flags, formats, out, as_json, against, tolerances)
+    request = command.Request(paths, flags, formats, out, as_json, against, tolerances, benchmark)
     if not command.compare(request, lambda text: click.echo(text.rstrip("\n"))):
         ctx.exit(EXIT_CHECK)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from mlexp.core.report_options import rules_of
 from mlexp.io.filenames import slug
 from mlexp.report.analysis.study import Comparison, Study
+from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import level_of
 from mlexp.report.table import Cell
@@ -122,6 +123,11 @@ def notes_on(
         picks = "; ".join(dict.fromkeys(pick for _, pick in _picks(comparisons)))
         notes.append(
             f"Metrics follow the {conventions} convention." + (picks and f" Pick: {picks}.")
+        )
+    if any(isinstance(run, Benchmark) for run in study.runs):
+        notes.append(
+            "The benchmark's methods were tuned on training rows alone, over at most four "
+            "settings, and timed on another machine."
         )
     return notes
 

@@ -22,6 +22,7 @@ from mlexp.report.tables import overview
 from mlexp.report.tables.claims import claims_table
 from mlexp.report.tables.facts import datasets_table, times_table
 from mlexp.report.tables.labels import label_table
+from mlexp.report.tables.leaderboard import leaderboard_tables, places
 from mlexp.report.tables.picks import optimism_tables
 from mlexp.report.tables.scores import dataset_table, metric_table
 from mlexp.report.tables.significance import omissions, remarks, significance_tables
@@ -54,7 +55,8 @@ class Contents:
 
     @cached_property
     def answers(self) -> list[str]:
-        return list(filter(None, map(overview.answer, self.leading)))
+        said = ([overview.answer(some), *places(some)] for some in self.leading)
+        return [sentence for sentences in said for sentence in sentences if sentence]
 
     @cached_property
     def by_condition(self) -> list[Table]:
@@ -171,6 +173,7 @@ class Contents:
 
         sections = {
             "Summary": [
+                *_gathered(leaderboard_tables, self.leading),
                 *self.by_condition,
                 *_gathered(overview.summary_tables, self.leading),
                 *_gathered(overview.rank_tables, self.leading),

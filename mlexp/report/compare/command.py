@@ -11,9 +11,11 @@ from mlexp.errors import ConfigError, note
 from mlexp.report.compare import arguments, changes, options
 from mlexp.report.contents import Contents
 from mlexp.report.formats.latex import Latex
+from mlexp.report.inputs.benchmark import benchmark_for
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
 from mlexp.report.output import write
+from mlexp.report.tables.leaderboard import leaderboard_tables, places
 from mlexp.report.tables.significance import remarks
 from mlexp.terminal import say
 
@@ -28,15 +30,13 @@ class Request:
     as_json: bool
     against: Path | None
     tolerances: Mapping[str, tuple[float, bool]]
+    benchmark: bool = False
 
 
 def compare(request: Request, show: Callable[[str], None]) -> bool:
     """Show and write what is asked for. False if the check against earlier results fails."""
     write.require_libraries(request.formats)
-    paths = request.paths or [arguments.latest_run()]
-    if not request.paths:
-        say(f"Reading {paths[0]}")
-    sources = arguments.read_sources(paths, request.flags.get("metrics", ()))
+    sources = _sources(request)
     folder = _destination(request, sources)
     form = next((form for form in request.formats if form in write.SUFFIXES), "text")
     check: dict[str, Any] = {}
@@ -56,12 +56,31 @@ def compare(request: Request, show: Callable[[str], None]) -> bool:
         return False
     if request.as_json:
         show(_dumped(check | {k: v for k, v in _tests(contents).items() if k not in check}))
+    elif request.benchmark and not request.formats:
+        show(_leaderboard(contents))
     elif request.against is None:
         show(write.printed(contents.tables, form, write.latex_of(contents), contents.remarks))
     if folder is not None:
         write.write(contents, folder, request.formats)
         say(f"The report is in {folder}")
     return bool(check.get("ok", True))
+
+
+def _sources(request: Request) -> list[Source]:
+    paths = list(request.paths)
+    if not paths and not request.benchmark:
+        paths = [arguments.latest_run()]
+        say(f"Reading {paths[0]}")
+    sources = arguments.read_sources(paths, request.flags.get("metrics", ()))
+    return [*sources, benchmark_for(sources)] if request.benchmark else sources
+
+
+def _leaderboard(contents: Contents) -> str:
+    """All the tables of so many methods would fill a thousand lines."""
+    tables = [table for some in contents.leading for table in leaderboard_tables(some)]
+    said = [sentence for some in contents.leading for sentence in places(some)]
+    more = "--format text prints every table, and --out DIR writes them with the figures."
+    return write.printed(tables, "text", write.latex_of(contents), [*said, more])
 
 
 def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
@@ -71,7 +90,7 @@ def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
     unprinted = [form for form in request.formats if form not in write.SUFFIXES]
     if not unprinted and len(request.formats) < 2:
         return None
-    if len(sources) == 1 and isinstance(run := sources[0], Run):
+    if len(sources) == 1 and isinstance(run := sources[0], Run) and not request.benchmark:
         stored = run.options
         if all(getattr(stored, key) == value for key, value in request.flags.items()):
             return run.results.folder

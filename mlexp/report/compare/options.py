@@ -11,6 +11,7 @@ from mlexp.report.analysis.contenders import dataset_spellings
 from mlexp.report.analysis.study import conditions_of
 from mlexp.report.compare.arguments import metric_names
 from mlexp.report.contents import Contents
+from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source, is_undamaged
 
@@ -22,6 +23,8 @@ def make_contents(sources: Sequence[Source], flags: Mapping[str, Any]) -> Conten
     if "control" not in flags and options.methods and options.control not in options.methods:
         options = replace(options, control=None)
     _check_metrics(given.metrics, sources)
+    if isinstance(sources[-1], Benchmark):
+        options = _on_its_datasets(options, sources[-1])
     contents = Contents(sources, options)
     if not contents.studies:
         raise ConfigError(
@@ -41,6 +44,13 @@ def make_contents(sources: Sequence[Source], flags: Mapping[str, Any]) -> Conten
         if damaged and source.conditions == [""]:
             note(f"{source.name} names no condition, so it is left out under {', '.join(damaged)}.")
     return contents
+
+
+def _on_its_datasets(options: Options, benchmark: Benchmark) -> Options:
+    shared = list(benchmark.manifest["datasets"])
+    if datasets := [name for name in options.datasets or shared if name in shared]:
+        return replace(options, datasets=datasets)
+    raise ConfigError(f"--benchmark: only these datasets can be compared: {', '.join(shared)}.")
 
 
 def from_flags(flags: Mapping[str, Any], sources: Sequence[Source]) -> Options:
