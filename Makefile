@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 OLDEST := .venv-oldest
 
-.PHONY: run test test-oldest lint bench reproduce benchmark
+.PHONY: run test test-oldest lint bench reproduce verdicts benchmark
 
 run: $(VENV)/.core
 	@$(BIN)/mlexp run configs/quickstart.yaml
@@ -29,6 +29,9 @@ bench: $(VENV)/.core
 
 reproduce: $(VENV)/.core
 	@$(BIN)/python -m benchmarks.reproduce
+
+verdicts: $(VENV)/.core
+	@$(BIN)/python -m benchmarks.verdicts
 
 benchmark: $(VENV)/.core
 	@$(BIN)/python -m benchmarks.leaderboard

@@ -17,10 +17,13 @@ from mlexp.engine.store import STORE_NAME
 
 SERIES = (
     ("dec-rivals-clean",),
+    ("flbr-share", "flbr-readings", "flbr", "flbr-tuned"),
     ("dec-classifiers-clean", "dec-classifiers"),
+    (
+        *("mfslm-ablation", "mfslm-1-tuned", "mfslm-2-tuned", "mfslm-3-tuned"),
+        *("mfslm-1", "mfslm-2", "mfslm-3", "mfslm-3-common", "arts-selectors"),
+    ),
     ("dec-rivals",),
-    ("mfslm-ablation", "mfslm-1", "mfslm-2", "mfslm-3", "arts-selectors"),
-    ("flbr-share", "flbr"),
     ("dec-auto",),
 )
 """The longest first. The configs of one series have trials in common."""
@@ -35,9 +38,9 @@ def alpha_of(name: str) -> float:
     return 0.1 if name.startswith("mfslm") else 0.05
 
 
-def inherit_trials(name: str, earlier: str) -> None:
+def inherit_trials(folder: Path, earlier: Path) -> None:
     """A store's files are named by their content, so two stores merge by copying."""
-    source, target = (Path("results", each, STORE_NAME) for each in (earlier, name))
+    source, target = earlier / STORE_NAME, folder / STORE_NAME
     shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*", "lock"), dirs_exist_ok=True)
 
 
@@ -66,7 +69,7 @@ def run_series(names: Sequence[str], stopped: Event) -> None:
                 return
             print(f"{name}: started", flush=True)
             if position:
-                inherit_trials(name, names[position - 1])
+                inherit_trials(Path("results", name), Path("results", names[position - 1]))
             reproduce(name)
             print(f"{name}: done, results/papers/{name}", flush=True)
     except BaseException:

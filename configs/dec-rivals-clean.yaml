@@ -1,11 +1,10 @@
-# The DEC paper's Table 3, done cleanly: training rows only, and settings chosen on inner folds.
+# The DEC paper's Table 3 against tuned rivals: four settings each, chosen on the training rows.
 datasets: [arts, health, entertainment, computers, reference]
 protocol: {ratios: [0.9, 0.8, 0.7, 0.6, 0.5]}
 convention: zhang
 metrics: [average_precision, hamming_loss, ranking_loss, one_error]
 pick: inner-cv
 methods:
-  # Every method has four settings.
   ML-kNN: [&bins {use: discretize, bins: 2}, {use: mlknn, k: [5, 10, 15, 20]}]
   PCA: [*bins, {use: pca, n_components: [10, 25, 50, 100]}, mlknn]
   MDDMspc: [*bins, {use: mddm_spc, n_components: &shares [80%, 90%, 99%, 100%]}, mlknn]

@@ -1,4 +1,4 @@
-# The FLBR paper's Tables 1 to 6: FLBR beside the other extensions of binary relevance.
+# The FLBR paper's Tables 1 to 6, as it was done: FLBR beside other extensions of binary relevance.
 datasets: [birds, cal500, emotions, enron, medical, yeast]
 protocol: {cv: 10}
 convention: mulan
@@ -9,7 +9,10 @@ methods:
   DBR: dbr
   CPDBR: cpdbr
   GCC: gcc
-  FLBR: flbr
+  # Line 7 of the paper's Algorithm 1 fits the checking models on all the features.
+  FLBR: {use: flbr, check_on: all}
+  # Not in the paper: what the label frequencies alone score.
+  prior: prior
 claims:
   - {method: FBR, beats: BR}
   - {method: MLSF, beats: BR, at_least: 4}
@@ -18,4 +21,4 @@ claims:
   # "Not clearly better", read as on no more than half of the datasets.
   - {method: CPDBR, beats: BR, at_most: 3}
   - {method: FLBR, beats: FBR, except: [emotions, enron]}
-  - {method: FLBR, outranks: all}
+  - {method: FLBR, outranks: [BR, MLSF, FBR, DBR, CPDBR, GCC]}

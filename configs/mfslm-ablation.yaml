@@ -15,7 +15,9 @@ methods:
   Equal weights: [{use: mfslm, weights: uniform, n_features: *sizes}, mlknn]
   One stage: [{use: mfslm, pool: 1, n_features: *sizes}, mlknn]
   Neither: [{use: mfslm, weights: uniform, pool: 1, n_features: *sizes}, mlknn]
+  Sorted: [{use: mfslm, stage_one: sorted, n_features: *sizes}, mlknn]
   Random: [{use: random, n_features: *sizes}, mlknn]
+  All features: mlknn
 claims:
   # The paper has no ablation: these are what its design implies.
   - {method: MFSLM, outranks: Equal weights}
