@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.standings import mean_ranks
 from mlexp.report.analysis.study import Study
@@ -12,7 +13,7 @@ from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import marked
-from mlexp.report.wording import counted, in_sentence, with_arrow
+from mlexp.report.wording import in_sentence, with_arrow
 
 HEADLINE = ("average_precision", "ranking_loss", "hamming_loss", "micro_f1", "macro_f1")
 """Two metrics of the scores and three of the decisions, for when the user names none."""
