@@ -1,6 +1,5 @@
 """Writes a file's predictions as CSV, and measures them if the file has the labels."""
 
-import csv
 import shutil
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from mlexp.core.prediction import Prediction
 from mlexp.engine.measuring import measure_all
 from mlexp.errors import DataError, note
 from mlexp.io.atomic import drafts, saving
-from mlexp.io.spreadsheets import as_text
+from mlexp.io.spreadsheets import as_text, csv_writer
 from mlexp.io.text import shown
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.metrics.registry import find_metric
@@ -48,7 +47,7 @@ def write_predictions(
     labelled = _Labelled(card)
     with _whole(out) as file:
         is_tabbed = out is not None and out.suffix.lower() == ".tsv"
-        writer = csv.writer(_UnixLines(file), delimiter="\t" if is_tabbed else ",")
+        writer = csv_writer(file, "\t" if is_tabbed else ",")
         for batch, prediction in model._predictions(data, with_labels=True):
             if not n_rows:
                 has_ids = batch.ids is not None
@@ -62,15 +61,6 @@ def write_predictions(
             n_rows += len(rows)
             labelled.add(batch, prediction)
     return Outcome(n_rows, *labelled.measured(data, trust=trust))
-
-
-class _UnixLines(NamedTuple):
-    """The csv module quotes a carriage return only if its line ending has one."""
-
-    file: IO[str]
-
-    def write(self, row: str) -> int:
-        return self.file.write(row.removesuffix("\r\n") + "\n")
 
 
 class _Labelled:

@@ -1,14 +1,13 @@
 """Reads and writes the tables and the manifest of a results folder."""
 
 import codecs
-import csv
 import io
 import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -17,6 +16,7 @@ from mlexp.core.results import NAME_COLUMNS, TEXT_COLUMNS, Results
 from mlexp.engine.store import STORE_NAME, refuse_newer
 from mlexp.errors import DataError, note
 from mlexp.io.atomic import drafts, writing
+from mlexp.io.spreadsheets import csv_writer
 from mlexp.results.leftovers import remove_leftovers
 
 MANIFEST = "manifest.json"
@@ -40,15 +40,6 @@ REMEDY = "Run `mlexp run` on its config again: the stored trials are not refitte
 class CsvTable(NamedTuple):
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
-
-
-class _UnixLines(NamedTuple):
-    """Ends rows in LF. If told to do so itself, `csv` would leave a CR in a name unquoted."""
-
-    file: TextIO
-
-    def write(self, row: str) -> int:
-        return self.file.write(row.removesuffix("\r\n") + "\n")
 
 
 def read_results(folder: str | PathLike[str]) -> Results:
@@ -103,7 +94,7 @@ def write_results(
         for name, table in tables.items():
             draft = draft_of(folder / name)
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                writer = csv.writer(_UnixLines(file))
+                writer = csv_writer(file)
                 writer.writerow(table.columns)
                 n_rows = 0
                 for row in table.rows:
