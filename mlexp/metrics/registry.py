@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from mlexp.core.metrics import CONVENTIONS, Metric
 from mlexp.errors import plain
 from mlexp.metrics.evaluation import Evaluation
 
-Formula: TypeAlias = Callable[[Evaluation, str], float]
-"""From an evaluation and a convention to a value, or to NaN if the rows leave it undefined."""
 Function = TypeVar("Function", bound=Callable[..., float])
+"""From an evaluation and a convention to a value, or to NaN if the rows leave it undefined."""
 
 METRICS: dict[str, Metric] = {}
 """Those with a fixed name."""

@@ -9,8 +9,8 @@ from mlexp.methods.base import Grade
 from mlexp.methods.families.base_learner import as_in_mulan
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.pairwise import Pairwise, vote_of
-from mlexp.methods.families.powerset import DECIMALS
 from mlexp.methods.families.training import Training
+from mlexp.methods.numerics.arithmetic import rounded
 
 
 class CLR(Pairwise):
@@ -36,6 +36,6 @@ class CLR(Pairwise):
 
     def _predict(self, X: Matrix) -> Prediction:
         won = vote_of(self._calibration.predict(X), self._value("votes") == "soft")
-        scores = np.round((self._count_votes(X) + won) / self._n_labels, DECIMALS)
-        virtual = np.round((1 - won).sum(axis=1, keepdims=True) / self._n_labels, DECIMALS)
+        scores = rounded((self._count_votes(X) + won) / self._n_labels)
+        virtual = rounded((1 - won).sum(axis=1, keepdims=True) / self._n_labels)
         return Prediction(scores, scores >= virtual)

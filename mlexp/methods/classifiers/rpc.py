@@ -5,8 +5,8 @@ from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
 from mlexp.methods.families.pairwise import Pairwise
-from mlexp.methods.families.powerset import DECIMALS
 from mlexp.methods.families.training import Training
+from mlexp.methods.numerics.arithmetic import rounded
 
 
 class RPC(Pairwise):
@@ -37,4 +37,4 @@ class RPC(Pairwise):
 
     def _scores(self, X: Matrix) -> FloatArray:
         shares: FloatArray = self._count_votes(X) / max(self._n_labels - 1, 1)
-        return shares.round(DECIMALS)
+        return rounded(shares)

@@ -51,7 +51,10 @@ def greedy(
 
 
 def check_feature_limit(name: str, n_features: int) -> None:
-    """Stop a method that holds a features by features matrix before it takes gigabytes."""
+    """Stop a method that holds a features by features matrix before it takes gigabytes.
+
+    No built-in method needs it. Users' files may import it, also as `refuse_wide`.
+    """
     if n_features > MOST_PAIRED_FEATURES:
         raise DataError(
             f"{name} compares all pairs of features, and takes at most {MOST_PAIRED_FEATURES}, not "

@@ -15,6 +15,7 @@ from mlexp.methods.base import Classifier
 from mlexp.methods.facts import DataShape
 from mlexp.methods.families.base_learner import BaseLearner, TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.numerics.arithmetic import rounded
 from mlexp.methods.parameters import (
     Check,
     Either,
@@ -26,9 +27,6 @@ from mlexp.methods.parameters import (
     seed_param,
 )
 from mlexp.methods.ties import TIE
-
-DECIMALS = 12
-"""Sums of probabilities are rounded, so that equal sums tie whatever the order of adding."""
 
 
 def distinct_sets(Y: LabelArray) -> tuple[BoolArray, IndexArray]:
@@ -71,7 +69,7 @@ class SetModel:
         else:
             # A tree leaves most classes at 0, and thousands of sets hold few labels each.
             by_label = (sparse.csr_matrix(shares) @ sparse.csr_matrix(self.sets)).toarray()
-        return Prediction(np.clip(by_label.round(DECIMALS), 0, 1), decisions)
+        return Prediction(np.clip(rounded(by_label), 0, 1), decisions)
 
     def _winners(self, by_class: Prediction, queries: Queries) -> IndexArray:
         is_top = by_class.scores >= by_class.scores.max(axis=1, keepdims=True) - TIE

@@ -1,4 +1,4 @@
-"""Ratios that stay defined when the divisor is 0."""
+"""Ratios that stay defined when the divisor is 0, and sums that tie when they should."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -83,8 +83,8 @@ def descend(
     return point
 
 
-def is_steady(values: Sequence[float], share: float = STEADY) -> bool:
-    return len(values) > 1 and abs(values[-1] - values[-2]) <= share * abs(values[-2])
+def is_steady(values: Sequence[float]) -> bool:
+    return len(values) > 1 and abs(values[-1] - values[-2]) <= STEADY * abs(values[-2])
 
 
 def note_unfinished(name: str, parameter: str, rounds: int) -> None:
