@@ -176,3 +176,10 @@ def test_quoted_figures_are_marked_and_keep_their_digits(tmp_path):
     assert r"| Dataset | A | A \[paper.csv\]§ | B§ |" in table
     assert "| yeast | <ins>0.5000±0.0000</ins> | **0.61** | 0.4 |" in table
     assert "§ Quoted from paper.csv" in table
+
+
+def test_one_method_on_many_datasets_is_printed_as_one_table(tmp_path):
+    figures = {f"d{n}": {"A": n / 100} for n in range(40)}
+    lines = text_report(make_results(tmp_path, figures, metrics=[AP, HL])).splitlines()
+    rows = [line.split() for line in lines if line.startswith("d37")]
+    assert [(len(row), row[1][:6]) for row in rows] == [(3, "0.3700")]

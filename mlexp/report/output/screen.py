@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mlexp.report.contents import Contents
+from mlexp.report.contents import Contents, Rankings
 from mlexp.report.formats.text import as_text, wrapped
 from mlexp.report.table import Table
 from mlexp.report.tables.overview import rank_tables, summary_tables
-from mlexp.report.tables.scores import dataset_table
+from mlexp.report.tables.scores import dataset_table, method_table
 
 MOST_LINES = 70
 
@@ -35,11 +35,17 @@ def _views(contents: Contents) -> Iterator[list[Table | str]]:
     if one:
         tables = [dataset_table(rankings, rankings[0].study.datasets[0]) for rankings in leading]
     else:
-        tables = [table for rankings in leading for table in rank_tables(rankings)]
+        tables = [table for rankings in leading for table in _across_datasets(rankings)]
     for some in ([*tables, *summaries], tables, contents.by_condition, summaries):
         if some:
             yield [*some, *answers, *claims]
     yield [*claims, *answers, *contents.cautions]
+
+
+def _across_datasets(rankings: Rankings) -> list[Table]:
+    """A method alone has no ranks to show."""
+    first, *others = rankings[0].comparison.methods
+    return rank_tables(rankings) if others else [method_table(rankings, first)]
 
 
 def _once(table: Table, said: set[str]) -> str:

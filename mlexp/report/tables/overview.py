@@ -75,7 +75,8 @@ def _significance(won: Sequence[Standing], alpha: float) -> str:
         return f"{level} it is not significantly better than any {others}."
     clear = sum(standing.second in standing.beaten for standing in tested)
     always = [name for name in rivals if all(name in s.beaten for s in tested)]
-    metrics = f" on all {len(tested)} of those metrics" if tested[1:] else ""
+    how_many = f"all {len(tested)}" if tested[2:] else "both"
+    metrics = f" on {how_many} of those metrics" if tested[1:] else ""
     if always == rivals:
         return f"{level} it is significantly better than every other method{metrics}."
     who = listed(always) if len(always) < 5 else f"{len(always)} of the {len(rivals)} others"

@@ -11,7 +11,16 @@ from mlexp.core.metrics import Metric
 from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Comparison
-from mlexp.report.captions import OPENING, QUOTED, caption, method_cell, notes_on, stem, titled
+from mlexp.report.captions import (
+    OPENING,
+    QUOTED,
+    caption,
+    method_cell,
+    method_label,
+    notes_on,
+    stem,
+    titled,
+)
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables import against_control
@@ -104,6 +113,25 @@ def dataset_table(rankings: Sequence[Ranking], dataset: str) -> Table:
         f"Results of {counted(len(comparison.methods), 'method')} on {dataset}",
         [with_arrow(ranking.measure) for ranking in rankings],
         [(dataset, ranking) for ranking in rankings],
+    )
+
+
+def method_table(rankings: Sequence[Ranking], method: str) -> Table:
+    """Datasets by metrics, for a method with one figure on each."""
+    study, comparison = rankings[0].study, rankings[0].comparison
+
+    def row(dataset: str) -> list[Cell]:
+        scores = (comparison.score(dataset, method, r.measure.name) for r in rankings)
+        return [Cell(dataset), *(score_cell(score, study.options.digits) for score in scores)]
+
+    body, setting_notes = shorten_settings(comparison, list(map(row, comparison.datasets)))
+    return Table(
+        stem(comparison, "method", method),
+        titled(method_label(study, method), comparison),
+        caption(study, [comparison], lead(body)),
+        names("Dataset", *(with_arrow(ranking.measure) for ranking in rankings)),
+        body,
+        notes=[*setting_notes, *gap_notes(body), *notes_on(study, [comparison], [method])],
     )
 
 
