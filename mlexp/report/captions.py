@@ -127,7 +127,7 @@ def notes_on(
     if any(isinstance(run, Benchmark) for run in study.runs):
         notes.append(
             "The benchmark's methods were tuned on training rows alone, over at most four "
-            "settings, and timed on another machine."
+            "settings. Their times are from the machine that built the benchmark."
         )
     return notes
 

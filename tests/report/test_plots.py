@@ -146,3 +146,12 @@ def test_a_font_installed_after_matplotlib_listed_them_is_found(tmp_path, monkey
     monkeypatch.setattr(font_manager.fontManager, "ttflist", listed)
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [late, f"{tmp_path}/damaged.ttf"])
     assert "STIXGeneral" in canvas._installed_fonts.__wrapped__()
+
+
+def test_a_crowded_plot_of_time_names_the_control_and_the_best(tmp_path):
+    row = {f"M{n}": n / 100 for n in range(50)}
+    found = plots_of(make_results(tmp_path, {"d1": row, "d2": row}, report={"control": "M3"}))
+    figure = drawn(found["time-quality"])
+    named = {text.get_text() for text in figure.legends[0].get_texts()}
+    assert named == {"M3", *(f"M{n}" for n in range(39, 50))}
+    assert len(figure.axes[0].lines) == 50

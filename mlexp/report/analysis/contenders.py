@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mlexp.core.report_options import Options
 from mlexp.errors import note
+from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import NOISE, Row, Score, Source, bare_name, rows_by_cell
 
@@ -30,6 +31,11 @@ class Contender:
     @property
     def sees_test_rows(self) -> bool:
         return self._has_step("fit_on", "all")
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether all its figures are the benchmark's."""
+        return all(isinstance(source, Benchmark) for source in self.parts)
 
     def run_on(self, dataset: str) -> Run | None:
         return next((run for run in self.runs if dataset in run.manifest["datasets"]), None)

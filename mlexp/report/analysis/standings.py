@@ -1,11 +1,12 @@
 """Who leads a comparison, by how much, and whether that is significant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mlexp.report.analysis.significance import Ranking
+from mlexp.report.analysis.study import Study
 from mlexp.report.inputs.source import NOISE
 
 
@@ -37,6 +38,15 @@ def mean_ranks(rankings: Sequence[Ranking]) -> dict[str, float]:
     common = [name for name in (ranks[0] if ranks else ()) if all(name in some for some in ranks)]
     means = {name: float(np.mean([some[name] for some in ranks])) for name in common}
     return dict(sorted(means.items(), key=lambda item: item[1]))
+
+
+def featured(study: Study, ranks: Mapping[str, float], count: int) -> list[str]:
+    """Who a crowded plot shows: the control, the user's own beside the benchmark, then the best."""
+
+    def priority(name: str) -> tuple[bool, bool, float]:
+        return name != study.options.control, study.methods[name].is_shipped, ranks[name]
+
+    return sorted(ranks, key=priority)[:count]
 
 
 def _standing(ranking: Ranking) -> Standing:

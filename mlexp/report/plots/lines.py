@@ -13,6 +13,7 @@ from mlexp.report.plots import canvas, panels
 MOST_MARKERS = 10
 MOST_UNNUMBERED = 12
 TITLE_LETTERS = 30
+GREY_DOT = {"color": "0.75", "marker": "o", "markersize": 2, "zorder": 1}
 
 
 class Series(NamedTuple):
@@ -65,14 +66,18 @@ def draw_curves(figure: Any, chart: Chart) -> None:
 
 
 def draw_points(figure: Any, chart: Chart) -> None:
-    """One point for each series, over a logarithmic axis. Many are told apart by number."""
+    """One point for each series, over a logarithmic axis.
+
+    Many are told apart by number. One without a label is a grey dot.
+    """
     from matplotlib.ticker import LogLocator
 
-    labels = list(dict.fromkeys(series.label for panel in chart.panels for series in panel.series))
+    labels = list(dict.fromkeys(s.label for panel in chart.panels for s in panel.series if s.label))
     numbers = {label: n for n, label in enumerate(labels, 1) if len(labels) > MOST_UNNUMBERED}
     for axes, panel in _laid_out(figure, chart, numbers, linestyle="", markersize=5):
         for label, style, xs, ys in panel.series:
-            axes.plot(xs, ys, **_style(style) | {"linestyle": "", "markersize": 5})
+            look = _style(style) | {"markersize": 5} if label else GREY_DOT
+            axes.plot(xs, ys, **look | {"linestyle": ""})
             if numbers:
                 axes.annotate(
                     numbers[label], (xs[0], ys[0]), (3, 1), textcoords="offset points", fontsize=5.5

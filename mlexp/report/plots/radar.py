@@ -7,6 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray
 from mlexp.report.analysis.significance import Ranking
+from mlexp.report.analysis.standings import featured
 from mlexp.report.captions import key_to_signs, method_label, notes_on, stem, titled
 from mlexp.report.inputs.source import NOISE
 from mlexp.report.plots import canvas, panels
@@ -39,12 +40,12 @@ def radii(merits: FloatArray) -> FloatArray:
 def radar_plot(ranking: Ranking) -> canvas.Plot:
     study, comparison, measure = ranking.study, ranking.comparison, ranking.measure
     ranks, order = ranking.average_ranks, list(study.methods)
-    best = sorted(ranks, key=lambda name: (name != ranking.control, ranks[name]))[:MOST_METHODS]
+    best = featured(study, ranks, MOST_METHODS)
     by_method = dict(zip(ranking.methods, radii(ranking.merits).T, strict=True))
     shown = [name for name in ranking.methods if name in best]
     cut = []
     if len(shown) < len(ranks):
-        cut = [f"Only the best {len(shown)} of {len(ranks)} methods are drawn; all set the scale."]
+        cut = [f"Only {len(shown)} of {len(ranks)} methods are drawn; all set the scale."]
     title = titled(measure.title, comparison)
     lines = [(method_label(study, name), order.index(name), by_method[name]) for name in shown]
     note = " ".join([key_to_signs(study, shown, comparison), *cut]).strip()

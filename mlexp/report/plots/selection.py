@@ -38,9 +38,10 @@ def select(
     drawn = [r for r in rankings if len(r.methods) <= critical_difference.MOST_METHODS]
     if len(drawn) < len(rankings):
         most = critical_difference.MOST_METHODS
-        left_out.append(f"No diagram is drawn of over {most} methods' ranks.")
-    if any(len(ranking.methods) > costs.MOST_METHODS for some in tested for ranking in some):
-        left_out.append(f"Time against quality is not drawn for over {costs.MOST_METHODS} methods.")
+        left_out.append(
+            f"No diagram is drawn of over {most} methods' ranks; `mlexp compare` draws one of "
+            "those that --method names."
+        )
     diagrams = [
         critical_difference.rank_diagram(ranking, control)
         for ranking in drawn
