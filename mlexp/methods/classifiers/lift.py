@@ -23,6 +23,9 @@ class LIFT(WithBase):
     For each label, k-means runs on its positive rows and on its negative rows, and the distances
     to those centres are its features. A fitted model has `centres_`, by label.
 
+    Its authors' base learner is LIBSVM on the raw distances:
+    `base: {use: "sklearn.svm:SVC", kernel: linear}`. Put `minmax` first, or that can be very slow.
+
     There are more centres as there are more rows, so its time and memory grow with the square of
     the rows. Beyond `max_rows` it learns from a sample, and says so.
     """
