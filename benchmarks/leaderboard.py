@@ -5,32 +5,40 @@ The full results, with the store, stay in results/leaderboard; so an interrupted
 
 import hashlib
 import json
-import re
 import sys
 import time
+import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks import leaderboard_page
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import MethodEntry
 from mlexp.core.results import TIME_COLUMNS, Results
+from mlexp.core.spec import Spec
 from mlexp.engine.plan import Plan
+from mlexp.errors import MlexpWarning
 from mlexp.report.inputs.benchmark import FOLDER
 from mlexp.results import read_results
 from mlexp.runner.run import Runner
 
 CONFIG = Path(__file__).with_name("leaderboard.yaml")
 RESULTS = Path("results", "leaderboard")
-PAGE = Path("docs", "leaderboard.md")
 KEPT = ("format", "name", "config", "datasets", "methods", "metrics", "packages", "cpu_seconds")
-TABLE = re.compile(r"(?<=<!-- make benchmark -->\n).*(?=<!-- end -->)", re.DOTALL)
 
 
 def digest_of(entry: MethodEntry) -> str:
     """Covers the version and the parameters of every step, in every setting."""
     settings = (setting for sweep in entry.settings.values() for setting in sweep)
-    steps = sorted({" ".join(spec.digest for spec in setting.chain) for setting in settings})
-    return hashlib.sha256("\n".join(steps).encode()).hexdigest()[:16]
+    chains = sorted({" ".join(_ours(spec).digest for spec in s.chain) for s in settings})
+    return hashlib.sha256("\n".join(chains).encode()).hexdigest()[:16]
+
+
+def _ours(spec: Spec) -> Spec:
+    """Without other packages' versions, which differ between installations."""
+    params = {k: _ours(v) if isinstance(v, Spec) else v for k, v in spec.params.items()}
+    return replace(spec, params=params, version="" if ":" in spec.use else spec.version)
 
 
 def ship(results: Results) -> None:
@@ -41,22 +49,15 @@ def ship(results: Results) -> None:
     figures.round(dict.fromkeys(TIME_COLUMNS, 3)).to_csv(FOLDER / "figures.csv", index=False)
     manifest: dict[str, Any] = {key: results.manifest[key] for key in KEPT}
     for entry in load_config(CONFIG).methods:
-        manifest["methods"][entry.heading] |= {"settings": {}, "digest": digest_of(entry)}
+        manifest["methods"][entry.heading]["digest"] = digest_of(entry)
     text = json.dumps(manifest, indent=1, ensure_ascii=False)
     (FOLDER / "manifest.json").write_text(text + "\n", encoding="utf-8")
 
 
-def write_page() -> None:
-    from benchmarks import leaderboard_page
-
-    PAGE.write_text(
-        TABLE.sub(lambda _: leaderboard_page.tables(), PAGE.read_text("utf-8")), "utf-8"
-    )
-    leaderboard_page.draw(PAGE.with_suffix(".png"))
-
-
 def main() -> None:
     started = time.perf_counter()
+    # There are hundreds, and results/leaderboard/manifest.json lists those of the fits.
+    warnings.simplefilter("ignore", MlexpWarning)
     # Not `mlexp run`, whose report of so many methods and metrics would take minutes to draw.
     runner = Runner(Plan(*prepare(load_config(CONFIG))), RESULTS)
     runner.complete()
@@ -65,8 +66,8 @@ def main() -> None:
     if results.manifest["failures"]:
         sys.exit(f"Some fits failed, so nothing is shipped. See {RESULTS / 'logs'}.")
     ship(results)
-    write_page()
-    print(f"It took {(time.perf_counter() - started) / 60:.1f} minutes. See {PAGE}.")
+    leaderboard_page.write()
+    print(f"It took {(time.perf_counter() - started) / 60:.1f} minutes. See docs/leaderboard.md.")
 
 
 if __name__ == "__main__":

@@ -56,8 +56,10 @@ methods:
   BRkNN: [minmax, brknn]
   IBLR: [minmax, iblr]
 
-  LIFT: {use: lift, base: svm}
-  ELIFT: {use: elift, base: svm}
+  # LIFT's authors used LIBSVM on the raw distances, where `svm` would rescale them. LIBSVM is too
+  # slow on birds and flags unless the features are scaled.
+  LIFT: [minmax, {use: lift, base: &libsvm {use: "sklearn.svm:SVC", kernel: linear}}]
+  ELIFT: [minmax, {use: elift, base: *libsvm}]
   ML-RBF: ml_rbf
   KELM: [minmax, {use: kelm, width: [1, 10, 100, 1000]}]
   PLST: {use: plst, n_components: &label_shares [20%, 40%, 60%, 80%]}

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 import mlexp
+from benchmarks import leaderboard_page
 from benchmarks.leaderboard import CONFIG, digest_of
 from mlexp.cli import main
 from mlexp.config import load_config
@@ -70,6 +71,10 @@ def test_the_template_has_the_benchmarks_datasets_and_protocol():
         assert template[key] == MANIFEST["config"][key]
 
 
+def test_the_docs_show_the_shipped_figures():
+    assert leaderboard_page.text() == leaderboard_page.PAGE.read_text("utf-8"), STALE
+
+
 def compare(*words):
     return CliRunner().invoke(main, ["compare", "--benchmark", *map(str, words)])
 
@@ -85,6 +90,12 @@ def test_with_no_folder_it_prints_the_leaderboard_best_first():
         f"{expected.iloc[0]:.1f}",
     ]
     assert len(compare().stdout.splitlines()) < len(expected) + 20
+
+
+def test_log_loss_ranks_the_methods_with_probabilities_on_all_the_datasets():
+    text = " ".join(compare("--metric", "log_loss").stdout.split())
+    assert "arts, health and science. A metric" in text
+    assert "LSML" in text.partition("Left out")[2]
 
 
 @pytest.fixture
@@ -107,6 +118,13 @@ def test_a_run_is_ranked_among_all_the_methods_on_its_own_datasets_and_metrics(m
     text = compare(folder).stdout
     assert f"of {len(MANIFEST['methods']) + 1}." in text.partition("Mine is number")[2]
     assert "emotions" not in text
+
+
+def test_a_method_tuned_on_the_test_rows_is_said_to_be(lab):
+    folder = lab.run(
+        {"K": {"use": "mlknn", "k": [3, 9]}}, datasets="yeast", protocol="given"
+    ).folder
+    assert "optimistically biased: K." in " ".join(compare(folder).stdout.split())
 
 
 def test_a_dataset_is_known_by_its_contents_and_left_out_if_they_differ(lab, mine):

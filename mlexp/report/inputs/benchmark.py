@@ -24,18 +24,25 @@ class Benchmark(Run):
         spreads = dict.fromkeys((f"{name}_std" for name in manifest["config"]["metrics"]), None)
         rows = figures.assign(setting="", pick="inner-cv", split="given", status="ok", **spreads)
         none = pd.DataFrame(columns=[*NAME_COLUMNS, "split"])
-        super().__init__(Results(rows, rows, none, none, none, manifest, FOLDER), "benchmark")
+        results = Results(rows, rows, none, none, none, manifest, FOLDER)
+        super().__init__(results, "shipped benchmark")
 
 
 def shipped() -> tuple[pd.DataFrame, dict[str, Any]]:
     """A row for each dataset and method, and the manifest of the run that made them."""
-    figures = pd.read_csv(FOLDER / "figures.csv", float_precision="round_trip")
-    return figures.fillna({"setting": ""}), json.loads((FOLDER / "manifest.json").read_bytes())
+    # As text first: pandas 2 would lose a number's last digit, and with it a tie.
+    figures = pd.read_csv(FOLDER / "figures.csv", dtype=str).fillna({"setting": ""})
+    numbers = figures.columns.drop(["dataset", "method", "setting"])
+    return figures.astype(dict.fromkeys(numbers, float)), json.loads((FOLDER / "manifest.json").read_bytes())
 
 
 def benchmark_for(sources: Sequence[Source]) -> Benchmark:
     """The figures that these inputs can be compared with; all of them if there is no input."""
     figures, manifest = shipped()
+    # Raw scores have no log loss, though on a few datasets they happen to lie within 0 to 1.
+    # Those figures would keep the method in the ranks, and push the other datasets out.
+    has_gap = figures["log_loss"].isna().groupby(figures["method"]).transform("any")
+    figures["log_loss"] = figures["log_loss"].mask(has_gap)
     if not sources:
         return Benchmark(figures, manifest)
     runs = [source for source in sources if isinstance(source, Run)]

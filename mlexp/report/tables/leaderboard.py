@@ -7,13 +7,12 @@ import numpy as np
 from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.standings import mean_ranks
-from mlexp.report.analysis.study import Study
 from mlexp.report.captions import method_cell, notes_on, stem, titled
 from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.source import Score, merit
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.tables.scores import marked
-from mlexp.report.wording import in_sentence, with_arrow
+from mlexp.report.wording import in_sentence, listed, with_arrow
 
 HEADLINE = ("average_precision", "ranking_loss", "hamming_loss", "micro_f1", "macro_f1")
 """Two metrics of the scores and three of the decisions, for when the user names none."""
@@ -30,7 +29,9 @@ def leaderboard_tables(rankings: Sequence[Ranking]) -> list[Table]:
     columns = [_column(ranking, list(overall)) for ranking in shown]
     body = [
         [
-            method_cell(study, name)._replace(aside="yours" * _is_own(study, name)),
+            method_cell(study, name)._replace(
+                aside="" if study.methods[name].is_shipped else "yours"
+            ),
             number(_place(overall, name), 0),
             number(overall[name], 1),
             *cells,
@@ -48,9 +49,9 @@ def leaderboard_tables(rankings: Sequence[Ranking]) -> list[Table]:
         Table(
             stem(comparison, "leaderboard"),
             titled("Leaderboard", comparison),
-            f"Each metric is the mean over {counted(len(datasets), 'dataset')}, on their given "
-            "splits. The rank is the mean over these metrics and datasets, and sets the order. "
-            "The time is the sum over the datasets, tuning included.",
+            f"On the given split{'s' * len(datasets[1:2])} of {listed(datasets)}. A metric is the "
+            "mean over the datasets, and the time their sum, tuning included. The rank is the mean "
+            "over the metrics and datasets, and sets the order.",
             names("Method", "Place", "Rank ↓", *(with_arrow(r.measure) for r in shown), "CPU s"),
             body,
             notes=[*notes, *notes_on(study, [comparison], overall)],
@@ -64,17 +65,18 @@ def places(rankings: Sequence[Ranking]) -> list[str]:
     shown = _shown(rankings)
     overall = mean_ranks(shown)
     said = []
-    for name in (name for name in overall if _is_own(shown[0].study, name)):
+    for name in (name for name in overall if not shown[0].study.methods[name].is_shipped):
         ranking = next((r for r in shown if r.measure.name == HEADLINE[0]), shown[0])
         text = f"{name} is number {_place(overall, name)} of {len(overall)}."
         if ranking.testable:
             ranks, alpha = ranking.average_ranks, ranking.study.options.alpha
             gaps = np.array(list(ranks.values())) - ranks[name]
             least = ranking.control_difference if ranking.friedman.p_f <= alpha else np.inf
+            beaten, ahead = int((gaps >= least).sum()), int((gaps <= -least).sum())
             text += (
                 f" In {in_sentence(ranking.measure)} it is significantly better than "
-                f"{counted(int((gaps >= least).sum()), 'method')} and worse than "
-                f"{(gaps <= -least).sum()} (Bonferroni-Dunn, α = {alpha:g})."
+                f"{counted(beaten, 'method') if beaten else 'no method'}, and worse than "
+                f"{ahead or 'none'} (Bonferroni-Dunn, α = {alpha:g})."
             )
         said.append(text)
     return said
@@ -108,7 +110,3 @@ def _column(ranking: Ranking, methods: Sequence[str]) -> list[Cell]:
 
 def _place(overall: dict[str, float], name: str) -> int:
     return 1 + sum(rank < overall[name] for rank in overall.values())
-
-
-def _is_own(study: Study, name: str) -> bool:
-    return not all(isinstance(source, Benchmark) for source in study.methods[name].parts)
