@@ -34,6 +34,7 @@ def reader(tmp_path, monkeypatch):
     """An empty folder. Drawing would take longer than all else, and has its own tests."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delenv("MLEXP_DATA")
     monkeypatch.setattr(canvas, "render", lambda plot: BLANK)
     monkeypatch.setattr("mlexp.report.output.drawing.PLOTS_PER_NEW_PROCESS", 10**6)
     monkeypatch.setattr("mlexp.runner.dispatch.can_fork", lambda: sys.platform == "linux")
@@ -60,8 +61,9 @@ def follow(kind, text, saved_as):
             command(line)
     elif kind == "console" and "--scheduler" not in text:  # test_cluster.py starts a real one
         for line, shown in re.findall(r"^\$ (.*)\n([^$]*)", text, re.MULTILINE):
-            line = line.replace("make run", f"mlexp run '{ROOT}/configs/quickstart.yaml'")
-            assert shown.strip() in command(line)
+            printed = " ".join(command(line).split())
+            for part in shown.split("…"):
+                assert " ".join(part.split()) in printed
 
 
 @pytest.mark.parametrize(
@@ -69,8 +71,10 @@ def follow(kind, text, saved_as):
 )
 def test_a_reader_can_follow_the_page(page, reader, request):
     text = page.read_text("utf-8")
-    configs = " ".join(body for kind, body in BLOCK.findall(text) if kind == "yaml")
-    if set(re.findall(r"\w+", configs)) & set(catalogue.names()) - {"yeast"}:
+    typed = " ".join(
+        body for kind, body in BLOCK.findall(text) if kind in ("yaml", "sh", "console")
+    )
+    if set(re.findall(r"\w+", typed)) & {*catalogue.names(), "benchmark"} - {"yeast"}:
         request.getfixturevalue("mirror")
     if page.name == "reports.md":
         shutil.copy(ROOT / "configs" / "quickstart.yaml", ".")
