@@ -5,6 +5,7 @@ Each seed has one store for all the configs, in results/seeds; so an interrupted
 
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from benchmarks.reproduce import SERIES, inherit_trials
 from mlexp.config import load_config, prepare
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import STORE_NAME
+from mlexp.errors import MlexpWarning
 from mlexp.report.analysis.verdicts import judge
 from mlexp.report.inputs.run import Run
 from mlexp.report.tables.claims import claims_data
@@ -54,12 +56,15 @@ def judged(name: str, seed: int) -> list[dict[str, Any]]:
 
 
 def with_seed(seed: int) -> pd.DataFrame:
+    # `make reproduce` puts the same warnings in its reports.
+    warnings.simplefilter("ignore", MlexpWarning)
     return pd.DataFrame(row for name in NAMES for row in judged(name, seed))
 
 
 def main() -> None:
     started = time.perf_counter()
-    tables = Parallel(n_jobs=-1)(delayed(with_seed)(seed) for seed in SEEDS)
+    # All at once: five seeds in turn would leave one of two cores idle during the last.
+    tables = Parallel(n_jobs=len(SEEDS))(delayed(with_seed)(seed) for seed in SEEDS)
     pd.concat(tables).sort_values(["config", "claim", "seed"]).to_csv(VERDICTS, index=False)
     print(f"It took {(time.perf_counter() - started) / 60:.1f} minutes. See {VERDICTS}.")
 

@@ -1,5 +1,5 @@
-# DEC's automatic sizes beside the best of 16 settings chosen on the test rows, on the five
-# datasets of the DEC paper. The rule behind `auto` was developed on other datasets.
+# DEC's automatic sizes beside the best of 16 settings chosen on the test rows.
+# The datasets are the DEC paper's. The rule behind `auto` was developed on others.
 datasets: [arts, health, entertainment, computers, reference]
 protocol: given
 convention: zhang
