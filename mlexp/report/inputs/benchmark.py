@@ -33,7 +33,8 @@ def shipped() -> tuple[pd.DataFrame, dict[str, Any]]:
     # As text first: pandas 2 would lose a number's last digit, and with it a tie.
     figures = pd.read_csv(FOLDER / "figures.csv", dtype=str).fillna({"setting": ""})
     numbers = figures.columns.drop(["dataset", "method", "setting"])
-    return figures.astype(dict.fromkeys(numbers, float)), json.loads((FOLDER / "manifest.json").read_bytes())
+    manifest = json.loads((FOLDER / "manifest.json").read_bytes())
+    return figures.astype(dict.fromkeys(numbers, float)), manifest
 
 
 def benchmark_for(sources: Sequence[Source]) -> Benchmark:
