@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from click.testing import CliRunner
 from mlexp.cli import main
 from mlexp.config import load_config
 from mlexp.datasets import catalogue
+from mlexp.metrics import METRICS
 from mlexp.report.plots import canvas
 
 ROOT = Path(__file__).parent.parent
@@ -38,6 +40,9 @@ def reader(tmp_path, monkeypatch):
     monkeypatch.setattr(canvas, "render", lambda plot: BLANK)
     monkeypatch.setattr("mlexp.report.output.drawing.PLOTS_PER_NEW_PROCESS", 10**6)
     monkeypatch.setattr("mlexp.runner.dispatch.can_fork", lambda: sys.platform == "linux")
+    # One example registers a metric, which later tests would take for a built-in one.
+    with patch.dict(METRICS):
+        yield
 
 
 def with_more_rows(sample):
