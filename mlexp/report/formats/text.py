@@ -1,6 +1,5 @@
 """Tables as plain text, Markdown and CSV."""
 
-import csv
 import io
 import re
 import textwrap
@@ -87,7 +86,7 @@ def as_csv(table: Table) -> str:
         return cell.text if cell.numeric else spreadsheets.as_text(one_line(cell.text))
 
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
+    writer = spreadsheets.csv_writer(out)
     writer.writerows([text(cell) for cell in row] for row in table.for_spreadsheet())
     writer.writerows([f"# {one_line(line)}"] for line in (table.heading, *table.notes))
     return out.getvalue()
