@@ -45,11 +45,12 @@ def leaderboard_tables(rankings: Sequence[Ranking]) -> list[Table]:
             f"{BEHIND} Significantly behind the method of best rank on that metric, by Friedman's "
             f"and Nemenyi's tests at α = {study.options.alpha:g}."
         )
+    splits = "splits" if len(datasets) > 1 else "split"
     return [
         Table(
             stem(comparison, "leaderboard"),
             titled("Leaderboard", comparison),
-            f"On the given split{'s' * len(datasets[1:2])} of {listed(datasets)}. A metric is the "
+            f"On the given {splits} of {listed(datasets)}. A metric is the "
             "mean over the datasets, and the time their sum, tuning included. The rank is the mean "
             "over the metrics and datasets, and sets the order.",
             names("Method", "Place", "Rank ↓", *(with_arrow(r.measure) for r in shown), "CPU s"),
