@@ -12,7 +12,7 @@ from mlexp.config.manual import FAMILIES
 from mlexp.models import archive
 from tests.models import pin
 
-MODELS = sorted(Path(__file__).parent.glob("models-*/*.mlexp"))
+MODELS = sorted(Path(__file__).parent.glob("**/*.mlexp"))
 WITH_ESTIMATORS = ("forest", "scikit-learn")
 
 

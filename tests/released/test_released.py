@@ -7,49 +7,75 @@ import shutil
 from pathlib import Path
 
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 import mlexp
 from mlexp.config import load_config, prepare
 from mlexp.engine.plan import Plan
-from mlexp.methods.inputs import to_dense
 from mlexp.results import read_results
 from tests.fixtures.lab import assert_same_numbers
+from tests.models.visits import ROLES
 
-RELEASE = Path(__file__).with_name("0.1.0")
-KEYS = json.loads((RELEASE / "keys.json").read_text())
-OBJECTS = pickle.loads(lzma.decompress((RELEASE / "objects.pickle.xz").read_bytes()))
+FIRST, SECOND = (Path(__file__).with_name(version) for version in ("0.1.0", "0.2.0"))
+OBJECTS = pickle.loads(lzma.decompress((SECOND / "objects.pickle.xz").read_bytes()))
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
 @pytest.fixture
-def study(tmp_path, monkeypatch):
-    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+def enter(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return "study.yaml"
+    return lambda release: shutil.copytree(release, tmp_path, dirs_exist_ok=True)
 
 
-def test_trial_keys_are_those_of_the_release(study):
-    plan = Plan(*prepare(load_config(study)))
-    assert {grid.heading: grid.keys[0] for grid in plan.grids} == KEYS
+def keys_of(study):
+    return {grid.heading: grid.keys for grid in Plan(*prepare(load_config(study))).grids}
 
 
-def test_a_released_folder_gives_the_same_tables_without_a_fit(study, capfd, monkeypatch):
+def test_trial_keys_are_those_of_the_first_release(enter):
+    enter(FIRST)
+    # That mine.py imports from paths which no doc showed, and which are gone.
+    lines = Path("study.yaml").read_text().splitlines(keepends=True)
+    Path("study.yaml").write_text("".join(line for line in lines if "mine.py" not in line))
+    released = json.loads((FIRST / "keys.json").read_text())
+    found = {heading: keys[0] for heading, keys in keys_of("study.yaml").items()}
+    assert len(found) == 41
+    assert found == {heading: released[heading] for heading in found}
+
+
+def test_a_folder_of_the_first_release_opens_whole():
+    assert read_results(FIRST / "out").summary["method"].nunique() == 48
+
+
+@pytest.mark.parametrize("study", ["study.yaml", "visits.yaml"])
+def test_trial_keys_are_those_of_the_last_release(enter, study):
+    enter(SECOND)
+    grids = Plan(*prepare(load_config(study))).grids
+    found = {key for grid in grids for keys in grid.keys for key in keys}
+    assert found == set(json.loads(Path("keys.json").read_text())[study])
+
+
+@pytest.mark.parametrize(
+    ("study", "out", "trials"), [("study.yaml", "out", 89), ("visits.yaml", "visits-out", 32)]
+)
+def test_a_released_folder_gives_the_same_tables_without_a_fit(
+    enter, study, out, trials, capfd, monkeypatch
+):
+    enter(SECOND)
     monkeypatch.setattr("mlexp.api.write_report", lambda *_: None)
-    stored = read_results("out")
-    assert_same_numbers(stored, mlexp.run(study, out="out"))
-    assert "61 stored, 0 fitted" in capfd.readouterr().err
+    stored = read_results(out)
+    assert_same_numbers(stored, mlexp.run(study, out=out))
+    assert f"{trials} stored, 0 fitted" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("name", OBJECTS["estimators"])
 def test_a_pickled_estimator_gives_the_same_output(name):
-    content, expected = OBJECTS["estimators"][name]
+    content, scores, decisions = OBJECTS["estimators"][name]
     fitted = pickle.loads(content)
-    apply = fitted.predict_proba if hasattr(fitted, "predict_proba") else fitted.transform
-    assert_allclose(to_dense(apply(OBJECTS["rows"])), expected, atol=1e-12)
+    assert_allclose(fitted.predict_proba(OBJECTS["rows"]), scores, atol=1e-12)
+    assert_array_equal(fitted.predict(OBJECTS["rows"]), decisions)
 
 
 def test_a_pickled_dataset_is_the_same_data():
     dataset = pickle.loads(OBJECTS["dataset"])
-    assert dataset.digest == mlexp.load(RELEASE / "toy.csv", -4).digest
+    assert dataset.digest == mlexp.load(SECOND / "visits.csv", "codes", **ROLES).digest

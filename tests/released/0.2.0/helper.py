@@ -1,0 +1,2 @@
+def spread(X):
+    return X.std(axis=0)
