@@ -7,10 +7,7 @@ line starts without NumPy.
 from importlib import import_module
 from typing import Any
 
-from mlexp import old_paths
 from mlexp.version import __version__ as __version__
-
-old_paths.install()
 
 _PUBLIC_MODULES = {
     "load": "datasets",

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from mlexp.config import load_config, parse_method, prepare
 from mlexp.core.experiment import Experiment
 from mlexp.core.results import Results
-from mlexp.datasets import catalogue
-from mlexp.datasets.fetch import data_folder, is_present
+from mlexp.datasets.public import catalogue
+from mlexp.datasets.public.fetch import data_folder, is_present
 from mlexp.engine.plan import Plan
 from mlexp.errors import ConfigError, MlexpError
 from mlexp.io.atomic import writing

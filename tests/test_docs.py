@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from mlexp.cli import main
 from mlexp.config import load_config
-from mlexp.datasets import catalogue
+from mlexp.datasets.public import catalogue
 from mlexp.metrics import METRICS
 from mlexp.report.plots import canvas
 

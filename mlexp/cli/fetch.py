@@ -24,8 +24,8 @@ def fetch(names: tuple[str, ...], everything: bool, listing: bool, mirror: str |
             "Name a dataset, as in `mlexp fetch yeast`, or give --all or --list."
         )
 
-    from mlexp.datasets import catalogue
-    from mlexp.datasets import fetch as fetching
+    from mlexp.datasets.public import catalogue
+    from mlexp.datasets.public import fetch as fetching
 
     entries = [catalogue.require(name) for name in names]
     if everything or not names:

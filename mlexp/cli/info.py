@@ -47,7 +47,8 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: A
     Each DATA is a public dataset's name, a file, or a folder that holds a train/test pair.
     COLUMNS are names with commas between.
     """
-    from mlexp.datasets import catalogue, load
+    from mlexp.datasets import load
+    from mlexp.datasets.public import catalogue
     from mlexp.models.archive import SUFFIX, is_model
 
     if any(is_model(Path(source)) or source.endswith(SUFFIX) for source in sources):

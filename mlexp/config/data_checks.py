@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mlexp.config.located_values import Faults
-from mlexp.config.sweep_limits import trim, width_after
+from mlexp.config.methods.sweep_limits import trim, width_after
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry
 from mlexp.core.picks import is_tuned

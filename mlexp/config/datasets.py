@@ -9,9 +9,9 @@ from mlexp.config.located_values import Faults, InMemory, Node, exists, no_such_
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, ROLE_KEYS, UNKNOWN, Roles
-from mlexp.datasets import catalogue
 from mlexp.datasets.in_memory import DEFAULT_NAME
 from mlexp.datasets.locate import dataset_name, is_label_file
+from mlexp.datasets.public import catalogue
 from mlexp.errors import note, suggest
 from mlexp.methods.parameters import Whole
 

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.datasets import read_sources, source_data
-from mlexp.config.headings import read_headings
 from mlexp.config.located_values import FLAGS, Faults, Node, exists, from_data
-from mlexp.config.methods import read_methods
+from mlexp.config.methods.entries import read_methods
+from mlexp.config.methods.headings import read_headings
+from mlexp.config.methods.sweeps import Context
 from mlexp.config.metrics import metric_data, read_metric, read_metrics
 from mlexp.config.overrides import apply_override
 from mlexp.config.picks import read_picks, unmatched_rules
 from mlexp.config.protocols import count_splits, read_protocol
 from mlexp.config.report import read_report
-from mlexp.config.sweeps import Context
 from mlexp.config.yaml_parser import read_file
 from mlexp.core.claims import claim_errors
 from mlexp.core.experiment import Experiment, Tune
 from mlexp.core.metrics import CONVENTIONS, DEFAULT_METRICS
 from mlexp.core.spec import Chain
-from mlexp.datasets import catalogue
+from mlexp.datasets.public import catalogue
 from mlexp.errors import ConfigError, encodable, note
 from mlexp.methods.parameters import Check, Number, Whole
 from mlexp.metrics import METRICS

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mlexp.config.step_lookup import ABSENT, no_such_method
+from mlexp.config.methods.step_lookup import ABSENT, no_such_method
 from mlexp.errors import ConfigError, plain
 from mlexp.methods import registry
 from mlexp.methods.base import Grade, Method

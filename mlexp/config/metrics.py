@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.located_values import Faults, Node, key_form
-from mlexp.config.step_lookup import resolve_code
-from mlexp.config.sweeps import literal
-from mlexp.config.watch import WATCH, with_watched
+from mlexp.config.methods.step_lookup import resolve_code
+from mlexp.config.methods.sweeps import literal
+from mlexp.config.methods.watch import WATCH, with_watched
 from mlexp.core.metrics import INPUTS, Metric
 from mlexp.core.results import TEXT_COLUMNS, TIME_COLUMNS
 from mlexp.errors import ConfigError, plain, suggest

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from mlexp.config.located_values import FLAGS, Faults, Node
-from mlexp.config.sweeps import Context, sweep_of
+from mlexp.config.methods.sweeps import Context, sweep_of
 from mlexp.core.experiment import Condition, Protocol
 from mlexp.errors import plain, suggest
 from mlexp.methods.parameters import Check, Number, Whole

@@ -11,14 +11,15 @@ from mlexp.core.arrays import is_frame
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import Roles
-from mlexp.datasets import catalogue, in_memory
+from mlexp.datasets import in_memory
 from mlexp.datasets.assemble import from_table
+from mlexp.datasets.columns.roles import parse_roles, read_as_text
 from mlexp.datasets.formats.request import Request
-from mlexp.datasets.labels import check_count, parse_labels
+from mlexp.datasets.labels.naming import check_count, parse_labels
 from mlexp.datasets.locate import data_files, dataset_name, is_label_file, split_sides
+from mlexp.datasets.public import catalogue
 from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.read import read_table
-from mlexp.datasets.roles import parse_roles, read_as_text
 from mlexp.errors import DataError, note, suggest
 
 Names = str | Sequence[str] | None
@@ -55,7 +56,7 @@ def load(
 
 def guess_roles(source: Any, labels: LabelSource = None) -> dict[str, Any]:
     """The roles that a file's columns seem to have, as keys of a config's dataset."""
-    from mlexp.datasets.guess import guess
+    from mlexp.datasets.columns.guess import guess
 
     described = replace(source_of(source), labels=labels)
     with _within_memory(described):
@@ -91,7 +92,7 @@ def load_source(source: DataSource) -> Dataset:
 
 
 def _load_like(source: DataSource, like: Dataset) -> Dataset:
-    from mlexp.datasets.schema import dataset_like, text_columns
+    from mlexp.datasets.columns.schema import dataset_like, text_columns
 
     if not isinstance(like, Dataset):
         raise DataError(f"like must be a Dataset from mlexp.load, not a {type(like).__name__}.")
@@ -114,7 +115,7 @@ def _table(source: DataSource, request: Request) -> tuple[RawTable, list[int]]:
     if source.data is not None:
         return in_memory.labelled_table(source.name, source.data, labels, request)
     if source.catalogue is not None:
-        from mlexp.datasets.fetch import fetch
+        from mlexp.datasets.public.fetch import fetch
 
         paths = fetch(entry := catalogue.require(source.catalogue))
         xml = next((path for path in paths if path.suffix == ".xml"), None)

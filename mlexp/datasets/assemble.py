@@ -10,17 +10,17 @@ from mlexp.core.arrays import Matrix
 from mlexp.core.dataset import Dataset, Origin
 from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import ONE_COLUMN, Roles
-from mlexp.datasets.folds import given_split, looks_like_folds, read_folds
+from mlexp.datasets.columns.folds import given_split, looks_like_folds, read_folds
+from mlexp.datasets.columns.groups import likely_groups, read_groups
+from mlexp.datasets.columns.leaks import repeated_labels
+from mlexp.datasets.columns.roles import Assigned, assign, labels_beside
+from mlexp.datasets.columns.words import count_words
 from mlexp.datasets.formats.column_types import note_twins
 from mlexp.datasets.formats.numbers import keep_columns
-from mlexp.datasets.groups import likely_groups, read_groups
-from mlexp.datasets.label_matrix import Labels, read_labels
-from mlexp.datasets.leaks import repeated_labels
+from mlexp.datasets.labels.label_matrix import Labels, read_labels
 from mlexp.datasets.locate import is_label_file
 from mlexp.datasets.raw_table import Column, RawTable, with_columns
-from mlexp.datasets.roles import Assigned, assign, labels_beside
 from mlexp.datasets.values import as_categories, as_numbers, row_texts
-from mlexp.datasets.words import count_words
 from mlexp.errors import DataError, note
 from mlexp.io import limits
 from mlexp.io.text import listed, shown

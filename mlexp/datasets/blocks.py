@@ -18,7 +18,7 @@ from mlexp.datasets.formats import (
 from mlexp.datasets.formats.delimited_layout import text_layout
 from mlexp.datasets.formats.detect import binary_format, text_format
 from mlexp.datasets.formats.request import Request
-from mlexp.datasets.labels import loosely, wanted_by
+from mlexp.datasets.labels.naming import loosely, wanted_by
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError
 from mlexp.io.compression import bare

@@ -10,7 +10,7 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import LabelSource
 from mlexp.datasets.assemble import feature_matrix
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.labels import wanted_by
+from mlexp.datasets.labels.naming import wanted_by
 from mlexp.errors import DataError
 
 DEFAULT_NAME = "data"

@@ -10,8 +10,8 @@ from mlexp.core.experiment import LabelSource
 from mlexp.datasets.formats import label_lists
 from mlexp.datasets.formats.detect import binary_format, text_format
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.label_files import join_labels
-from mlexp.datasets.labels import wanted_by
+from mlexp.datasets.labels.label_files import join_labels
+from mlexp.datasets.labels.naming import wanted_by
 from mlexp.datasets.locate import (
     announce_validation_beside,
     is_label_file,

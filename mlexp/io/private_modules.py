@@ -19,8 +19,8 @@ from types import ModuleType
 from typing import Any
 
 from mlexp.core.spec import Spec
-from mlexp.io import module_state
-from mlexp.io.project_modules import Module, absolute
+from mlexp.user_code import module_state
+from mlexp.user_code.project_modules import Module, absolute
 
 PREFIX = "_mlexp_user_"
 SEED_OF_IMPORTS = 0

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from mlexp.core.arrays import BoolArray, LabelArray, Matrix, is_frame
 from mlexp.datasets.blocks import read_blocks
+from mlexp.datasets.columns.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.datasets.raw_table import RawTable
-from mlexp.datasets.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.errors import DataError, note
 from mlexp.models.card import Card
 

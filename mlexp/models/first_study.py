@@ -11,7 +11,7 @@ import numpy as np
 
 from mlexp.core.dataset import Dataset
 from mlexp.datasets import guess_roles, load
-from mlexp.datasets.labels import parse_labels
+from mlexp.datasets.labels.naming import parse_labels
 from mlexp.errors import DataError, MlexpWarning
 from mlexp.methods.inputs import stored_values
 

@@ -12,7 +12,6 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain, every_step
 from mlexp.errors import DataError, RunError, note
-from mlexp.io import module_state
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.facts import Facts
 from mlexp.methods.inputs import as_matrix
@@ -22,6 +21,7 @@ from mlexp.steps.build import build_step
 from mlexp.steps.isolation import isolated, start_afresh
 from mlexp.steps.metering import metered
 from mlexp.steps.stage import of_kept_columns
+from mlexp.user_code import module_state
 
 SPLIT_NAME = "given"
 """The seeds are then those of `mlexp.build`."""

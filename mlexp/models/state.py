@@ -11,10 +11,11 @@ import skops.io
 from sklearn.exceptions import InconsistentVersionWarning
 
 from mlexp.core.spec import Spec
-from mlexp.io import limits, user_code
+from mlexp.io import limits
 from mlexp.io.private_modules import UserCode, prefix_of
 from mlexp.models.state_checks import check_state
 from mlexp.models.trusted_types import is_trusted
+from mlexp.user_code import lookup
 
 
 class Untrusted(Exception):
@@ -82,5 +83,5 @@ def _load_modules(names: set[str], code: Sequence[Spec]) -> None:
     for spec in code:
         prefix = prefix_of(spec)
         for name in sorted(name for name in names if name.startswith(prefix)):
-            user_code.find(spec)
+            lookup.find(spec)
             UserCode(spec).module(name.removeprefix(prefix))

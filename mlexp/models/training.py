@@ -14,10 +14,10 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
 from mlexp.core.spec import every_step
-from mlexp.datasets import catalogue
-from mlexp.datasets.fetch import fetch
-from mlexp.datasets.labels import parse_labels
+from mlexp.datasets.labels.naming import parse_labels
 from mlexp.datasets.locate import data_files
+from mlexp.datasets.public import catalogue
+from mlexp.datasets.public.fetch import fetch
 from mlexp.datasets.read import with_label_files
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store

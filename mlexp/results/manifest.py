@@ -13,8 +13,8 @@ from mlexp.core.metrics import Metric
 from mlexp.core.picks import spellings
 from mlexp.core.results import FORMAT_VERSION, NUMERIC_PACKAGES
 from mlexp.core.spec import Spec
-from mlexp.datasets import catalogue
 from mlexp.datasets.describe import statistics
+from mlexp.datasets.public import catalogue
 from mlexp.engine.plan import Grid, Plan
 from mlexp.steps.build import describe
 from mlexp.version import __version__

@@ -7,7 +7,6 @@ from typing import Any
 
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
-from mlexp.io import user_code
 from mlexp.methods import registry
 from mlexp.methods.base import Method
 from mlexp.methods.external import imported
@@ -15,6 +14,7 @@ from mlexp.methods.external.calling import named_parameters
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+from mlexp.user_code import lookup
 
 FILL = "fill_missing"
 """A key of any outside step, unless its code has a parameter of that name."""
@@ -35,7 +35,7 @@ def seed_of(spec: Spec, seed: int, split_name: str) -> int:
 def target_of(spec: Spec) -> Any:
     """The class or function that a step names."""
     if ":" in spec.use:
-        return user_code.find(spec)
+        return lookup.find(spec)
     if method := imported.IMPORTED.get(spec.use) or registry.find(spec.use):
         return method
     raise ConfigError(f"There is no method {spec.use!r}. See `mlexp methods`.")

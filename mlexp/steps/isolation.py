@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from mlexp.core.spec import Spec, every_step
-from mlexp.io import module_state, user_code
 from mlexp.methods.overrides import overrides_inner_work
 from mlexp.steps.build import method_of, seed_of
+from mlexp.user_code import lookup, module_state
 
 
 def start_afresh(spec: Spec) -> None:
     """Call it before a step is built, or a metric is called."""
     for step in every_step((spec,)):
-        user_code.start_afresh(step)
+        lookup.start_afresh(step)
 
 
 def may_share_work(spec: Spec) -> bool:
@@ -28,5 +28,5 @@ def isolated(spec: Spec, seed: int, split_name: str) -> Iterator[None]:
     with ExitStack() as stack:
         if outside:
             stack.enter_context(module_state.seeded(seed_of(spec, seed, split_name)))
-            stack.enter_context(user_code.noting_unwatched(outside))
+            stack.enter_context(lookup.noting_unwatched(outside))
         yield

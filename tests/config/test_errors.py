@@ -6,8 +6,7 @@ from types import ModuleType
 import pytest
 
 from mlexp.config import load_config, prepare
-from mlexp.errors import ConfigError, MlexpWarning
-from mlexp.methods.families.information import check_feature_limit
+from mlexp.errors import ConfigError, DataError, MlexpWarning
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -166,10 +165,11 @@ def test_tune_without_inner_cv_is_pointed_out(load):
 
 
 def test_data_too_wide_for_a_selector_is_refused_unless_it_is_narrowed(refusal, load, monkeypatch):
-    monkeypatch.setattr("mlexp.methods.families.information.MOST_PAIRED_FEATURES", 5)
-    monkeypatch.setattr(
-        "mlexp.GRRO.check_data", lambda _, shape: check_feature_limit("grro", shape.features)
-    )
+    def at_most_five(params, shape):
+        if shape.features > 5:
+            raise DataError(f"grro takes at most 5, not {shape.features}.")
+
+    monkeypatch.setattr("mlexp.GRRO.check_data", at_most_five)
     assert "at most 5, not 6" in refusal("methods: {M: [minmax, grro, mlknn]}")
     prepare(load("methods: {M: [{use: fimf, n_features: 5}, grro, mlknn]}"))
 

@@ -14,9 +14,9 @@ from numpy.testing import assert_array_equal
 
 import mlexp
 from mlexp.cli import main
-from mlexp.datasets import catalogue, download
-from mlexp.datasets.catalogue import CatalogueEntry, Source
-from mlexp.datasets.fetch import BUNDLED, data_folder, fetch
+from mlexp.datasets.public import catalogue, download
+from mlexp.datasets.public.catalogue import CatalogueEntry, Source
+from mlexp.datasets.public.fetch import BUNDLED, data_folder, fetch
 from mlexp.errors import DataError, RunError
 
 BODY = b"ponds " * 1000

@@ -10,8 +10,8 @@ from scipy import sparse
 import mlexp
 from mlexp.cli import main
 from mlexp.core.dataset import Dataset, Split
-from mlexp.datasets import catalogue
 from mlexp.datasets.describe import concerns, statistics
+from mlexp.datasets.public import catalogue
 from mlexp.errors import MlexpWarning
 
 MULAN = {

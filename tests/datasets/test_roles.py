@@ -14,8 +14,8 @@ from mlexp.cli import main
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import Protocol
 from mlexp.datasets import guess_roles
+from mlexp.datasets.columns.words import words_in
 from mlexp.datasets.describe import concerns
-from mlexp.datasets.words import words_in
 from mlexp.errors import ConfigError, DataError, MlexpWarning
 from mlexp.splits import make_splits
 

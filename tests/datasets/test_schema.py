@@ -10,9 +10,9 @@ from numpy.testing import assert_array_equal
 
 import mlexp
 from mlexp.datasets.blocks import read_blocks
+from mlexp.datasets.columns.schema import apply_schema, text_columns
 from mlexp.datasets.formats.frames import read_frame
 from mlexp.datasets.formats.request import Request
-from mlexp.datasets.schema import apply_schema, text_columns
 from mlexp.errors import DataError, MlexpWarning
 
 FIRST = """key,colour,zip,size,note,tags

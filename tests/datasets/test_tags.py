@@ -10,7 +10,7 @@ from numpy import array, str_
 from numpy.testing import assert_array_equal
 
 import mlexp
-from mlexp.datasets import printed
+from mlexp.datasets.labels import printed
 from mlexp.errors import DataError
 
 BOTH_SECOND_FIRST = [[1, 1], [0, 1], [1, 0]]

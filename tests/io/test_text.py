@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlexp.datasets.labels import read_xml
+from mlexp.datasets.labels.naming import read_xml
 from mlexp.errors import DataError, MlexpWarning
 from mlexp.io.text import decode
 

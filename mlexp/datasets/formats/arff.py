@@ -13,10 +13,10 @@ import numpy as np
 
 from mlexp.datasets.formats.arff_header import Header, read_header
 from mlexp.datasets.formats.arff_rows import RowReader
-from mlexp.datasets.formats.hierarchies import expand
 from mlexp.datasets.formats.numbers import DenseRows, is_large
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.labels import Wanted, wanted_by
+from mlexp.datasets.labels.hierarchies import expand
+from mlexp.datasets.labels.naming import Wanted, wanted_by
 from mlexp.datasets.locate import xml_files
 from mlexp.datasets.raw_table import RawTable, join, stack
 from mlexp.errors import DataError, note

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mlexp.datasets.formats.arff_syntax import QUOTED, nominal_values, pieces, unquote
-from mlexp.datasets.formats.hierarchies import Hierarchy, read_hierarchy
-from mlexp.datasets.labels import Wanted
+from mlexp.datasets.labels.hierarchies import Hierarchy, read_hierarchy
+from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.raw_table import Column
 from mlexp.errors import DataError, note
 from mlexp.io import limits

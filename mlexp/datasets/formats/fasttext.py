@@ -9,7 +9,7 @@ import numpy as np
 
 from mlexp.datasets.formats.frames import Field, read_fields
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.labels import Wanted
+from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.raw_table import RawTable, note_skipped_rows
 from mlexp.errors import DataError
 from mlexp.io.text_file import TextFile

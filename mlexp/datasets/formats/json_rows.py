@@ -12,7 +12,7 @@ import numpy as np
 
 from mlexp.datasets.formats.frames import Field, nesting, read_block, read_fields
 from mlexp.datasets.formats.request import Labelled, Request, numbered
-from mlexp.datasets.labels import Wanted
+from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.part_names import FEATURES, LABELS, ordered_parts
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError, note, plain

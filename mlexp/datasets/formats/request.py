@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from mlexp.datasets.labels import Wanted, check_count, label_columns, loosely
+from mlexp.datasets.labels.naming import Wanted, check_count, label_columns, loosely
 from mlexp.datasets.raw_table import RawTable
 
 Labelled: TypeAlias = tuple[RawTable, list[int]]

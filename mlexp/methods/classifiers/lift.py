@@ -1,14 +1,12 @@
 """LIFT: each label on the distances to the cluster centres of its two classes."""
 
-from typing import Any
-
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction, thresholded
-from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.families.base_learner import LabelModel, TargetModel, as_learner
+from mlexp.methods.base import Grade
+from mlexp.methods.families.base_learner import TargetModel, as_learner
 from mlexp.methods.families.binary_relevance import WithBase
 from mlexp.methods.families.training import BLOCK_CELLS, Queries, Training
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
@@ -69,13 +67,6 @@ class LIFT(WithBase):
         for label, model in self._models.items():
             by_label[label] = _in_blocks(model, rows, self.centres_[label])
         return side_by_side(by_label)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles of 0.1.0 hold bare classifiers."""
-        super().__setstate__(state)
-        for label, model in state.get("_models", {}).items():
-            if isinstance(model, Classifier):
-                self._models[label] = LabelModel(model, np.arange(len(self.centres_[label])))
 
 
 def _in_blocks(model: TargetModel, rows: Matrix, centres: FloatArray) -> Prediction:

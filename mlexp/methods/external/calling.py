@@ -12,9 +12,9 @@ from sklearn.utils import InputTags, Tags, TargetTags, get_tags
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError, note
-from mlexp.io.module_state import seeded
 from mlexp.methods.encoding import Encoder, Filler, size_fault
 from mlexp.methods.inputs import stored_values
+from mlexp.user_code.module_state import seeded
 
 MOST_DENSE_BYTES = 2 << 30
 
@@ -86,11 +86,6 @@ class Features:
         self.origin: IndexArray = getattr(self._encode, "origin", np.arange(len(levels)))
         self._stays_missing = (levels == 0) & hasattr(estimator, "missing_values")
         self._stays_missing |= fill is False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_tags" in state:  # a pickle of an earlier release
-            state["_takes_sparse"] = state.pop("_tags").sparse
-        vars(self).update(state)
 
     def __call__(self, X: Matrix) -> Matrix:
         result = own_copy(self._encode(X), self._title, keep_sparse=self._takes_sparse)

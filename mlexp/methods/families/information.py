@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.errors import DataError
 from mlexp.methods.numerics.binning import Binner, bins_param, strategy_param
 from mlexp.methods.numerics.information import Counts
 from mlexp.methods.selector import Selector
@@ -48,19 +47,6 @@ def greedy(
         best = first_best(score(picked)[remaining])
         order[step], remaining = remaining[best], np.delete(remaining, best)
     return order
-
-
-def check_feature_limit(name: str, n_features: int) -> None:
-    """Stop a method that holds a features by features matrix before it takes gigabytes.
-
-    No built-in method needs it. Users' files may import it, also as `refuse_wide`.
-    """
-    if n_features > MOST_PAIRED_FEATURES:
-        raise DataError(
-            f"{name} compares all pairs of features, and takes at most {MOST_PAIRED_FEATURES}, not "
-            f"{n_features}. Put a quicker selector before it: "
-            f"[{{use: wfsam, n_features: 2000}}, {name}, ...]."
-        )
 
 
 class CountingSelector(Selector):

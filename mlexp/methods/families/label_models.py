@@ -7,9 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray, Matrix
 from mlexp.core.prediction import Prediction
-from mlexp.methods.base import Classifier
-from mlexp.methods.classifiers.c45 import LabelTree
-from mlexp.methods.families.base_learner import LabelModel, Prior, TargetModel, as_learner
+from mlexp.methods.families.base_learner import Prior, TargetModel, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.score_scales import side_by_side
 
@@ -56,14 +54,3 @@ class LabelModels:
 
     def predict_label(self, label: int, queries: Queries) -> Prediction:
         return self._models[label].predict(queries)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles of 0.1.0 hold bare trees, shares and classifiers."""
-        vars(self).update(state)
-        for label, model in state["_models"].items():
-            if isinstance(model, np.ndarray):
-                self._models[label] = LabelTree(model)
-            elif isinstance(model, float):
-                self._models[label] = Prior(model)
-            elif isinstance(model, Classifier):
-                self._models[label] = LabelModel(model, self.columns[label])

@@ -10,13 +10,13 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import note
-from mlexp.io import module_state
 from mlexp.methods.base import Classifier
 from mlexp.methods.families.base_learner import as_whole_step
 from mlexp.methods.numerics.holdout import Folds, cut_parts, random_parts
 from mlexp.methods.numerics.score_scales import on_scale
 from mlexp.methods.parameters import Flag, Learner, param, seed_param
 from mlexp.methods.shared_work import Result, once
+from mlexp.user_code import module_state
 
 
 class Thresholding(Classifier):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote, urlsplit
 
-from mlexp.datasets.catalogue import CatalogueEntry, Source
+from mlexp.datasets.public.catalogue import CatalogueEntry, Source
 from mlexp.terminal import progress, say
 from mlexp.version import __version__
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from mlexp.config.located_values import FLAGS, Node, resolve
-from mlexp.config.step_lookup import IMPORT_PATH, Target
+from mlexp.config.methods.step_lookup import IMPORT_PATH, Target
 from mlexp.errors import note
 from mlexp.methods.parameters import Number, Size
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from mlexp.core.roles import Roles
 from mlexp.datasets.assemble import set_aside
+from mlexp.datasets.columns.groups import likely_groups
+from mlexp.datasets.columns.leaks import repeated_labels
+from mlexp.datasets.columns.words import words_in
 from mlexp.datasets.formats.delimited import ROW_NUMBERS
-from mlexp.datasets.groups import likely_groups
-from mlexp.datasets.label_matrix import read_labels
-from mlexp.datasets.leaks import repeated_labels
+from mlexp.datasets.labels.label_matrix import read_labels
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.datasets.values import texts_of
-from mlexp.datasets.words import words_in
 from mlexp.io.cells import MISSING
 
 FEWEST_WORDS = 3

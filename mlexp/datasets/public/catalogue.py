@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from mlexp.core.citation import Citation
-from mlexp.datasets.credits import CITATIONS, credit
+from mlexp.datasets.public.credits import CITATIONS, credit
 from mlexp.errors import DataError, plain, suggest
 
 

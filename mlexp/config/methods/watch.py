@@ -5,7 +5,7 @@ from pathlib import Path
 from mlexp.config.located_values import Node, exists, no_such_file
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
-from mlexp.io.watched_files import watching
+from mlexp.user_code.watched_files import watching
 
 WATCH = "watch"
 

@@ -12,10 +12,10 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 
 from mlexp.core.spec import Spec
-from mlexp.io import imported_modules
-from mlexp.io import project_modules as project
 from mlexp.io.private_modules import UserCode, digest, helper_key
-from mlexp.io.project_modules import Module
+from mlexp.user_code import imported_modules
+from mlexp.user_code import project_modules as project
+from mlexp.user_code.project_modules import Module
 
 _added: dict[tuple[str, str | None], list[str]] = {}
 """By the path and the text of a user's file, what it has added to `sys.path`."""

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, TypeAlias
 from mlexp.core.arrays import BoolArray, LabelArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.assemble import feature_matrix
-from mlexp.datasets.folds import given_split
-from mlexp.datasets.groups import read_groups
-from mlexp.datasets.label_matrix import label_cells
-from mlexp.datasets.labels import loosely
+from mlexp.datasets.columns.folds import given_split
+from mlexp.datasets.columns.groups import read_groups
+from mlexp.datasets.columns.words import count_words
+from mlexp.datasets.labels.label_matrix import label_cells
+from mlexp.datasets.labels.naming import loosely
+from mlexp.datasets.labels.tags import read_tags, spread_tags
 from mlexp.datasets.raw_table import RawTable, with_columns
-from mlexp.datasets.tags import read_tags, spread_tags
 from mlexp.datasets.values import as_numbers, match_categories, row_texts
-from mlexp.datasets.words import count_words
 from mlexp.errors import DataError, note, suggest
 from mlexp.io.text import listed, shown
 

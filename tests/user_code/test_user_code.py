@@ -10,8 +10,8 @@ import pytest
 
 from mlexp.config import parse_method
 from mlexp.errors import ConfigError
-from mlexp.io import user_code
 from mlexp.steps.build import build_step
+from mlexp.user_code import lookup
 
 RANK = "def rank(X, Y): return ORDER\n"
 BY_NAME = "import importlib\nORDER = importlib.import_module('lab.order').ORDER\n"
@@ -78,7 +78,7 @@ def test_an_edit_to_an_imported_module_changes_the_key_and_the_result(case, data
     write({**files, "code/mine.py": files["code/mine.py"] + RANK, helper: "ORDER = [0, 1]"})
     first = spec_of()
     assert kept(first, data) == [0, 1]
-    assert Path(helper).absolute() in user_code.source_files(first)
+    assert Path(helper).absolute() in lookup.source_files(first)
     write({"code/unused.py": "ORDER = []"})
     assert spec_of().digest == first.digest
     for order in ([5, 4], [3, 2]):
@@ -92,7 +92,7 @@ def test_a_spec_carries_its_projects_modules(case, data):
     helper, files = CARRIED[case]
     write({**files, "code/mine.py": files["code/mine.py"] + RANK, helper: "ORDER = [3, 1]"})
     spec = pickle.loads(pickle.dumps(spec_of()))
-    for file in user_code.source_files(spec):
+    for file in lookup.source_files(spec):
         file.unlink()
     assert kept(replace(spec, version="elsewhere"), data) == [3, 1]
 

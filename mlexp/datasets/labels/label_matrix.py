@@ -8,8 +8,8 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, LabelArray
 from mlexp.core.roles import Roles
+from mlexp.datasets.labels.tags import Tags, are_spread, holds_tags, read_tags, spread_tags
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.datasets.tags import Tags, are_spread, holds_tags, read_tags, spread_tags
 from mlexp.errors import DataError, note
 from mlexp.io import limits
 from mlexp.io.cells import MISSING_NUMBER, truth

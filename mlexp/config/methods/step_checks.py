@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mlexp.config.located_values import Faults, Node
-from mlexp.config.step_lookup import Position, Target
+from mlexp.config.methods.step_lookup import Position, Target
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
 from mlexp.methods.external.answers import SCORERS

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from mlexp.datasets import printed
+from mlexp.datasets.labels import printed
 from mlexp.io.cells import number, truth
 
 SEPARATORS = "|;；\n\t,，、"

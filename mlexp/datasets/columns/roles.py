@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, UNKNOWN, Roles
-from mlexp.datasets.labels import Wanted, named_columns
+from mlexp.datasets.labels.naming import Wanted, named_columns
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError, note
 from mlexp.io.text import listed, shown

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from mlexp.config.corrections import with_corrections
 from mlexp.config.located_values import Node, key_form, locate, typing_advice
-from mlexp.config.step_checks import vet
-from mlexp.config.step_keys import outside_keys, with_outside_keys
-from mlexp.config.step_lookup import Position, Target, find_target, is_data
-from mlexp.config.step_values import foreign_value, names_code, note_doubts
-from mlexp.config.sweeps import Context, for_dataset, literal, sweep_of
+from mlexp.config.methods.corrections import with_corrections
+from mlexp.config.methods.step_checks import vet
+from mlexp.config.methods.step_keys import outside_keys, with_outside_keys
+from mlexp.config.methods.step_lookup import Position, Target, find_target, is_data
+from mlexp.config.methods.step_values import foreign_value, names_code, note_doubts
+from mlexp.config.methods.sweeps import Context, for_dataset, literal, sweep_of
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, note, suggest
 from mlexp.methods.external.imported import IMPORTED, REQUIRED

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from mlexp.datasets.catalogue import CatalogueEntry, Source
+from mlexp.datasets.public.catalogue import CatalogueEntry, Source
 from mlexp.errors import DataError, RunError, note
 
 BUNDLED = Path(__file__).with_name("bundled")
@@ -69,7 +69,7 @@ def _get(
     if content := _bundled(name):
         file.write(content)
         return
-    from mlexp.datasets.download import download
+    from mlexp.datasets.public.download import download
 
     if faults := download(entry, name, mirror, file):
         raise RunError(

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import product
 
 from mlexp.config.located_values import Node
-from mlexp.config.step_lookup import Position
-from mlexp.config.steps import Alternatives, AnyStep, Option, read_step
-from mlexp.config.sweeps import Context
+from mlexp.config.methods.step_lookup import Position
+from mlexp.config.methods.steps import Alternatives, AnyStep, Option, read_step
+from mlexp.config.methods.sweeps import Context
 from mlexp.core.experiment import MethodEntry, Setting
 from mlexp.errors import ConfigError
 from mlexp.methods.external.imported import IMPORTED

@@ -8,18 +8,18 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from mlexp.config.java_names import java_advice
 from mlexp.config.located_values import exists, locate, no_such_file, typing_advice
-from mlexp.config.wrapper_versions import with_wrapper_version
+from mlexp.config.methods.java_names import java_advice
+from mlexp.config.methods.wrapper_versions import with_wrapper_version
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, plain, suggest
-from mlexp.io import user_code
 from mlexp.methods import registry
 from mlexp.methods.base import Method
 from mlexp.methods.external.calling import named_parameters
 from mlexp.methods.external.imported import IMPORTED, REQUIRED
 from mlexp.methods.parameters import Check, seed_param
 from mlexp.methods.selector import Selector
+from mlexp.user_code import lookup
 
 ABSENT = ("WFSNR", "MFSR", "MFS-RMI-IL")
 """Rivals in the MFSLM paper that have no recoverable definition."""
@@ -99,8 +99,8 @@ def resolve_code(use: str, folder: Path) -> tuple[Spec, Any]:
         path = locate(file, folder)
         if not exists(path):
             raise ConfigError(no_such_file(path))
-        spec = user_code.spec_of_file(f"{file}:{name.strip()}", path)
-        return spec, user_code.find(spec)
+        spec = lookup.spec_of_file(f"{file}:{name.strip()}", path)
+        return spec, lookup.find(spec)
     if not file and (method := IMPORTED.get(plain(use)) or registry.find(use)):
         return Spec(method.name, version=str(method.version)), method
     if not IMPORT_PATH.fullmatch(use):
@@ -110,12 +110,12 @@ def resolve_code(use: str, folder: Path) -> tuple[Spec, Any]:
     if exists(folder / f"{file}.py"):
         return resolve_code(f"./{file}.py:{name}", folder)
     try:
-        spec = user_code.spec_of_import(f"{file}:{name}")
+        spec = lookup.spec_of_import(f"{file}:{name}")
     except ConfigError:
         if java_advice(use):
             raise ConfigError(no_such_method(use)) from None
         raise
-    return spec, user_code.find(spec)
+    return spec, lookup.find(spec)
 
 
 def _role(cls: type, position: Position) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mlexp.io.project_modules import is_installed
+from mlexp.user_code.project_modules import is_installed
 
 MOST_LEVELS = 6
 MOST_ITEMS = 1000

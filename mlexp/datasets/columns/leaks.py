@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
-from mlexp.datasets.label_matrix import Labels, label_cells
+from mlexp.datasets.labels.label_matrix import Labels, label_cells
+from mlexp.datasets.labels.tags import holds_tags, read_tags
 from mlexp.datasets.raw_table import RawTable
-from mlexp.datasets.tags import holds_tags, read_tags
 from mlexp.errors import DataError, plain
 
 LEAST_AGREEMENT = 0.9

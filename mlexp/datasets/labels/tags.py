@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray
+from mlexp.datasets.labels.tag_cells import SEPARATORS, Form, FormError, Items, is_mark, split_cells
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.datasets.tag_cells import SEPARATORS, Form, FormError, Items, is_mark, split_cells
 from mlexp.datasets.values import natural_order, texts_of, without_point
 from mlexp.errors import DataError
 from mlexp.io.cells import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy, truth

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlexp.config.located_values import Node, key_form
-from mlexp.config.step_lookup import Target
-from mlexp.config.watch import WATCH, with_watched
-from mlexp.io import user_code
+from mlexp.config.methods.step_lookup import Target
+from mlexp.config.methods.watch import WATCH, with_watched
 from mlexp.methods.external.imported import REQUIRED
 from mlexp.methods.external.supplied import FACTS
 from mlexp.methods.parameters import Flag
 from mlexp.steps.build import FILL
+from mlexp.user_code import lookup
 
 
 def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> Target:
@@ -21,7 +21,7 @@ def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> T
     for key in [key for key in given if key not in defaults]:
         if key_form(key) == WATCH:
             spec = with_watched(spec, given.pop(key), folder)
-            user_code.find(spec)
+            lookup.find(spec)
         elif key_form(key) == FILL and FILL not in defaults and spec.role not in ("", "argument"):
             given[FILL], defaults[FILL], checks[FILL] = given.pop(key), True, Flag()
             spec = replace(spec, omitted_defaults={FILL: True})

@@ -11,7 +11,7 @@ from mlexp.datasets.formats.delimited import ROW_NUMBERS
 from mlexp.datasets.formats.delimited_cells import as_text
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.labels import label_columns, loosely
+from mlexp.datasets.labels.naming import label_columns, loosely
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.errors import DataError, note
 from mlexp.io import limits

@@ -10,8 +10,8 @@ from importlib.util import cache_from_source
 from pathlib import Path
 
 from mlexp.errors import ConfigError
-from mlexp.io import module_state
-from mlexp.io.project_modules import Module, read_source
+from mlexp.user_code import module_state
+from mlexp.user_code.project_modules import Module, read_source
 
 _hashes: dict[Path, str] = {}
 """Each file as this process last saw it."""

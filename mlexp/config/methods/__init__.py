@@ -1,0 +1,1 @@
+"""The `methods` of a config: its headings, steps and sweeps."""

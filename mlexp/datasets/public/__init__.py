@@ -1,0 +1,1 @@
+"""The public datasets: their catalogue, credit and download."""

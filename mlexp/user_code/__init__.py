@@ -1,0 +1,1 @@
+"""Finds, loads, hashes and isolates the code that users name in a config."""
