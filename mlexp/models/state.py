@@ -12,10 +12,10 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from mlexp.core.spec import Spec
 from mlexp.io import limits
-from mlexp.io.private_modules import UserCode, prefix_of
 from mlexp.models.state_checks import check_state
 from mlexp.models.trusted_types import is_trusted
 from mlexp.user_code import lookup
+from mlexp.user_code.loader import UserCode, prefix_of
 
 
 class Untrusted(Exception):

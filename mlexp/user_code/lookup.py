@@ -16,9 +16,9 @@ from weakref import WeakKeyDictionary
 
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, note, suggest
-from mlexp.io.private_modules import SEED_OF_IMPORTS, UserCode, digest, prefix_of
 from mlexp.user_code import imported_modules, module_state
 from mlexp.user_code import project_modules as project
+from mlexp.user_code.loader import SEED_OF_IMPORTS, UserCode, digest, prefix_of
 from mlexp.user_code.project_modules import Module
 from mlexp.user_code.step_sources import added_folders, gathered, imported, imported_by
 from mlexp.user_code.watched_files import files_read, is_watching

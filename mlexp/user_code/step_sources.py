@@ -12,9 +12,9 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 
 from mlexp.core.spec import Spec
-from mlexp.io.private_modules import UserCode, digest, helper_key
 from mlexp.user_code import imported_modules
 from mlexp.user_code import project_modules as project
+from mlexp.user_code.loader import UserCode, digest, helper_key
 from mlexp.user_code.project_modules import Module
 
 _added: dict[tuple[str, str | None], list[str]] = {}

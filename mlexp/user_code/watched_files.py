@@ -13,8 +13,8 @@ from typing import Any
 
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
-from mlexp.io.private_modules import digest
 from mlexp.user_code.imported_modules import file_hash, forget_if_edited
+from mlexp.user_code.loader import digest
 from mlexp.user_code.project_modules import is_installed
 
 MARK = "watching"

@@ -167,7 +167,7 @@ def test_a_sparse_matrix_with_a_wrong_index_is_refused():
         ("ObjectNode", "marker", "Thing"),
         ("ObjectNode", "mlexp.methods.method", "Path"),
         ("ObjectNode", "mlexp.methods.encoding", "np"),
-        ("ObjectNode", "mlexp.io.private_modules", "UserCode"),
+        ("ObjectNode", "mlexp.user_code.loader", "UserCode"),
         ("ConstructorFromReduceNode", "mlexp.methods.encoding", "Encoder"),
         ("ObjectNode", "sklearn.feature_extraction.text", "CountVectorizer"),
     ],
