@@ -72,6 +72,10 @@ class Dataset:
     """From a `fold` column that gives several splits: each row's place in `fold_names`."""
     fold_names: tuple[str, ...] = ()
     origin: Origin = field(default_factory=Origin)
+    texts: dict[str, np.ndarray] | None = None
+    """By text column, an object array of each row's text; empty where it is missing."""
+    parents: tuple[tuple[int, ...], ...] | None = None
+    """Per label, the positions of its parents, with no cycle. None if the labels are flat."""
 
     def __repr__(self) -> str:
         rows, features = self.X.shape

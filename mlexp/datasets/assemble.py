@@ -14,9 +14,10 @@ from mlexp.datasets.columns.folds import given_split, looks_like_folds, read_fol
 from mlexp.datasets.columns.groups import likely_groups, read_groups
 from mlexp.datasets.columns.leaks import repeated_labels
 from mlexp.datasets.columns.roles import Assigned, assign, labels_beside
-from mlexp.datasets.columns.words import count_words
+from mlexp.datasets.columns.words import count_words, raw_texts
 from mlexp.datasets.formats.column_types import note_twins
 from mlexp.datasets.formats.numbers import keep_columns
+from mlexp.datasets.labels.hierarchies import label_parents
 from mlexp.datasets.labels.label_matrix import Labels, read_labels
 from mlexp.datasets.locate import is_label_file
 from mlexp.datasets.raw_table import Column, RawTable, with_columns
@@ -40,6 +41,7 @@ def from_table(
     free = [index for index in free if aside.get(index) not in ("fold", "labels")]
     texts = sorted(assigned["text"] + [i for i in free if table.columns[i].kind == "text"])
     words = {table.columns[index].name: count_words(table, index) for index in texts}
+    raw = raw_texts(table, {table.columns[index].name: index for index in texts})
     named = {role: table.columns[i].name for role in ONE_COLUMN for i in assigned[role]}
     suspects = [] if roles.group else [*free, *assigned["id"], *assigned["nominal"]]
     origin = Origin(
@@ -82,6 +84,8 @@ def from_table(
         folds=given[1],
         fold_names=given[2],
         origin=origin,
+        texts=raw,
+        parents=label_parents(table, labels.names),
     )
 
 

@@ -19,8 +19,8 @@ DEFAULT_NAME = "data"
 def labelled_table(name: str, frame: Any, labels: LabelSource, request: Request) -> Labelled:
     from mlexp.datasets.formats.frames import read_frame
 
-    wanted = None if labels is None else wanted_by(labels)
-    return read_frame(frame, Path(name), replace(request, wanted=wanted))
+    request = replace(request, wanted=None if labels is None else wanted_by(labels))
+    return request.with_parents(read_frame(frame, Path(name), request))
 
 
 def checked(name: str, dataset: Dataset) -> Dataset:
@@ -41,8 +41,11 @@ def checked(name: str, dataset: Dataset) -> Dataset:
     shapes: dict[str, tuple[int, ...]] = {"Y": (rows, len(dataset.label_names)), "known": Y.shape}
     shapes |= dict.fromkeys(("groups", "ids", "folds"), (rows,))
     shapes |= dict.fromkeys(("feature_names", "categories", "words"), (features,))
-    for field, shape in shapes.items():
-        if (value := getattr(dataset, field)) is None:
+    shapes["parents"] = Y.shape[1:]
+    parts = [(field, getattr(dataset, field), shape) for field, shape in shapes.items()]
+    parts += [(f"texts[{key!r}]", texts, (rows,)) for key, texts in (dataset.texts or {}).items()]
+    for field, value, shape in parts:
+        if value is None:
             continue
         if (found := np.shape(value) if len(shape) == 2 else (len(value),)) != shape:
             raise DataError(f"{name}: {field} has the shape {found}, where the rest need {shape}.")

@@ -46,6 +46,8 @@ class RawTable:
     """How many first rows a single file declares to be its training part, as MEKA's can."""
     habits: dict[str, Any] = field(default_factory=dict)
     """As in `Origin`."""
+    parents: dict[str, list[str]] = field(default_factory=dict)
+    """By name, the parents of labels that form a hierarchy."""
 
     @property
     def starts(self) -> IndexArray:

@@ -97,8 +97,8 @@ def _read_files(paths: list[Path], request: Request) -> Labelled:
             return label_lists.read(texts, request)
     module, function = _READERS[kind].split(".")
     reader = getattr(import_module(f"mlexp.datasets.formats.{module}"), function)
-    found: Labelled = reader(files, request if kind in _NAMED_BY_XML else asked)
-    return found
+    request = request if kind in _NAMED_BY_XML else asked
+    return request.with_parents(reader(files, request))
 
 
 def _shared_format(paths: list[Path], formats: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Reading a second table as the first was read."""
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -123,3 +124,26 @@ def test_a_doubtful_number_is_read_as_in_the_first_file(save, content, expected)
     assert mlexp.load(save("new.csv", content), like=first).X.tolist() == [expected]
     (block,) = read_blocks(save("new.csv", content), numeric=["a", "b"], **first.origin.habits)
     assert block.cells[0, :2].tolist() == expected
+
+
+def test_a_text_column_keeps_its_text_however_the_rows_arrive(first, save):
+    assert first.texts["note"].tolist() == ["big frog", "big newt", ""]
+    notes = ["Two  toads,\nand a Frog!", "", "007", "Two  toads,\nand a Frog!"]
+    frame = pd.DataFrame({"colour": "red", "zip": 12, "size": 1.5, "NOTE": notes, "tags": "c"})
+    path = save("new.csv", frame.to_csv(index=False))
+    (block,) = read_blocks(path, text_columns(first.schema))
+    for rows in (
+        mlexp.load(path, like=first),
+        mlexp.load(frame, like=first),
+        apply_schema(first.schema, block),
+    ):
+        assert (rows.texts["note"].dtype, rows.texts["note"].tolist()) == (object, notes)
+    assert mlexp.load(frame, "tags", text="NOTE").texts["NOTE"].tolist() == notes
+    assert mlexp.load(frame, "tags", ignore="NOTE").texts is None
+
+
+def test_a_dataset_pickled_before_texts_and_parents_has_neither(first):
+    old = object.__new__(mlexp.Dataset)
+    vars(old).update({k: v for k, v in vars(first).items() if k not in ("texts", "parents")})
+    again = pickle.loads(pickle.dumps(old))
+    assert (again.texts, again.parents, again.digest) == (None, None, first.digest)

@@ -78,4 +78,4 @@ def test_what_cannot_be_decoded_is_refused_with_its_cause(content, words):
 def test_xml_is_read_as_declared_unless_an_editor_left_it_stale(tmp_path, name, declared, saved):
     xml = f'<?xml version="1.0" encoding="{declared}"?><labels><label name="{name}"/></labels>'
     (tmp_path / "l.xml").write_bytes(xml.encode(saved))
-    assert read_xml(tmp_path / "l.xml") == (name,)
+    assert read_xml(tmp_path / "l.xml") == {name: []}

@@ -8,12 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from mlexp.core.arrays import BoolArray, LabelArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.assemble import feature_matrix
 from mlexp.datasets.columns.folds import given_split
 from mlexp.datasets.columns.groups import read_groups
-from mlexp.datasets.columns.words import count_words
+from mlexp.datasets.columns.words import count_words, raw_texts
 from mlexp.datasets.labels.label_matrix import label_cells
 from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.labels.tags import read_tags, spread_tags
@@ -37,6 +39,8 @@ class Rows(NamedTuple):
     """By column, the categories that the schema lacks. They are missing values in X."""
     other_tags: list[str]
     """The tags that are not among the schema's labels."""
+    texts: dict[str, np.ndarray] | None
+    """As in `Dataset`."""
 
 
 def text_columns(schema: Schema) -> list[str]:
@@ -77,7 +81,9 @@ def apply_schema(schema: Schema, table: RawTable, *, with_labels: bool = True) -
     id_at = _positions(table, [schema["id"]])[0] if schema["id"] else None
     Y, known, other_tags = _labels(schema, table) if with_labels else (None, None, [])
     ids = None if id_at is None else row_texts(table, id_at)
-    return Rows(X, ids, Y, known, {name: new for name, new in unseen.items() if new}, other_tags)
+    unseen = {name: new for name, new in unseen.items() if new}
+    raw = raw_texts(table, dict(zip(schema["text"], texts, strict=True)))
+    return Rows(X, ids, Y, known, unseen, other_tags, raw)
 
 
 def warn_unseen(place: object, unseen: Mapping[str, Sequence[str]], tags: Sequence[str]) -> None:
@@ -118,6 +124,7 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         Y=rows.Y,
         known=rows.known,
         ids=rows.ids,
+        texts=rows.texts,
         split=given_split(table),
         groups=None if group_at is None else read_groups(table, group_at),
         folds=None,

@@ -26,6 +26,8 @@ from mlexp.io.text_file import TextFile
 def read(texts: list[TextFile], request: Request) -> Labelled:
     headers = list(map(read_header, texts))
     first = headers[0]
+    if request.holds == "both" and not (request.wanted or first.wanted or first.hierarchies):
+        request = replace(request, wanted=_only_xml(texts[0].path))
     labels = _labels(texts[0].path, first, request)
     if all(header.columns == first.columns for header in headers):
         table = _table(texts, headers)
@@ -34,7 +36,7 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
     if len(texts) == 1:
         table = replace(table, training_rows=first.training_rows(len(table.lines[0])))
     if not first.hierarchies:
-        return table, labels
+        return request.with_parents((table, labels))
     hierarchies = {index: dict(nodes) for index, nodes in first.hierarchies.items()}
     for header in headers[1:]:
         for index, nodes in hierarchies.items():
@@ -61,7 +63,7 @@ def _labels(path: Path, header: Header, request: Request) -> list[int]:
         return request.labels_among(path, names)
     if request.wanted is None and header.hierarchies:
         return list(header.hierarchies)
-    wanted, option = request.wanted or header.wanted or _only_xml(path), header.wanted
+    wanted, option = request.wanted or header.wanted, header.wanted
     labels = replace(request, wanted=wanted).labels_among(path, names)
     if wanted and wanted.is_found and option and labels != option.counted(len(names)):
         note(f"{path}: the labels come from {wanted.origin}, not from its {option.origin}.")
@@ -77,7 +79,7 @@ def _only_xml(path: Path) -> Wanted | None:
     except DataError:
         return None
     note(f"{path}: the labels come from {files[0].name}, the only XML file beside it.")
-    return Wanted(f"{wanted.origin} (override it with --labels)", names=wanted.names)
+    return replace(wanted, origin=f"{wanted.origin} (override it with --labels)")
 
 
 def _table(texts: list[TextFile], headers: list[Header]) -> RawTable:

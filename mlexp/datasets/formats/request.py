@@ -39,6 +39,11 @@ class Request:
             return label_columns(path, list(names), self.wanted)
         return list(range(len(names))) if self.holds == "labels" else []
 
+    def with_parents(self, found: Labelled) -> Labelled:
+        """With the hierarchy of the XML file that named the labels, if one did."""
+        found[0].parents.update(self.wanted.parents if self.wanted else {})
+        return found
+
     def check_own_labels(self, path: Path, count: int) -> None:
         """A file that marks its own labels accepts no `labels` but a count that agrees."""
         if self.wanted:

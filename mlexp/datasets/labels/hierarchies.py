@@ -10,8 +10,9 @@ from mlexp.core.arrays import FloatArray
 from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled
+from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.errors import DataError
+from mlexp.errors import DataError, note
 from mlexp.io import limits
 from mlexp.io.text import shown
 
@@ -60,7 +61,29 @@ def expand(table: RawTable, hierarchies: dict[int, Hierarchy], labels: list[int]
         columns += added
     is_sparse = not isinstance(table.cells, np.ndarray)
     joined = side_by_side([*blocks, table.cells[:, start:]], is_sparse=is_sparse)
-    return replace(table, columns=columns, cells=joined), chosen
+    parents = {node: above for nodes in hierarchies.values() for node, above in nodes.items()}
+    return replace(table, columns=columns, cells=joined, parents=parents), chosen
+
+
+def label_parents(table: RawTable, names: list[str]) -> tuple[tuple[int, ...], ...] | None:
+    """`Dataset.parents`. A node that is not among the labels passes its parents to its children."""
+    if not any(table.parents.values()):
+        return None
+    try:
+        top_down = list(TopologicalSorter(table.parents).static_order())
+    except CycleError as error:
+        label = shown(error.args[1][0])
+        note(f"{table.paths[0]}: {label} is its own ancestor, so the labels are read as flat.")
+        return None
+    exact = {name: at for at, name in enumerate(names)}
+    loose = {loosely(name): at for name, at in exact.items() if name not in table.parents}
+    parents: list[set[int]] = [set() for _ in names]
+    nearest: dict[str, set[int]] = {}
+    for node in top_down:
+        nearest[node] = {at for parent in table.parents.get(node, ()) for at in nearest[parent]}
+        if (at := exact[node] if node in exact else loose.pop(loosely(node), None)) is not None:
+            parents[at], nearest[node] = nearest[node], {at}
+    return tuple(tuple(sorted(above)) for above in parents) if any(parents) else None
 
 
 def _is_graph(paths: list[list[str]]) -> bool:

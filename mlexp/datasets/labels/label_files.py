@@ -76,6 +76,7 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
         features.lines,
         features.training_rows,
         features.habits,
+        labels.parents,
         lambda row: place(int(order[row])),
     )
     return joined, list(range(len(columns) - len(chosen), len(columns)))

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class Wanted:
     names: tuple[str, ...] = ()
     is_found: bool = False
     """Whether nobody asked: the names are those of an XML file beside the data."""
+    parents: dict[str, list[str]] = field(default_factory=dict)
+    """Each name's parents, if an XML file gave the names."""
 
     def counted(self, columns: int) -> list[int]:
         positions = range(columns)
@@ -69,7 +71,8 @@ def parse_labels(labels: object) -> LabelSource:
 
 def wanted_by(labels: int | str | Path | list[str]) -> Wanted:
     if isinstance(labels, Path):
-        return Wanted(str(labels), names=read_xml(labels))
+        parents = read_xml(labels)
+        return Wanted(str(labels), names=tuple(parents), parents=parents)
     if isinstance(labels, int):
         return Wanted(f"labels: {labels}", count=labels)
     return Wanted("`labels`", names=(labels,) if isinstance(labels, str) else tuple(labels))
@@ -119,8 +122,8 @@ def named_columns(path: Path, names: list[str], wanted: Wanted) -> list[int]:
     return sorted({matches(name)[0] for name in asked})
 
 
-def read_xml(path: Path) -> tuple[str, ...]:
-    """The names in a Mulan label file. In a hierarchy, every node is a label."""
+def read_xml(path: Path) -> dict[str, list[str]]:
+    """The labels in a Mulan label file, each with those that it is nested in."""
     from defusedxml import DefusedXmlException, ElementTree
 
     content = read_bytes(path)
@@ -139,10 +142,14 @@ def read_xml(path: Path) -> tuple[str, ...]:
             f"{path}: is not valid XML ({error}). Mend it, or give the labels another way."
         ) from None
     nodes = [node for node in root.iter() if node.tag.rpartition("}")[2].lower() == "label"]
-    names = [{key.lower(): value for key, value in node.items()}.get("name") for node in nodes]
-    if not names or None in names:
+    names = {node: {k.lower(): v for k, v in node.items()}.get("name") for node in nodes}
+    if not names or None in names.values():
         raise DataError(f'{path}: each label must be listed as <label name="..."/>.')
-    return tuple(filter(None, names))
+    parents: dict[str, list[str]] = {name: [] for name in names.values() if name}
+    for node, name in names.items():
+        for child in filter(None, map(names.get, node)):
+            parents[child] += [name] if name else []
+    return parents
 
 
 def _declared_encoding(content: bytes) -> str | None:
