@@ -34,7 +34,7 @@ def export(config: Path, suffix: str, out: Path | None, overrides: tuple[str, ..
     the training labels under `missing` or `noise`, get files of their own.
     """
     from mlexp.config import load_config
-    from mlexp.config.export_folds import INDEX, export_folds
+    from mlexp.export import INDEX, export_folds
 
     folder = out or config.parent / "folds"
     count = export_folds(load_config(config, overrides), folder, suffix)

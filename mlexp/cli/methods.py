@@ -10,6 +10,6 @@ def methods(name: str | None) -> None:
 
     With a NAME, show its parameters, defaults, grade, citation and choices.
     """
-    from mlexp.config import manual
+    from mlexp import manual
 
     click.echo(manual.overview() if name is None else manual.details(name))

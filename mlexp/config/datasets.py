@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlexp.config.located_values import Faults, InMemory, Node, exists, no_such_file, typing_advice
+from mlexp.config.located_values import Faults, InMemory, Node, exists, typing_advice
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, ROLE_KEYS, UNKNOWN, Roles
@@ -48,25 +48,17 @@ def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
     fields = {"data" if isinstance(node.value, InMemory) else "path": node}
     if node.is_mapping:
         fields = faults.fields(node, "a dataset has no key", KEYS)
-    roles = _roles(fields, faults)
+    given = {key: n for key, n in fields.items() if key in ROLE_KEYS and n.value is not None}
+    roles = Roles(**faults.each(given, _role))
     return replace(_located(node, fields, folder, faults), roles=roles)
 
 
-def _roles(fields: dict[str, Node], faults: Faults) -> Roles:
-    values: dict[str, Any] = {}
-    for key in ROLE_KEYS:
-        if key not in fields or fields[key].value is None:
-            continue
-        with faults.caught():
-            if key in ONE_COLUMN:
-                values[key] = fields[key].name(f"`{key}`, which is one column,")
-            elif key in MANY_COLUMNS:
-                values[key] = tuple(item.name(f"a column in `{key}`") for item in fields[key].items)
-            elif key == "unknown":
-                values[key] = fields[key].choice(key, UNKNOWN)
-            else:
-                values[key] = fields[key].checked(key, Whole(0))
-    return Roles(**values)
+def _role(key: str, node: Node) -> Any:
+    if key in ONE_COLUMN:
+        return node.name(f"`{key}`, which is one column,")
+    if key in MANY_COLUMNS:
+        return tuple(item.name(f"a column in `{key}`") for item in node.items)
+    return node.choice(key, UNKNOWN) if key == "unknown" else node.checked(key, Whole(0))
 
 
 def _located(node: Node, fields: dict[str, Node], folder: Path, faults: Faults) -> DataSource:
@@ -81,16 +73,10 @@ def _located(node: Node, fields: dict[str, Node], folder: Path, faults: Faults) 
         return DataSource(name, data=data, labels=labels, place=node.place)
     if files == {"train", "test"}:
         with faults.caught():
-            _existing(fields["test"], "test", folder)
-        train, test = (
-            _existing(fields["train"], "train", folder),
-            fields["test"].path("test", folder),
-        )
-        name = (
-            name
-            or re.sub(r"(?i)[-_. ]?train(ing)?", "", dataset_name(train))
-            or train.absolute().parent.name
-        )
+            fields["test"].existing("test", folder)
+        train, test = fields["train"].existing("train", folder), fields["test"].path("test", folder)
+        stem = re.sub(r"(?i)[-_. ]?train(ing)?", "", dataset_name(train))
+        name = name or stem or train.absolute().parent.name
         return DataSource(name, train=train, test=test, labels=labels, place=node.place)
     if files != {"path"} and (
         files or len(node.value) > len(fields.keys() - {"labels"}) or not name
@@ -108,7 +94,7 @@ def _located(node: Node, fields: dict[str, Node], folder: Path, faults: Faults) 
         raise named.error(
             f"there is no dataset, file or folder {word!r}.{advice} See `mlexp fetch --list`."
         )
-    _existing(named, "path", folder)
+    named.existing("path", folder)
     return DataSource(name or dataset_name(path), path=path, labels=labels, place=node.place)
 
 
@@ -133,7 +119,7 @@ def _labels(node: Node, folder: Path) -> LabelSource:
         kinds = "a count (negative for the last columns), names, a column of tags or a file"
         raise node.must_be("labels", kinds)
     if re.search(r"(?i)\.xml(\.\w+)?$", node.text):
-        return _existing(node, "labels", folder)
+        return node.existing("labels", folder)
     return _file_or_name(node, folder)
 
 
@@ -141,10 +127,3 @@ def _file_or_name(node: Node, folder: Path) -> Path | str:
     """A column may be called `tags.txt`, so a name stands for a file only if there is one."""
     name = node.name("a label")
     return path if is_label_file(name) and exists(path := node.path("labels", folder)) else name
-
-
-def _existing(node: Node, what: str, folder: Path) -> Path:
-    path = node.path(what, folder)
-    if not exists(path):
-        raise node.error(no_such_file(path))
-    return path

@@ -1,4 +1,4 @@
-"""A config's top-level keys."""
+"""A config goes one way: text, located values with `--set` applied, and a checked experiment."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,24 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.datasets import read_sources, source_data
-from mlexp.config.located_values import FLAGS, Faults, Node, exists, from_data
+from mlexp.config.located_values import FLAGS, Faults, Node, from_data
 from mlexp.config.methods.entries import read_methods
 from mlexp.config.methods.headings import read_headings
 from mlexp.config.methods.sweeps import Context
-from mlexp.config.metrics import metric_data, read_metric, read_metrics
-from mlexp.config.overrides import apply_override
+from mlexp.config.metrics import metric_data, read_metrics, read_tune
+from mlexp.config.overrides import overridden
 from mlexp.config.picks import read_picks, unmatched_rules
 from mlexp.config.protocols import count_splits, read_protocol
 from mlexp.config.report import read_report
-from mlexp.config.yaml_parser import read_file
+from mlexp.config.yaml_parser import read_file, read_override
 from mlexp.core.claims import claim_errors
 from mlexp.core.experiment import Experiment, Tune
-from mlexp.core.metrics import CONVENTIONS, DEFAULT_METRICS
+from mlexp.core.metrics import CONVENTIONS
 from mlexp.core.spec import Chain
 from mlexp.datasets.public import catalogue
 from mlexp.errors import ConfigError, encodable, note
 from mlexp.methods.parameters import Check, Number, Whole
-from mlexp.metrics import METRICS
 
 
 class DiskSize(Check):
@@ -50,6 +49,7 @@ READERS: dict[str, Callable[[Node, Faults], Any]] = {
     "score_budget": lambda node, _: node.checked("score_budget", DiskSize()),
     "time_limit": lambda node, _: node.checked("time_limit, in seconds,", Number(above=0)),
 }
+"""For the keys that depend on no other."""
 KEYS = ("datasets", "methods", "metrics", "tune", *READERS, "claims", "report")
 EXAMPLES = {"datasets": "datasets: [yeast]", "methods": "methods: {ML-kNN: mlknn}"}
 
@@ -68,33 +68,13 @@ def load_config(
         raise root.must_be("a config", "a mapping with `datasets` and `methods`")
     for override in overrides:
         with faults.caught():
-            root = apply_override(root, override, faults)
+            root = overridden(root, *read_override(override))
     fields = faults.fields(root, "a config has no key", KEYS)
     fields = {key: node for key, node in fields.items() if node.value is not None}
     for key, example in EXAMPLES.items():
         if key not in fields or fields[key].value in ([], {}):
             faults.add(fields.pop(key, root).error(f"the config needs {key}, as in `{example}`."))
-
-    values: dict[str, Any] = {"name": name, "datasets": (), "methods": ()}
-    for key in fields.keys() & READERS:
-        with faults.caught():
-            values["rules" if key == "pick" else key] = READERS[key](fields[key], faults)
-    places = {key: node.key_place for key, node in fields.items()}
-    experiment = _with_metrics(Experiment(**values, places=places), fields, folder, faults)
-    if experiment.tune != Tune() and not experiment.applies("inner-cv") and not faults.count:
-        note(f"{places['tune']}: `tune` has no effect without `pick: inner-cv`.")
-    experiment = _with_datasets_and_methods(experiment, fields, folder, faults)
-    for message in () if faults.count else unmatched_rules(experiment):
-        faults.add(f"{places['pick']}: {message}")
-    if "report" in fields and not faults.count:
-        narrowed = [key for key, node in fields.items() if node.place.startswith("--set")]
-        report = read_report(fields["report"], experiment, faults, narrowed)
-        experiment = replace(experiment, report=report)
-    claims = fields["claims"].items if "claims" in fields else []
-    _check_claims(claims, experiment, faults)
-    faults.raise_any()
-    experiment = replace(experiment, claims=tuple(claim.data for claim in claims))
-    return replace(experiment, resolved=_resolved(experiment, fields["methods"]))
+    return _experiment(fields, name, folder, faults)
 
 
 def parse_method(value: Any) -> Chain:
@@ -110,55 +90,44 @@ def parse_method(value: Any) -> Chain:
     return settings[0].chain
 
 
-def _with_datasets_and_methods(
-    experiment: Experiment, fields: dict[str, Node], folder: Path, faults: Faults
-) -> Experiment:
-    items: list[Node] = []
-    if node := fields.get("datasets"):
-        items = node.items if exists(folder / node.text) else node.listed
+def _experiment(fields: dict[str, Node], name: str, folder: Path, faults: Faults) -> Experiment:
+    """Reads each key after those that it depends on."""
+    places = {key: node.key_place for key, node in fields.items()}
+    narrowed = [key for key, node in fields.items() if node.place.startswith("--set")]
+    independent = {key: node for key, node in fields.items() if key in READERS}
+    values = {"name": name} | faults.each(independent, lambda key, node: READERS[key](node, faults))
+    if "pick" in values:
+        values["rules"] = values.pop("pick")
+    metrics = read_metrics(fields.get("metrics"), folder, faults)
+    tune, tuned_by = read_tune(fields.get("tune"), metrics, folder, faults)
+    values |= {"metrics": tuple(metrics), "definitions": {tuned_by.name: tuned_by, **metrics}}
+    experiment = Experiment(**values, tune=tune, datasets=(), methods=(), places=places)
+    if tune != Tune() and not experiment.applies("inner-cv") and not faults.count:
+        note(f"{places['tune']}: `tune` has no effect without `pick: inner-cv`.")
+
+    items = fields["datasets"].listed_files(folder) if "datasets" in fields else []
     sources = read_sources(items, folder, faults)
-    experiment = replace(experiment, datasets=sources)
     names = [source.name for source in sources]
+    context = Context(faults, folder, count_splits(experiment.protocol))
+    context.inner_folds = tune.folds * experiment.applies("inner-cv")
     # A run narrowed to some datasets may keep the values for the rest.
-    is_narrowed = len(sources) < len(items) or not node or node.place.startswith("--set")
-    known = None if is_narrowed else [*names, *catalogue.names()]
-    context = Context(faults, folder, count_splits(experiment.protocol), known)
-    context.inner_folds = experiment.tune.folds * experiment.applies("inner-cv")
+    if items and len(sources) == len(items) and "datasets" not in narrowed:
+        context.dataset_names = [*names, *catalogue.names()]
     with faults.caught():
-        if "methods" in fields:
-            entries = read_methods(read_headings(fields["methods"], faults), names or [""], context)
-            experiment = replace(experiment, methods=entries)
-    return experiment
+        headings = read_headings(fields["methods"], faults) if "methods" in fields else {}
+        entries = read_methods(headings, names or [""], context)
+        experiment = replace(experiment, datasets=sources, methods=entries)
 
-
-def _with_metrics(
-    experiment: Experiment, fields: dict[str, Node], folder: Path, faults: Faults
-) -> Experiment:
-    listed = {name: METRICS[name] for name in DEFAULT_METRICS}
-    if "metrics" in fields:
-        listed = read_metrics(fields["metrics"], folder, faults)
-    tune, given = experiment.tune, {}
-    if node := fields.get("tune"):
-        is_a_metric = not node.is_mapping or "use" in node.value
-        keys = ("metric", "folds")
-        given = {"metric": node} if is_a_metric else faults.fields(node, "tune has no key", keys)
-    tuned_by = listed.get(tune.metric, METRICS[tune.metric])
-    with faults.caught():
-        if "metric" in given:
-            tuned_by = read_metric(given["metric"], listed, folder)
-            if listed.get(tuned_by.name, tuned_by).column("") != tuned_by.column(""):
-                raise given["metric"].error(
-                    f"`metrics` has another {tuned_by.name!r}. Give this one a `name`."
-                )
-    with faults.caught():
-        if "folds" in given:
-            tune = replace(tune, folds=given["folds"].checked("tune's folds", Whole(2)))
-    return replace(
-        experiment,
-        metrics=tuple(listed),
-        definitions={tuned_by.name: tuned_by, **listed},
-        tune=replace(tune, metric=tuned_by.name),
-    )
+    for message in () if faults.count else unmatched_rules(experiment):
+        faults.add(f"{places['pick']}: {message}")
+    if "report" in fields and not faults.count:
+        report = read_report(fields["report"], experiment, faults, narrowed)
+        experiment = replace(experiment, report=report)
+    claims = fields["claims"].items if "claims" in fields else []
+    _check_claims(claims, experiment, faults)
+    faults.raise_any()
+    experiment = replace(experiment, claims=tuple(claim.data for claim in claims))
+    return replace(experiment, resolved=_resolved(experiment, headings))
 
 
 def _check_claims(claims: list[Node], experiment: Experiment, faults: Faults) -> None:
@@ -170,13 +139,13 @@ def _check_claims(claims: list[Node], experiment: Experiment, faults: Faults) ->
             faults.add(f"{at.key_place}: {message}")
 
 
-def _resolved(experiment: Experiment, methods: Node) -> dict[str, Any]:
+def _resolved(experiment: Experiment, headings: dict[str, Node]) -> dict[str, Any]:
     return {
         "name": experiment.name,
         "datasets": [source_data(source) for source in experiment.datasets],
         "protocol": experiment.protocol.as_data(),
         "seed": experiment.seed,
-        "methods": {name: node.data for name, node in read_headings(methods, Faults()).items()},
+        "methods": {name: node.data for name, node in headings.items()},
         "pick": list(experiment.picks),
         "tune": asdict(experiment.tune),
         "metrics": [metric_data(experiment.definitions[name]) for name in experiment.metrics],

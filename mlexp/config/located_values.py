@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -107,6 +107,20 @@ class Node:
     def path(self, what: str, folder: Path) -> Path:
         return locate(self.name(what), folder)
 
+    def existing(self, what: str, folder: Path) -> Path:
+        if not exists(path := self.path(what, folder)):
+            raise self.error(no_such_file(path))
+        return path
+
+    def listed_files(self, folder: Path) -> list["Node"]:
+        """As `listed`, but a file's name may hold a comma."""
+        return self.items if exists(folder / self.text) else self.listed
+
+    def split(self, keys: Collection[str]) -> tuple[dict[str, "Node"], dict[str, "Node"]]:
+        """A mapping's values for these keys, however they are spelt, and the rest as written."""
+        own = {key_form(key): value for key, value in self.value.items() if key_form(key) in keys}
+        return own, {key: value for key, value in self.value.items() if key_form(key) not in keys}
+
 
 class Faults:
     """Gathers a config's errors, so that the user sees them all at once."""
@@ -142,6 +156,14 @@ class Faults:
                 advice = advice or f" It takes: {', '.join(known) or 'none'}."
                 self.add(f"{value.key_place}: {owner} {key!r}.{advice}{see}")
         return found
+
+    def each(self, fields: Mapping[str, Node], read: Callable[[str, Node], Any]) -> dict[str, Any]:
+        """What `read` makes of each key and value, less those that it refuses."""
+        values = {}
+        for key, node in fields.items():
+            with self.caught():
+                values[key] = read(key, node)
+        return values
 
     def as_error(self) -> ConfigError:
         messages = sorted(self._messages, key=_line_of)

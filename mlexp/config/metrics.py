@@ -7,27 +7,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlexp.config.located_values import Faults, Node, key_form
+from mlexp.config.located_values import Faults, Node
 from mlexp.config.methods.step_lookup import resolve_code
 from mlexp.config.methods.sweeps import literal
 from mlexp.config.methods.watch import WATCH, with_watched
-from mlexp.core.metrics import INPUTS, Metric
+from mlexp.core.experiment import Tune
+from mlexp.core.metrics import DEFAULT_METRICS, INPUTS, Metric
 from mlexp.core.results import TEXT_COLUMNS, TIME_COLUMNS
 from mlexp.errors import ConfigError, plain, suggest
 from mlexp.methods.external.calling import named_parameters
-from mlexp.metrics import find_metric, names
+from mlexp.methods.parameters import Whole
+from mlexp.metrics import METRICS, find_metric, names
 
 OWN_KEYS = ("use", "name", "title", "of", "better")
 RESERVED = frozenset({*TEXT_COLUMNS, *TIME_COLUMNS, "splits", "inner_score"})
 EXAMPLE = '{use: "./mine.py:cost", better: lower}'
 
 
-def read_metrics(node: Node, folder: Path, faults: Faults) -> dict[str, Metric]:
+def read_metrics(node: Node | None, folder: Path, faults: Faults) -> dict[str, Metric]:
     """By name, in the order written."""
+    if node is None:
+        return {name: METRICS[name] for name in DEFAULT_METRICS}
     metrics: dict[str, Metric] = {}
     for item in node.listed or [node]:
         with faults.caught():
-            metric = read_metric(item, {}, folder)
+            metric = _metric(item, {}, folder)
             twin = next((m for m in metrics.values() if plain(m.name) == plain(metric.name)), None)
             if twin and twin.column("") != metric.column(""):
                 raise item.error(f"two metrics are called {metric.name!r}. Give one a `name`.")
@@ -35,7 +39,28 @@ def read_metrics(node: Node, folder: Path, faults: Faults) -> dict[str, Metric]:
     return metrics
 
 
-def read_metric(node: Node, listed: Mapping[str, Metric], folder: Path) -> Metric:
+def read_tune(
+    node: Node | None, listed: Mapping[str, Metric], folder: Path, faults: Faults
+) -> tuple[Tune, Metric]:
+    """With the metric that it names, which need not be listed."""
+
+    def read(key: str, value: Node) -> Any:
+        if key == "folds":
+            return value.checked("tune's folds", Whole(2))
+        metric = _metric(value, listed, folder)
+        if listed.get(metric.name, metric).column("") != metric.column(""):
+            raise value.error(f"`metrics` has another {metric.name!r}. Give this one a `name`.")
+        return metric
+
+    fields = {"metric": node} if node else {}
+    if node and node.is_mapping and "use" not in node.value:
+        fields = faults.fields(node, "tune has no key", ("metric", "folds"))
+    values = faults.each(fields, read)
+    metric = values.pop("metric", None) or listed.get(Tune.metric, METRICS[Tune.metric])
+    return Tune(metric.name, **values), metric
+
+
+def _metric(node: Node, listed: Mapping[str, Metric], folder: Path) -> Metric:
     """One of the listed metrics by its name, a built-in one, or a user's function."""
     if node.is_mapping:
         return _own_metric(node, folder)
@@ -63,8 +88,7 @@ def metric_data(metric: Metric) -> str | dict[str, Any]:
 
 
 def _own_metric(node: Node, folder: Path) -> Metric:
-    given = dict(node.value)
-    own = {key_form(key): given.pop(key) for key in list(given) if key_form(key) in OWN_KEYS}
+    own, given = node.split(OWN_KEYS)
     if "use" not in own:
         raise node.error(f"a metric of your own needs `use`, as in {EXAMPLE}.")
     use = own["use"].name("a metric's `use`")
@@ -75,7 +99,7 @@ def _own_metric(node: Node, folder: Path) -> Metric:
             )
         return builtin
     if not re.search("[.:]", use):
-        return read_metric(own["use"], {}, folder)
+        return _metric(own["use"], {}, folder)
     if "better" not in own:
         raise node.error(f"{use} needs `better: higher` or `better: lower`.")
     try:

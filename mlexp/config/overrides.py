@@ -2,29 +2,19 @@
 
 from dataclasses import replace
 
-from mlexp.config.located_values import Faults, Node, key_form
-from mlexp.config.yaml_parser import read_text
-from mlexp.errors import ConfigError, plain, suggest
+from mlexp.config.located_values import Node, key_form
+from mlexp.errors import plain, suggest
 
 RIVAL_PROTOCOL_KEYS = {
     "cv": {"ratios", "given"},
     "ratios": {"cv", "given"},
     "given": {"cv", "ratios", "repeats", "assign"},
 }
+KEY_OF_BARE_WORD = {"methods": "use", "datasets": "path", "tune": "metric", "pick": "default"}
 
 
-def apply_override(root: Node, override: str, faults: Faults) -> Node:
+def overridden(node: Node, path: list[str], value: Node, trail: tuple[str, ...] = ()) -> Node:
     """The config with one value replaced. Nodes are copied, so an alias's other uses stay."""
-    place = f"--set {override}"
-    key, equals, text = override.partition("=")
-    path = [part.strip() for part in key.split(".")]
-    if not equals or not all(path):
-        raise ConfigError(f"{place}: write KEY=VALUE, as in seed=1 or methods.FLBR.keep=0.3.")
-    value = read_text(text, lambda _: place, faults)
-    return _set(root, path, replace(value, place=place), ())
-
-
-def _set(node: Node, path: list[str], value: Node, trail: tuple[str, ...]) -> Node:
     if not path:
         return replace(value, key=node.key)
     if trail == ("methods",) and path[1:] and all(item.text for item in node.listed):
@@ -36,19 +26,17 @@ def _set(node: Node, path: list[str], value: Node, trail: tuple[str, ...]) -> No
     if node.is_list or (trail == ("datasets",) and path[0].isdecimal()):
         items = node.items
         index = _index(items, path[0], value)
-        items[index] = _set(items[index], path[1:], value, (*trail, str(index)))
+        items[index] = overridden(items[index], path[1:], value, (*trail, str(index)))
         return replace(node, value=items, text="")
     children = dict(node.value) if node.is_mapping else _spelt_out(node, trail)
     key = _existing(children, path[0], trail)
     if trail == ("protocol",):
         rivals = RIVAL_PROTOCOL_KEYS.get(key_form(key), set())
-        # As released, `--set protocol.ratios=...` also drops the way of assigning folds.
-        rivals = rivals | (
-            {"assign"} if key_form(key) == "ratios" and "cv" in map(key_form, children) else set()
-        )
+        if key_form(key) == "ratios" and "cv" in map(key_form, children):
+            rivals = rivals | {"assign"}  # it was written for the folds
         children = {name: child for name, child in children.items() if key_form(name) not in rivals}
     child = children.get(key, Node(None, value.place))
-    children[key] = _set(child, path[1:], value, (*trail, key_form(key)))
+    children[key] = overridden(child, path[1:], value, (*trail, key_form(key)))
     return replace(node, value=children, text="")
 
 
@@ -57,7 +45,7 @@ def _set_method(methods: Node, path: list[str], value: Node) -> Node:
     for length in range(len(path), 0, -1):
         heading = _existing(methods.value, ".".join(path[:length]), ())
         if heading in methods.value:
-            method = _set(methods.value[heading], path[length:], value, ("methods", heading))
+            method = overridden(methods.value[heading], path[length:], value, ("methods", heading))
             return replace(methods, value={**methods.value, heading: method})
     if len(path) > 1 and path[-1][0].isalpha():
         advice = suggest(path[0], methods.value) or f" It has: {', '.join(methods.value)}."
@@ -74,16 +62,12 @@ def _existing(children: dict[str, Node], key: str, trail: tuple[str, ...]) -> st
 
 def _spelt_out(node: Node, trail: tuple[str, ...]) -> dict[str, Node]:
     """The mapping that a bare word is short for."""
-    if trail[:1] == ("methods",) and isinstance(node.value, str):
-        return {"use": replace(node, key=None)}
-    if trail[:1] == ("datasets",) and isinstance(node.value, str):
-        return {"path": replace(node, key=None)}
     if trail == ("protocol",) and plain(node.text) == "given":
         return {"given": Node(True, node.place, "true")}
-    if trail == ("tune",) and isinstance(node.value, str):
-        return {"metric": replace(node, key=None)}
-    if trail == ("pick",) and isinstance(node.value, str):
-        return {"default": replace(node, key=None)}
+    # Steps and datasets lie at any depth.
+    section = trail[0] if len(trail) == 1 or trail[:1] in (("methods",), ("datasets",)) else ""
+    if section in KEY_OF_BARE_WORD and isinstance(node.value, str):
+        return {KEY_OF_BARE_WORD[section]: replace(node, key=None)}
     return {}
 
 

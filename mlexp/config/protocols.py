@@ -31,16 +31,13 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
         forms = "given, or a mapping such as {cv: 10} or {ratios: [0.9, 0.8]}"
         raise node.must_be("protocol", forms, suggest(node.text, ["given"]))
     fields = faults.fields(node, "protocol has no key", KEYS)
-    values: dict[str, Any] = {}
-    for key, name, least in (("cv", "folds", 2), ("repeats", "repeats", 1)):
-        with faults.caught():
-            if key in fields:
-                values[name] = fields[key].checked(key, Whole(least))
-    with faults.caught():
-        if "assign" in fields:
-            values["assign"] = fields["assign"].choice("assign", ASSIGNMENTS)
+    single = {key: node for key, node in fields.items() if key in ("cv", "repeats", "assign")}
+    values = faults.each(single, _single_value)
+    if "cv" in values:
+        values["folds"] = values.pop("cv")
     if "ratios" in fields:
-        values |= {"kind": "ratios", "ratios": _ratios(fields["ratios"], faults)}
+        ratios = _numbers(fields["ratios"], "a ratio", Ratio(), faults)
+        values |= {"kind": "ratios", "ratios": ratios}
         if "cv" in fields:
             faults.add(fields["cv"].error("`cv` does not go with `ratios`. Remove one of them."))
         if values.get("assign") == "interleaved":
@@ -68,8 +65,10 @@ def count_splits(protocol: Protocol) -> int:
     return per_repeat[protocol.kind] * protocol.repeats * max(1, len(protocol.conditions))
 
 
-def _ratios(node: Node, faults: Faults) -> tuple[float, ...]:
-    return _numbers(node, "a ratio", Ratio(), faults)
+def _single_value(key: str, node: Node) -> Any:
+    if key == "assign":
+        return node.choice(key, ASSIGNMENTS)
+    return node.checked(key, Whole(2 if key == "cv" else 1))
 
 
 def _conditions(kind: Any, node: Node, faults: Faults) -> list[Condition]:

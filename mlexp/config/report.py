@@ -23,11 +23,10 @@ def read_report(
     if not node.is_mapping:
         faults.add(node.must_be("report", "a mapping, such as {control: Mine, digits: 3}"))
         return {}
-    reader, options = _Reader(experiment, faults, narrowed), {}
-    for key, value in faults.fields(node, "report has no key", KEYS).items():
-        with faults.caught():
-            if value.value is not None and (option := reader.read(key, value)):
-                options[key] = option
+    fields = faults.fields(node, "report has no key", KEYS)
+    given = {key: value for key, value in fields.items() if value.value is not None}
+    options = faults.each(given, _Reader(experiment, faults, narrowed).read)
+    options = {key: option for key, option in options.items() if option}
     control = options.get("control")
     if control and control not in options.get("methods", [control]):
         faults.add(f"{node.key_place}: the control {control!r} is not among the report's methods.")

@@ -37,10 +37,22 @@ def read_file(path: Path, faults: Faults) -> Node:
         text = decode(path, content)
     except DataError as error:
         raise ConfigError(str(error)) from None
-    return read_text(text, lambda line: f"{path}:{line}", faults)
+    return _parse(text, lambda line: f"{path}:{line}", faults)
 
 
-def read_text(text: str, place_of: Callable[[int], str], faults: Faults) -> Node:
+def read_override(override: str) -> tuple[list[str], Node]:
+    """The dotted path and the value of `--set KEY=VALUE`."""
+    place, faults = f"--set {override}", Faults()
+    key, equals, text = override.partition("=")
+    path = [part.strip() for part in key.split(".")]
+    if not equals or not all(path):
+        raise ConfigError(f"{place}: write KEY=VALUE, as in seed=1 or methods.FLBR.keep=0.3.")
+    value = _parse(text, lambda _: place, faults)
+    faults.raise_any()
+    return path, value
+
+
+def _parse(text: str, place_of: Callable[[int], str], faults: Faults) -> Node:
     lines = [_tidy(line) for line in re.split(r"\r\n?|\n", text)]
     tabbed = [number for number, line in enumerate(lines, 1) if re.match(r" *\t\s*[^#\s]", line)]
     for number in tabbed:

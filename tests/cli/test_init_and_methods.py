@@ -6,8 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 import mlexp
+from mlexp import manual
 from mlexp.cli import main
-from mlexp.config import load_config, manual
+from mlexp.config import load_config
 from mlexp.methods import registry
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -77,4 +78,4 @@ def test_the_methods_pages_are_current(tmp_path):
         return {path.relative_to(docs): path.read_text(encoding="utf-8") for path in paths}
 
     manual.write_pages(tmp_path)
-    assert texts(ROOT / "docs") == texts(tmp_path), "run: python -m mlexp.config.manual"
+    assert texts(ROOT / "docs") == texts(tmp_path), "run: python -m mlexp.manual"

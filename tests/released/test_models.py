@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mlexp
-from mlexp.config.manual import FAMILIES
+from mlexp.manual import FAMILIES
 from mlexp.models import archive
 from tests.models import pin
 

@@ -8,11 +8,11 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from mlexp.config.located_values import exists, locate, no_such_file, typing_advice
-from mlexp.config.methods.java_names import java_advice
+from mlexp.config.located_values import exists, locate, no_such_file
+from mlexp.config.methods.unknown_names import java_advice, no_such_method
 from mlexp.config.methods.wrapper_versions import with_wrapper_version
 from mlexp.core.spec import Spec
-from mlexp.errors import ConfigError, plain, suggest
+from mlexp.errors import ConfigError, plain
 from mlexp.methods import registry
 from mlexp.methods.base import Method
 from mlexp.methods.external.calling import named_parameters
@@ -21,8 +21,6 @@ from mlexp.methods.parameters import Check, seed_param
 from mlexp.methods.selector import Selector
 from mlexp.user_code import lookup
 
-ABSENT = ("WFSNR", "MFSR", "MFS-RMI-IL")
-"""Rivals in the MFSLM paper that have no recoverable definition."""
 IMPORT_PATH = re.compile(r"[^\W\d]\w*([.:][^\W\d]\w*){1,30}")
 
 
@@ -74,21 +72,6 @@ def is_data(value: Any) -> bool:
     """Whether a foreign default can be written into a spec as it is."""
     is_number = type(value) in (int, float) and math.isfinite(value)
     return is_number or value is None or type(value) in (bool, str)
-
-
-def no_such_method(name: str) -> str:
-    if plain(name) in map(plain, ABSENT):
-        return (
-            f"{name} has no recoverable definition, so mlexp does not have it. "
-            "Import its rankings instead: see `mlexp methods rankings`."
-        )
-    methods = registry.builtins()
-    names = [*methods, *(alias for m in methods.values() for alias in m.aliases), *IMPORTED]
-    advice = java_advice(name) or typing_advice(name) or suggest(name, names)
-    parts = [part.strip() for part in re.split(r"[+,]", name)]
-    if len(parts) > 1 and all(map(registry.find, parts)):
-        advice = f" Write a chain as a list: [{', '.join(parts)}]."
-    return f"there is no method {name!r}.{advice} See `mlexp methods`."
 
 
 def resolve_code(use: str, folder: Path) -> tuple[Spec, Any]:

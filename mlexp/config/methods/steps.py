@@ -102,8 +102,7 @@ def read_step(node: Node, position: Position, context: Context) -> AnyStep:
 
 
 def _read_one(node: Node, position: Position, context: Context) -> Step:
-    given = dict(node.value) if node.is_mapping else {"use": node}
-    own = {key_form(key): given.pop(key) for key in list(given) if key_form(key) in STEP_KEYS}
+    own, given = node.split(STEP_KEYS) if node.is_mapping else ({"use": node}, {})
     if "use" not in own:
         advice = next(filter(None, map(typing_advice, given)), "")
         raise node.error(f"a step needs `use`, as in {{use: mlknn, k: 10}}.{advice}")
@@ -145,13 +144,9 @@ def _read_params(
             kind = f": {target.checks[name]}" if name in target.checks else ""
             faults.add(node.error(f"{use} needs `{name}`{kind}."))
         elif name in target.checks or is_data(default):
-            params[name] = _read_param(name, _default(name, target, node), target, context)
+            no_sweep = Node({"literal": Node(default, node.place)}, node.place)
+            params[name] = _read_param(name, no_sweep, target, context)
     return params
-
-
-def _default(name: str, target: Target, step: Node) -> Node:
-    value = target.defaults[name]
-    return Node({"literal": Node(value, step.place)}, step.place)
 
 
 def _read_param(name: str, node: Node, target: Target, context: Context) -> list[Option] | AnyStep:

@@ -1,10 +1,14 @@
-"""What mlexp calls the classes of Mulan, MEKA and Weka."""
+"""What to write in place of a name that is no method: a typo, or a class of Mulan, MEKA or Weka."""
 
 import re
 
-from mlexp.errors import plain
+from mlexp.config.located_values import typing_advice
+from mlexp.errors import plain, suggest
 from mlexp.methods import registry
+from mlexp.methods.external.imported import IMPORTED
 
+ABSENT = ("WFSNR", "MFSR", "MFS-RMI-IL")
+"""Rivals in the MFSLM paper that have no recoverable definition."""
 TOOLS = {"mulan": "Mulan", "meka": "MEKA", "weka": "Weka"}
 RENAMED = {
     "BinaryRelevance": "br",
@@ -35,6 +39,21 @@ CLOSEST_STEPS = {
 }
 """Where our defaults are not theirs."""
 _CLASS_PATH = re.compile(rf"({'|'.join(TOOLS)})\.[\w.]+", re.IGNORECASE)
+
+
+def no_such_method(name: str) -> str:
+    if plain(name) in map(plain, ABSENT):
+        return (
+            f"{name} has no recoverable definition, so mlexp does not have it. "
+            "Import its rankings instead: see `mlexp methods rankings`."
+        )
+    methods = registry.builtins()
+    names = [*methods, *(alias for m in methods.values() for alias in m.aliases), *IMPORTED]
+    advice = java_advice(name) or typing_advice(name) or suggest(name, names)
+    parts = [part.strip() for part in re.split(r"[+,]", name)]
+    if len(parts) > 1 and all(map(registry.find, parts)):
+        advice = f" Write a chain as a list: [{', '.join(parts)}]."
+    return f"there is no method {name!r}.{advice} See `mlexp methods`."
 
 
 def java_advice(text: str) -> str:

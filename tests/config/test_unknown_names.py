@@ -7,9 +7,8 @@ import pytest
 from ruamel.yaml import YAML
 
 import mlexp
-from mlexp import MlexpError
-from mlexp.config import manual
-from mlexp.config.methods.java_names import CLOSEST_STEPS, RENAMED
+from mlexp import MlexpError, manual
+from mlexp.config.methods.unknown_names import CLOSEST_STEPS, RENAMED
 
 PAGE = (Path(__file__).parents[2] / "docs" / "mulan-and-meka.md").read_text(encoding="utf-8")
 
