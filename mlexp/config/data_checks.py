@@ -12,9 +12,8 @@ from mlexp.core.spec import Chain, Spec
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
 from mlexp.errors import ConfigError, DataError, note
+from mlexp.methods.base import DataShape, Method
 from mlexp.methods.external.imported import IMPORTED, check
-from mlexp.methods.facts import DataShape
-from mlexp.methods.method import Method
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.build import method_of
 

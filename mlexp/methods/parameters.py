@@ -4,6 +4,7 @@ import dataclasses
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from importlib import import_module
 from numbers import Integral, Real
 from typing import Any, cast
 
@@ -153,10 +154,12 @@ class Learner(Check):
         return value
 
     def default(self) -> Any:
-        """A new instance of the learner that None stands for."""
-        from mlexp.methods import registry
+        """A new instance of the learner that None stands for.
 
-        return registry.builtin(str(self.unset))()
+        It is found by its file's name, since it is itself built on the code that asks for it.
+        """
+        members = vars(import_module(f"mlexp.methods.classifiers.{self.unset}"))
+        return members[str(self.unset).upper()]()
 
     def __str__(self) -> str:
         return "a classifier"

@@ -8,9 +8,9 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
-from mlexp.methods.base import Transformer
+from mlexp.methods.base import TrainingData, Transformer
+from mlexp.methods.base.outputs import Names
 from mlexp.methods.inputs import take_columns
-from mlexp.methods.outputs import Names
 from mlexp.methods.parameters import Size, count_of, param
 
 
@@ -48,10 +48,11 @@ class Selector(Transformer):
         count = self._count(self.n_features)
         self.selected_ = self._subset(self._rank(X, Y, levels, count), count)
 
-    def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
-        data = self._begin_fit(X, Y, nominal)
+    def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
+        arrays = self._begin_fit(data.X, data.Y, data.levels)
         counts = [self._count(value) for value in values]
-        order = self._rank(*data, max(counts))
+        with self._holding(data):
+            order = self._rank(*arrays, max(counts))
         for value, count in zip(values, counts, strict=True):
             fitted = copy.copy(self)
             fitted.n_features, fitted.selected_ = value, self._subset(order, count)

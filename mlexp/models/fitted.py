@@ -12,11 +12,11 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain, every_step
 from mlexp.errors import DataError, RunError, note
+from mlexp.methods.base import TrainingData
+from mlexp.methods.base.outputs import array_output
+from mlexp.methods.base.shared_work import Memory
 from mlexp.methods.external.function import FunctionSelector
-from mlexp.methods.facts import Facts
 from mlexp.methods.inputs import as_matrix
-from mlexp.methods.outputs import array_output
-from mlexp.methods.shared_work import Memory
 from mlexp.steps.build import build_step
 from mlexp.steps.isolation import isolated, start_afresh
 from mlexp.steps.metering import metered
@@ -39,7 +39,7 @@ def fit_chain(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
     probe, steps = _probe(X), []
     for spec in chain:
         on_all = spec.fit_on == "all"
-        facts = Facts(dataset.groups, None if on_all else dataset.known, words)
+        data = TrainingData(X, dataset.Y, levels, dataset.groups, dataset.known, words)
         with (
             threadpool_limits(1),
             metered(spec, Memory(())) as meter,
@@ -47,7 +47,7 @@ def fit_chain(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
         ):
             start_afresh(spec)
             step: Any = build_step(spec, seed, SPLIT_NAME)
-            steps.append(step._fit_with(X, None if on_all else dataset.Y, levels, facts))
+            steps.append(step._fit_on(data.with_labels(None) if on_all else data))
             if len(steps) < len(chain):
                 X, levels = as_matrix(step.transform(X)), step.levels_out_
                 words = None if words is None else of_kept_columns(step, words)

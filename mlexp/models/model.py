@@ -17,7 +17,7 @@ from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.errors import ConfigError, DataError, MlexpError, RunError, note
 from mlexp.io.text import listed
 from mlexp.methods import registry
-from mlexp.methods.method import Method
+from mlexp.methods.base import Method
 from mlexp.models import archive, state
 from mlexp.models.batches import Batch, batches
 from mlexp.models.card import Card, code_spec

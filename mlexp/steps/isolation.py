@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from mlexp.core.spec import Spec, every_step
-from mlexp.methods.overrides import overrides_inner_work
+from mlexp.methods.base.overrides import overrides_inner_work
 from mlexp.steps.build import method_of, seed_of
 from mlexp.user_code import lookup, module_state
 

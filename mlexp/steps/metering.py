@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from mlexp.core.spec import Spec
 from mlexp.errors import MlexpError, MlexpWarning, encodable
-from mlexp.methods.outputs import array_output
-from mlexp.methods.shared_work import Memory, Use, remembering
+from mlexp.methods.base.outputs import array_output
+from mlexp.methods.base.shared_work import Memory, Use, remembering
 
 
 @dataclass

@@ -18,10 +18,10 @@ from mlexp.core.prediction import Prediction, thresholded
 from mlexp.core.spec import Chain, Spec
 from mlexp.core.trial import Outcome, Selection
 from mlexp.errors import MlexpError
-from mlexp.methods.facts import Facts
+from mlexp.methods.base import TrainingData
+from mlexp.methods.base.shared_work import Memory
 from mlexp.methods.inputs import as_matrix
 from mlexp.methods.selector import Selector
-from mlexp.methods.shared_work import Memory
 from mlexp.steps.build import build_step
 from mlexp.steps.groups import is_cheap, pathless, work_group
 from mlexp.steps.handover import can_hand_over, selectors_from
@@ -74,8 +74,8 @@ class _Fitter:
     def __init__(self, dataset: Dataset, split: Split, seed: int, only_selects: bool) -> None:
         self.Y, self.split, self.seed = dataset.Y[split.train], split, seed
         self._only_selects = only_selects
-        self._all_facts = Facts(dataset.groups, dataset.known, dataset.words)
-        self._train_facts = self._all_facts.of_rows(split.train)
+        self._all = TrainingData(None, None, None, dataset.groups, dataset.known, dataset.words)
+        self._train = replace(self._all.take(split.train), Y=self.Y)
         self._memory = Memory(())
 
     def descend(self, pending: Sequence[Pending], stage: Stage) -> Iterator[Outcome]:
@@ -126,11 +126,10 @@ class _Fitter:
 
     def _fit_transformers(self, specs: list[Spec], stage: Stage) -> list[Any]:
         step, on_all = self._build(specs[0]), specs[0].fit_on == "all"
-        X, Y = (stage.everything, None) if on_all else (stage.train, self.Y)
-        with step._knowing(self._facts(stage, on_all=on_all)):
-            if len(specs) == 1:
-                return [step.fit(X, Y, stage.levels)]
-            return list(step._fit_path(X, Y, stage.levels, list(map(path_value, specs))))
+        data = self._data(stage, on_all=on_all)
+        if len(specs) == 1:
+            return [step._fit_on(data)]
+        return list(step._fit_path(data, list(map(path_value, specs))))
 
     def _pass_on(
         self, spec: Spec, step: Any, rest: list[Pending], stage: Stage
@@ -159,7 +158,7 @@ class _Fitter:
         sharers, work = sum(map(len, settings)), pathless(specs[0])
         with self._metered(specs[0]) as meter:
             step = self._build(widest(specs))
-            step._fit_with(stage.train, self.Y, stage.levels, self._facts(stage))
+            step._fit_on(self._data(stage))
         if not meter.error:
             fitted = stage.add_time(meter, work, sharers, to_fit=True)
             with self._metered(specs[0]) as meter:
@@ -241,11 +240,11 @@ class _Fitter:
         with metered(spec, memory) as meter, isolated(spec, self.seed, self.split.name):
             yield meter
 
-    def _facts(self, stage: Stage, *, on_all: bool = False) -> Facts:
-        facts = self._all_facts._replace(known=None) if on_all else self._train_facts
-        if facts.words is None or stage.origin is None:
-            return facts._replace(words=None)
-        return facts._replace(words=facts.words[stage.origin])
+    def _data(self, stage: Stage, *, on_all: bool = False) -> TrainingData:
+        data, X = self._train, stage.train
+        if on_all:
+            data, X = self._all.with_labels(None), stage.everything
+        return data.with_features(X, stage.levels, stage.origin)
 
 
 def _one_by_one(

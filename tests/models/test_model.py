@@ -165,7 +165,7 @@ def test_a_sparse_matrix_with_a_wrong_index_is_refused():
     [
         ("FunctionNode", "os", "getcwd"),
         ("ObjectNode", "marker", "Thing"),
-        ("ObjectNode", "mlexp.methods.method", "Path"),
+        ("ObjectNode", "mlexp.methods.base.method", "Path"),
         ("ObjectNode", "mlexp.methods.encoding", "np"),
         ("ObjectNode", "mlexp.user_code.loader", "UserCode"),
         ("ConstructorFromReduceNode", "mlexp.methods.encoding", "Encoder"),

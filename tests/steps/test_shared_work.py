@@ -7,7 +7,7 @@ from mlexp.config import load_config, prepare
 from mlexp.engine.evaluate import evaluate
 from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning, note
-from mlexp.methods.shared_work import Memory, once, remembering
+from mlexp.methods.base.shared_work import Memory, once, remembering
 from mlexp.results.times import Times
 
 SOURCE = """
@@ -16,7 +16,7 @@ import numpy as np
 from mlexp.methods.base import Classifier
 from mlexp.methods.parameters import Whole, param
 from mlexp.methods.selector import Selector
-from mlexp.methods.shared_work import once
+from mlexp.methods.base.shared_work import once
 
 class Greedy(Selector):
     name = "greedy"

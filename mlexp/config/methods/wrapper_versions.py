@@ -9,10 +9,10 @@ from typing import Any
 
 from mlexp.core.spec import Spec
 from mlexp.methods.base import Classifier, Method
+from mlexp.methods.base.overrides import overrides
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
-from mlexp.methods.overrides import overrides
 
 WRAPPERS: dict[str, type[Method]] = {
     "classifier": ForeignClassifier,

@@ -10,8 +10,7 @@ from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
 from mlexp.kernels.network import descend
-from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import Classifier, DataShape, Grade
 from mlexp.methods.families.training import BLOCK_CELLS
 from mlexp.methods.inputs import to_dense
 from mlexp.methods.numerics.arithmetic import divide_or_zero
@@ -69,7 +68,7 @@ class BPMLL(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._indicators = Indicators(X, levels)
-        X, known = self._indicators(X), self._facts.known
+        X, known = self._indicators(X), self._fit_data.known
         self.check_data({"hidden": self.hidden}, DataShape(len(Y), X.shape[1], Y.shape[1]))
         lowest, highest = extremes(X)
         self._centres, self._reaches = (lowest + highest) / 2, (highest - lowest) / 2

@@ -1,5 +1,6 @@
 """C4.5, as Weka's J48."""
 
+from copy import copy
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -15,10 +16,11 @@ from mlexp.kernels.tree.fitting import Rules, TreeFit
 from mlexp.kernels.tree.pruning_rules import Pruning
 from mlexp.kernels.tree.routing import EXACT, SLACK, Tree
 from mlexp.kernels.tree.scoring import Leaves, score, score_classes
-from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel, best_class
+from mlexp.methods.base import Classifier, Grade, TrainingData
+from mlexp.methods.base.overrides import bypasses_override
+from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel
 from mlexp.methods.families.training import Queries, Training
-from mlexp.methods.overrides import bypasses_override
+from mlexp.methods.numerics.score_scales import best_class
 from mlexp.methods.parameters import Number, OneOf, Whole, param
 
 
@@ -49,7 +51,7 @@ class C45(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         learner, columns = SharedSort(self._rules()), np.arange(len(levels))
-        table, rows = learner.prepare(Training(X, Y, levels))
+        table, rows = learner.prepare(Training(TrainingData(X, Y, levels)))
         self.trees_ = [TreeFit(table, rows, y, 2, columns, learner.rules).for_label() for y in Y.T]
 
     def _rules(self) -> Rules:
@@ -62,6 +64,11 @@ class C45(Classifier):
         rows, no_labels = as_rows(X), np.empty((X.shape[0], 0), dtype=np.int8)
         slack = self._rules().slack
         return np.column_stack([score(each, slack, rows, no_labels) for each in self.trees_])
+
+    def _as_in_mulan(self) -> "C45":
+        tree = copy(self)
+        tree.compare = "exact" if self._value("compare") == "auto" else self.compare
+        return tree
 
     def _as_learner(self) -> BaseLearner:
         is_plain = not bypasses_override(type(self), "_as_learner")

@@ -9,8 +9,7 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.binary_relevance import WithBase
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.training import Training
@@ -54,7 +53,7 @@ class CC(WithBase):
             int(label): np.append(np.arange(width), width + np.sort(self.order_[:place]))
             for place, label in enumerate(self.order_)
         }
-        training = Training(X, Y, levels, inputs=Y, facts=self._facts)
+        training = Training(self._data_of(X, Y, levels), inputs=Y)
         self._models = LabelModels(self.base, training, columns)
 
     def _from_base(self, X: Matrix) -> Prediction:

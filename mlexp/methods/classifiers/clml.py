@@ -8,6 +8,7 @@ from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError
 from mlexp.methods.base import Grade
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.families.linear import (
     POSITIVE,
     WEIGHT,
@@ -25,7 +26,6 @@ from mlexp.methods.numerics.graphs import laplacian
 from mlexp.methods.numerics.label_cosines import label_cosines
 from mlexp.methods.numerics.solvers import is_worth_squaring, largest_eigenvalue, spectral_norm
 from mlexp.methods.parameters import Whole, param
-from mlexp.methods.shared_work import once
 
 TIED = 1e-13
 """Squared distances within this share of the rows' squares differ by rounding alone."""

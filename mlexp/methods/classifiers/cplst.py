@@ -2,9 +2,9 @@
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.families.label_space import LabelSpace
 from mlexp.methods.numerics.solvers import Gram
-from mlexp.methods.shared_work import once
 
 
 class CPLST(LabelSpace):

@@ -29,12 +29,11 @@ class ECC(WithBase):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        rng = np.random.default_rng(self._value("random_state"))
+        rng, data = np.random.default_rng(self._value("random_state")), self._data_of(X, Y, levels)
         self.chains_: list[CC] = []
         for _ in range(self._value("n_chains")):
             order, rows = rng.permutation(Y.shape[1]), rng.integers(len(Y), size=len(Y))
-            chain, facts = self._new_chain(order.tolist()), self._facts.of_rows(rows)
-            self.chains_.append(chain._fit_with(X[rows], Y[rows], levels, facts))
+            self.chains_.append(self._new_chain(order.tolist())._fit_on(data.take(rows)))
 
     def _new_chain(self, order: list[int]) -> CC:
         return CC(base=self.base, order=order)

@@ -40,7 +40,8 @@ class ELIFT(WithBase):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        rng, (groups, known, _) = np.random.default_rng(self._value("random_state")), self._facts
+        rng, data = np.random.default_rng(self._value("random_state")), self._data_of(X, Y, levels)
+        groups, known = data.groups, data.known
         units = np.arange(len(Y)) if groups is None else np.unique(groups, return_inverse=True)[1]
         known = np.ones(Y.shape, dtype=bool) if known is None else known
         n_units, losses = units.max() + 1, []
@@ -52,9 +53,7 @@ class ELIFT(WithBase):
             model = LIFT(
                 base=self.base, ratio=self.ratio, max_rows=self.max_rows, random_state=seed
             )
-            self.models_.append(
-                model._fit_with(X[rows], Y[rows], levels, self._facts.of_rows(rows))
-            )
+            self.models_.append(model._fit_on(data.take(rows)))
             wrong = (model.predict(X[out]) != Y[out])[known[out]].sum() if len(out) else 0
             losses.append((wrong + 1) / (known[out].sum() + 2))
         self.weights_ = as_weights(1 / np.array(losses))

@@ -100,7 +100,7 @@ class FLBR(FBR, Stacking):
             guessed = self._first.predict(training.X).decisions.astype(np.int8)
         else:
             guessed = self._out_of_fold(training)
-        return Training(training.X, training.Y, training.feature_levels, guessed, training.facts)
+        return Training(training.data, guessed)
 
     def _out_of_fold(self, training: Training) -> LabelArray:
         """The true labels, if there is only one row or group."""
@@ -116,7 +116,7 @@ class FLBR(FBR, Stacking):
 
     def _parts(self, training: Training, parts: int | list[int]) -> list[IndexArray]:
         rng = np.random.default_rng(self._value("random_state"))
-        return random_parts(len(training.Y), parts, rng, training.facts.groups)
+        return random_parts(len(training.Y), parts, rng, training.data.groups)
 
     def _decisions(
         self, training: Training, features: list[IndexArray], fit: IndexArray, check: IndexArray

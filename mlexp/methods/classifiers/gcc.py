@@ -48,12 +48,12 @@ class GCC(WithBase):
         self.centres_ = k_means(self._space(X), count, self._value("random_state"))
         used, groups = np.unique(self._groups(X), return_inverse=True)
         self.centres_ = self.centres_[used]
-        facts, on_all = self._facts, self._value("train_on") == "all"
-        everyone = Training(X, Y, levels, inputs=Y, facts=facts) if on_all else None
+        data, on_all = self._data_of(X, Y, levels), self._value("train_on") == "all"
+        everyone = Training(data, inputs=Y) if on_all else None
         self.parents_, self._models = [], []
         for group in range(len(used)):
             rows = np.flatnonzero(groups == group)
-            training = Training(X[rows], Y[rows], levels, inputs=Y[rows], facts=facts.of_rows(rows))
+            training = Training(data.take(rows), inputs=Y[rows])
             parents = _spanning_tree(training)
             columns = {
                 label: np.arange(width)

@@ -88,7 +88,7 @@ class GLOCAL(Linear):
         return fit.W @ fit.U.T
 
     def _start(self, X: Matrix, Y: FloatArray) -> "_Fit":
-        (n, d), q, k, known = X.shape, Y.shape[1], self._value("rank"), self._facts.known
+        (n, d), q, k, known = X.shape, Y.shape[1], self._value("rank"), self._fit_data.known
         seed, g = self._value("random_state"), min(self._value("n_groups"), n)
         groups = distances(X, k_means(X, g, seed)).argmin(axis=1)
         members = [np.flatnonzero(groups == group) for group in np.unique(groups)]

@@ -11,9 +11,8 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
-from mlexp.methods.base import Classifier, Grade
+from mlexp.methods.base import Classifier, DataShape, Grade
 from mlexp.methods.classifiers.br import BR
-from mlexp.methods.facts import DataShape
 from mlexp.methods.families.base_learner import as_classifier, as_in_mulan, as_whole_step
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.powerset import items_of
@@ -113,7 +112,7 @@ class HOMER(Classifier):
         self.check_data({"hierarchy": given}, DataShape(len(Y), X.shape[1], Y.shape[1]))
         columns = sparse.csr_matrix(Y.T, dtype=np.float64)
         self.hierarchy_ = given or self._group(np.arange(Y.shape[1]), columns, rng)
-        training = Training(X, Y, levels, facts=self._facts._replace(known=None))
+        training = Training(self._data_of(X, Y, levels))
         self._root = self._fit_node(self.hierarchy_, training)
 
     def _group(self, labels: IndexArray, columns: Matrix, rng: np.random.Generator) -> Hierarchy:
@@ -143,7 +142,7 @@ class HOMER(Classifier):
         if type(base) is BR:  # its models can share the root's sort of the columns
             columns = dict.fromkeys(range(meta.shape[1]), np.arange(training.n_features))
             return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta), columns)
-        return as_whole_step(base)._fit_with(training.X, meta, training.levels, training.facts)
+        return as_whole_step(base)._fit_on(training.data.with_labels(meta))
 
     def _predict(self, X: Matrix) -> Prediction:
         shape = X.shape[0], self._n_labels

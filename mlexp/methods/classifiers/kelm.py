@@ -8,14 +8,13 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Classifier, Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import Classifier, DataShape, Grade
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.families.linear import POSITIVE
 from mlexp.methods.numerics.design import design_of
 from mlexp.methods.numerics.distances import Distances
 from mlexp.methods.numerics.solvers import solve
 from mlexp.methods.parameters import param
-from mlexp.methods.shared_work import once
 
 MOST_ROWS = 15_000
 """The kernel and its factor then take 3.6 GB."""

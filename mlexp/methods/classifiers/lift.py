@@ -46,9 +46,8 @@ class LIFT(WithBase):
         seed, learner = self._value("random_state"), as_learner(self.base)
         self._space, self._shares = Space(X, levels), Y.mean(axis=0)
         sample = noted_sample(self.name, len(Y), self._value("max_rows"))
-        rows, Y = self._space(X[sample]), Y[sample]
-        # The features are distances, so none of them is a word.
-        facts = self._facts.of_rows(sample)._replace(words=None)
+        data = self._data_of(X, Y, levels).take(sample)
+        rows, Y = self._space(data.X), data.Y
         self.centres_: dict[int, FloatArray] = {}
         self._models: dict[int, TargetModel] = {}
         for label, y in enumerate(Y.T):
@@ -57,7 +56,7 @@ class LIFT(WithBase):
                 centres = np.vstack([k_means(rows[members], count, seed) for members in classes])
                 self.centres_[label] = centres
                 numeric = np.zeros(len(centres), dtype=np.int64)
-                training = Training(distances(rows, centres), Y, numeric, facts=facts)
+                training = Training(data.with_features(distances(rows, centres), numeric))
                 prepared = learner.prepare(training)
                 self._models[label] = learner.fit_target(prepared, y, np.arange(len(centres)))
 

@@ -63,7 +63,7 @@ class LSML(SparseLinear):
     def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
         lambda1, lambda2, lambda3, lambda4 = (self._value(f"lambda{i}") for i in range(1, 5))
         data, progress = Regression(X, Y, self._value("ridge")), self._progress(relative=True)
-        XY, YY, identity, known = data.XY, data.YY, np.eye(Y.shape[1]), self._facts.known
+        XY, YY, identity, known = data.XY, data.YY, np.eye(Y.shape[1]), self._fit_data.known
 
         def pull(C: FloatArray) -> FloatArray:
             """Y'(YC - Y) over the known cells."""

@@ -45,7 +45,7 @@ class MetaLabeler(Validated):
     )
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        known, counts = self._facts.known, labels_by_row(Y, self._facts.known)
+        known, counts = self._fit_data.known, labels_by_row(Y, self._fit_data.known)
         if self._value("inputs") != "features":
             scores = np.zeros(Y.shape)
             for block in self._blocks(X, Y, levels):

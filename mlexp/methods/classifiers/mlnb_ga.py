@@ -72,7 +72,7 @@ class MLNBGA(Classifier):
         self.mask_: BoolArray = np.ones(Z.shape[1], dtype=bool)
         self.losses_ = np.empty(0)
         if Z.shape[1] > 1:
-            folds = random_parts(len(Y), min(n_folds, len(Y)), rng, self._facts.groups)
+            folds = random_parts(len(Y), min(n_folds, len(Y)), rng, self._fit_data.groups)
             if len(folds) == 1:
                 note("mlnb_ga: one group leaves no inner folds, so every component is used.")
             else:

@@ -43,8 +43,8 @@ class PCut(Thresholding):
     per_label: bool = param(False, Flag(), "a threshold for each label, from its own frequency")
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self.shares_ = label_shares(Y, self._facts.known)
-        self.cardinality_ = float(labels_by_row(Y, self._facts.known).mean())
+        self.shares_ = label_shares(Y, self._fit_data.known)
+        self.cardinality_ = float(labels_by_row(Y, self._fit_data.known).mean())
 
     def _decide(self, prediction: Prediction, X: Matrix) -> BoolArray:
         scores, _, midpoint = prediction

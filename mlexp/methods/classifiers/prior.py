@@ -21,7 +21,7 @@ class Prior(Classifier):
     uses_known = True
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self.shares_ = label_shares(Y, self._facts.known)
+        self.shares_ = label_shares(Y, self._fit_data.known)
 
     def _scores(self, X: Matrix) -> FloatArray:
         return np.tile(self.shares_, (X.shape[0], 1))

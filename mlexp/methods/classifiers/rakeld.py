@@ -9,9 +9,8 @@ import numpy as np
 from mlexp.core.arrays import Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
-from mlexp.methods.base import Grade
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.classifiers.rakel import RAkEL
-from mlexp.methods.facts import DataShape
 from mlexp.methods.families.powerset import OnSubsets, scores_param
 from mlexp.methods.families.training import Queries
 

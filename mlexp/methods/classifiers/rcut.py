@@ -9,9 +9,8 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
-from mlexp.methods.base import Grade
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.classifiers.pcut import PCut
-from mlexp.methods.facts import DataShape
 from mlexp.methods.families.thresholding import Validated
 from mlexp.methods.numerics.cut_measures import MEASURES, MeasureName, label_ranks
 from mlexp.methods.numerics.label_counts import labels_by_row
@@ -50,7 +49,7 @@ class RCut(Validated):
                 totals += measure.along(entries, n_labels + 1, truth, known)
             count = measure.best(totals)
         elif count is None:
-            count = math.floor(labels_by_row(Y, self._facts.known).mean() + 0.5)
+            count = math.floor(labels_by_row(Y, self._fit_data.known).mean() + 0.5)
         elif count > n_labels:
             note(f"rcut: n_labels is {count}, but there are {n_labels}; all are predicted.")
         self.n_labels_: int = min(count, n_labels)

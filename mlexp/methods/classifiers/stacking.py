@@ -46,20 +46,19 @@ class Stacking(Classifier):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        facts, n_labels = self._facts, Y.shape[1]
-        self._first = BR(base=self.base)._fit_with(X, Y, levels, facts)
+        data, n_labels = self._data_of(X, Y, levels), Y.shape[1]
+        self._first = BR(base=self.base)._fit_on(data)
         scores = self._first.predict_proba(X)
         if self._value("folds"):
-            self._hold_out(Training(X, Y, levels, facts=facts), scores)
+            self._hold_out(Training(data), scores)
         kept = len(levels) if self._value("features") else 0
         levels = np.append(levels[:kept], np.full(n_labels, 2 * (self._value("inputs") == "floor")))
-        if facts.words is not None:
-            facts = facts._replace(words=np.pad(facts.words[:kept], (0, n_labels)))
-        self._second = self._new_second()._fit_with(self._inputs(X, scores), Y, levels, facts)
+        data = data.with_features(self._inputs(X, scores), levels, np.arange(kept))
+        self._second = self._new_second()._fit_on(data)
 
     def _hold_out(self, training: Training, scores: FloatArray) -> None:
         """Replace the scores that the full models gave to rows which they had learnt from."""
-        learner, (groups, known, _) = as_learner(self.base), training.facts
+        learner, groups, known = as_learner(self.base), training.data.groups, training.data.known
         prepared, columns = learner.prepare(training), np.arange(training.n_features)
         rng = np.random.default_rng(self._value("random_state"))
         for label, y in enumerate(training.Y.T):

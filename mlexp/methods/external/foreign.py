@@ -1,6 +1,7 @@
 """Any scikit-learn classifier, as a step or as a base learner."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import clone
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Classifier
+from mlexp.methods.base import Classifier, TrainingData
 from mlexp.methods.external.answers import (
     checked_scores,
     is_regressor,
@@ -29,10 +30,8 @@ from mlexp.methods.external.calling import (
     wants_one_target,
 )
 from mlexp.methods.external.supplied import fit_outside
-from mlexp.methods.facts import Facts
-from mlexp.methods.families.base_learner import BaseLearner, Cloning, best_class
 from mlexp.methods.inputs import stored_values
-from mlexp.methods.numerics.score_scales import on_scale
+from mlexp.methods.numerics.score_scales import best_class, on_scale
 
 TRIAL_ROWS = 50
 
@@ -90,10 +89,10 @@ class ForeignClassifier(Classifier):
     def _fit_model(self, X: Matrix, Y: LabelArray, labels: IndexArray) -> tuple[IndexArray, Any]:
         model = clone(self.estimator, safe=False)
         is_flat = len(labels) == 1 and tags_of(model).target_tags.single_output
-        columns, facts = labels[0] if is_flat else labels, self._facts
-        if facts.known is not None:
-            facts = facts._replace(known=facts.known[:, columns])
-        fit_outside(model, X.copy(), Y[:, columns].astype(np.int64), facts, self._title)
+        columns, data = labels[0] if is_flat else labels, self._fit_data
+        if data.known is not None:
+            data = replace(data, known=data.known[:, columns])
+        fit_outside(model, X.copy(), Y[:, columns].astype(np.int64), data, self._title)
         return labels, model
 
     def _midpoint(self) -> float | None:
@@ -103,10 +102,9 @@ class ForeignClassifier(Classifier):
     def _has_own_decisions(self) -> bool:
         return predicts_apart(self.estimator)
 
-    def _as_learner(self) -> BaseLearner:
+    def _takes_classes(self) -> bool:
         tags = tags_of(self.estimator).classifier_tags
-        is_binary = is_regressor(self.estimator) or (tags is not None and not tags.multi_class)
-        return Cloning(self) if is_binary else NativeClasses(self)
+        return not is_regressor(self.estimator) and (tags is None or tags.multi_class)
 
     def _predict(self, X: Matrix) -> Prediction:
         only_class = thresholded(np.tile(self._first_row, (X.shape[0], 1)))
@@ -150,28 +148,18 @@ class ForeignClassifier(Classifier):
         return values
 
 
-class NativeClasses(Cloning):
-    """An outside estimator as a base learner. It takes many classes as they are."""
-
-    def _fit_classes(
-        self, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts
-    ) -> "ForeignClasses":
-        return ForeignClasses(self.classifier, X, y, levels, facts)
-
-
 class ForeignClasses:
     """An outside estimator, fitted to the classes 0, 1, 2 and so on."""
 
-    def __init__(
-        self, wrapper: Any, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts
-    ) -> None:
+    def __init__(self, wrapper: ForeignClassifier, data: TrainingData) -> None:
+        X, y, levels = data.X, data.Y, data.levels
         self._title = wrapper.title or type(wrapper.estimator).__name__
         self._seed, self._classes = wrapper.random_state, np.arange(y.max() + 1)
         self._features = Features(wrapper.estimator, self._title, X, levels, wrapper.fill_missing)
         _note_filling(wrapper, X)
         self.model = clone(wrapper.estimator, safe=False)
         with guarded(self._title, self._seed):
-            fit_outside(self.model, self._features(X), y.astype(np.int64), facts, self._title)
+            fit_outside(self.model, self._features(X), y.astype(np.int64), data, self._title)
 
     def _prediction(self, X: Matrix) -> Prediction:
         X, scorer, midpoint = self._features(X), scorer_of(self.model), midpoint_of(self.model)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
-from mlexp.methods.base import Transformer
+from mlexp.methods.base import TrainingData, Transformer
 from mlexp.methods.encoding import Filler
 from mlexp.methods.external.calling import (
     as_numbers,
@@ -73,7 +73,7 @@ class FunctionSelector(OutsideSelector):
             advice=f"If it can take a CSR matrix, set `{self.title.split(':')[-1]}.sparse = True`.",
         )
         params = deepcopy(self.params or {})
-        for name, fact in facts_for(self.function, self._facts, Y.shape).items():
+        for name, fact in facts_for(self.function, self._fit_data, Y.shape).items():
             if params.get(name) is None and name not in list(named_parameters(self.function))[:2]:
                 params[name] = fact
         if "objective_" in getattr(self.function, "__dict__", ()):
@@ -88,11 +88,11 @@ class FunctionSelector(OutsideSelector):
             raise DataError(f"{self.title} returned nothing. Return column indices, best first.")
         return checked_ranking(as_numbers(result, self.title), X.shape[1], f"{self.title} returned")
 
-    def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
+    def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
         if "n_features" in named_parameters(self.function):
             # Its subsets need not be nested, so each size needs its own call.
-            return Transformer._fit_path(self, X, Y, nominal, values)
-        return super()._fit_path(X, Y, nominal, values)
+            return Transformer._fit_path(self, data, values)
+        return super()._fit_path(data, values)
 
 
 def checked_ranking(

@@ -8,8 +8,8 @@ from sklearn.base import is_classifier
 
 from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.errors import note
+from mlexp.methods.base import TrainingData
 from mlexp.methods.external.calling import named_parameters
-from mlexp.methods.facts import Facts
 
 FACTS = ("groups", "known")
 USUAL_FOLDS = 5
@@ -40,23 +40,23 @@ def wanted_facts(function: Any) -> list[str]:
     ]
 
 
-def facts_for(function: Any, facts: Facts, shape: tuple[int, ...] | None) -> dict[str, Any]:
+def facts_for(function: Any, data: TrainingData, shape: tuple[int, ...] | None) -> dict[str, Any]:
     """The arguments that it asks for, as copies. `shape` is that of the labels that it gets."""
     offered: dict[str, Any] = dict.fromkeys(wanted_facts(function))
-    if "groups" in offered and facts.groups is not None:
-        offered["groups"] = facts.groups.copy()
+    if "groups" in offered and data.groups is not None:
+        offered["groups"] = data.groups.copy()
     if "known" in offered and shape is not None:
-        known = np.ones(shape, dtype=bool) if facts.known is None else facts.known.copy()
+        known = np.ones(shape, dtype=bool) if data.known is None else data.known.copy()
         # One target that stands for several labels is known if they all are.
         offered["known"] = known if known.ndim == len(shape) else known.all(axis=1)
     return offered
 
 
-def fit_outside(model: Any, X: Matrix, y: Any, facts: Facts, title: str) -> None:
+def fit_outside(model: Any, X: Matrix, y: Any, data: TrainingData, title: str) -> None:
     """Fit an estimator of our own copy, with no labels if y is None."""
-    arguments = facts_for(model.fit, facts, None if y is None else y.shape)
-    if facts.groups is not None and ("groups" not in arguments or _is_sklearn(model)):
-        for name in _tell_groups(model, y, facts.groups, sees_all_rows=True):
+    arguments = facts_for(model.fit, data, None if y is None else y.shape)
+    if data.groups is not None and ("groups" not in arguments or _is_sklearn(model)):
+        for name in _tell_groups(model, y, data.groups, sees_all_rows=True):
             note(
                 f"{title}: {name} holds out rows of its own, and cannot be told the groups. A "
                 "group may lie on both sides there, which can mislead its tuning or calibration."

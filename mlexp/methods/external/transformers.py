@@ -9,6 +9,7 @@ from sklearn.base import clone
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Transformer
+from mlexp.methods.base.outputs import Names, numbered
 from mlexp.methods.external.calling import (
     Features,
     as_numbers,
@@ -20,7 +21,6 @@ from mlexp.methods.external.calling import (
 )
 from mlexp.methods.external.supplied import fit_outside, wanted_facts
 from mlexp.methods.inputs import as_matrix, stored_values
-from mlexp.methods.outputs import Names, numbered
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first
 
@@ -66,7 +66,7 @@ class ForeignTransformer(Transformer):
 
     def _fit_to(self, X: Matrix, y: Any) -> None:
         self.model_ = clone(self.estimator, safe=False)
-        fit_outside(self.model_, self._features(X), y, self._facts, self.title)
+        fit_outside(self.model_, self._features(X), y, self._fit_data, self.title)
 
     def _transform(self, X: Matrix) -> Matrix:
         with guarded(self.title, self.random_state):

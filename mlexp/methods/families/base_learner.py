@@ -2,11 +2,10 @@
 
 A family gets a `BaseLearner` from `as_learner`, prepares its training rows once, and fits one
 target after another: a label, a pair of labels on some of the rows, or a set of classes. The
-default clones and fits the classifier, and passes on `Training.facts`.
+default clones and fits the classifier, and passes on `Training.data`.
 One that can do better defines `_as_learner()`.
 """
 
-from copy import copy
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,12 +14,12 @@ from sklearn.base import clone
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
-from mlexp.methods.base import Classifier
-from mlexp.methods.facts import Facts
+from mlexp.methods.base import Classifier, TrainingData
+from mlexp.methods.base.overrides import overrides
+from mlexp.methods.external.foreign import ForeignClasses, ForeignClassifier
 from mlexp.methods.families.training import Queries, Training
-from mlexp.methods.inputs import take_columns
-from mlexp.methods.numerics.score_scales import CERTAIN, column_of
-from mlexp.methods.overrides import overrides
+from mlexp.methods.numerics.score_scales import CERTAIN, best_class, column_of
+from mlexp.methods.parameters import Learner
 
 
 class TargetModel(Protocol):
@@ -59,21 +58,12 @@ class Classes(Protocol):
 
 def as_classifier(base: Any) -> Classifier:
     """What a `base` parameter stands for: C4.5 if None."""
-    if isinstance(base, Classifier):
-        return base
-    if base is None:
-        from mlexp.methods.classifiers.c45 import C45
-
-        return C45()
-    from mlexp.methods.external.foreign import ForeignClassifier
-
-    return ForeignClassifier(estimator=base)
+    base = Learner().default() if base is None else base
+    return base if isinstance(base, Classifier) else ForeignClassifier(estimator=base)
 
 
 def as_whole_step(base: Any) -> Classifier:
     """An unfitted copy that sees all the labels at once, as it would if it were a step."""
-    from mlexp.methods.external.foreign import ForeignClassifier
-
     model: Classifier = clone(as_classifier(base))
     if isinstance(model, ForeignClassifier):
         model.jointly = True
@@ -82,13 +72,9 @@ def as_whole_step(base: Any) -> Classifier:
 
 def as_in_mulan(base: Any) -> Classifier:
     """The base of a method whose figures come from Mulan, whose J48 is that of Weka 3.9."""
-    from mlexp.methods.classifiers.c45 import C45
-
     classifier = as_classifier(base)
-    if isinstance(classifier, C45) and classifier._value("compare") == "auto":
-        classifier = copy(classifier)
-        classifier.compare = "exact"
-    return classifier
+    own = getattr(classifier, "_as_in_mulan", None)
+    return own() if own else classifier
 
 
 def as_learner(base: Any) -> BaseLearner:
@@ -109,7 +95,7 @@ def has_own_decisions(base: Any) -> bool:
 
 @dataclass
 class Cloning:
-    """Fits a clone of any classifier to each target, and to classes one against the rest."""
+    """Fits a clone of any classifier to each target, or to classes one against the rest."""
 
     classifier: Classifier
 
@@ -129,20 +115,20 @@ class Cloning:
             if n_classes is None:
                 return Prior(float(y.mean()))
             return ClassPrior(np.bincount(y, minlength=n_classes) / len(y))
-        X = take_columns(prepared.matrix if rows is None else prepared.matrix[rows], columns)
-        levels, facts = prepared.levels[columns], prepared.target_facts(columns, rows)
+        data = prepared.joined.take(rows, columns)
         if n_classes is None:
-            return LabelModel(clone(self.classifier)._fit_with(X, y, levels, facts), columns)
+            return LabelModel(clone(self.classifier)._fit_on(data.with_labels(y)), columns)
         seen, y = np.unique(y, return_inverse=True)
-        if len(seen) == 2:
-            model: Classes = TwoClasses(clone(self.classifier)._fit_with(X, y, levels, facts))
-        else:
-            model = self._fit_classes(X, y, levels, facts)
-        return ClassModel(model, columns, seen, n_classes)
+        return ClassModel(self._fit_classes(data.with_labels(y)), columns, seen, n_classes)
 
-    def _fit_classes(self, X: Matrix, y: IndexArray, levels: IndexArray, facts: Facts) -> Classes:
+    def _fit_classes(self, data: TrainingData) -> Classes:
+        y, classifier = data.Y, self.classifier
+        if y.max() == 1:
+            return TwoClasses(clone(classifier)._fit_on(data))
+        if isinstance(classifier, ForeignClassifier) and classifier._takes_classes():
+            return ForeignClasses(classifier, data)
         Y = y[:, None] == np.arange(y.max() + 1)
-        return OneAgainstRest(clone(self.classifier)._fit_with(X, Y, levels, facts))
+        return OneAgainstRest(clone(classifier)._fit_on(data.with_labels(Y)))
 
 
 @dataclass
@@ -214,10 +200,3 @@ class OneAgainstRest:
             scores = np.where(scores.any(axis=1, keepdims=True), scores, 1.0)
             scores /= scores.sum(axis=1, keepdims=True)
         return best_class(scores, midpoint)
-
-
-def best_class(scores: FloatArray, midpoint: float | None = None) -> Prediction:
-    """Decide for each row's highest score: the first of equals."""
-    return Prediction(
-        scores, scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1]), midpoint
-    )

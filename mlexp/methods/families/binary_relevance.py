@@ -54,11 +54,11 @@ class Relevance(WithBase):
         return np.arange(training.n_features)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._fit_first_level(Training(X, Y, levels, facts=self._facts))
+        self._fit_first_level(Training(self._data_of(X, Y, levels)))
 
     def _fit_first_level(self, training: Training) -> None:
         self.features_ = [self._features(training, label) for label in range(training.n_labels)]
-        known = training.facts.known if self.uses_known else None
+        known = training.data.known if self.uses_known else None
         self._first = LabelModels(self.base, training, dict(enumerate(self.features_)), known)
 
     def _from_base(self, X: Matrix) -> Prediction:
@@ -90,7 +90,7 @@ class Stacking(Relevance):
         return thresholded(self._combine(first.probabilities, second.probabilities))
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        training = Training(X, Y, levels, inputs=Y, facts=self._facts)
+        training = Training(self._data_of(X, Y, levels), inputs=Y)
         self._fit_first_level(training)
         self.partners_ = self._partners(training)
         columns = {

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.projection import NestedProjection, Solver
 from mlexp.methods.numerics.centring import Centred
 from mlexp.methods.numerics.principal_axes import Axes, Solution, all_axes

@@ -3,8 +3,7 @@
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.numerics.design import design_of
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import best_first

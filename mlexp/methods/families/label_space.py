@@ -9,10 +9,10 @@ from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import note
 from mlexp.methods.base import Grade
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.families.linear import POSITIVE, Linear
 from mlexp.methods.numerics.solvers import Gram
 from mlexp.methods.parameters import Size, count_of, param
-from mlexp.methods.shared_work import once
 
 
 class LabelSpace(Linear):

@@ -8,13 +8,13 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.base import Classifier
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.inputs import stored_values
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.descent import dot, note_unfinished
 from mlexp.methods.numerics.design import Design, design_of, products, summed_products, varies
 from mlexp.methods.numerics.solvers import Gram
 from mlexp.methods.parameters import Either, Flag, Number, OneOf, param
-from mlexp.methods.shared_work import once
 
 WEIGHT = Number(least=0)
 POSITIVE = Number(above=0)

@@ -7,10 +7,10 @@ from typing import Any
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.base import Classifier
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.numerics.neighbours import Found, Neighbours
 from mlexp.methods.parameters import OneOf, Whole, param
-from mlexp.methods.shared_work import once
 
 
 class Nearest(Classifier):

@@ -9,8 +9,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError
-from mlexp.methods.base import Classifier
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import Classifier, DataShape
 from mlexp.methods.families.base_learner import Prior, TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import Learner, OneOf, Whole, param
@@ -48,7 +47,7 @@ class Pairwise(Classifier):
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         limit = {"max_pairs": self._value("max_pairs")}
         self.check_data(limit, DataShape(len(Y), X.shape[1], Y.shape[1]))
-        self._fit_pairs(Training(X, Y, levels, facts=self._facts))
+        self._fit_pairs(Training(self._data_of(X, Y, levels)))
 
     def _fit_pairs(self, training: Training) -> None:
         learner, columns = as_learner(as_in_mulan(self.base)), np.arange(training.n_features)

@@ -11,8 +11,7 @@ from scipy.special import log_expit, softmax
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
-from mlexp.methods.base import Classifier
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import Classifier, DataShape
 from mlexp.methods.families.base_learner import BaseLearner, TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.arithmetic import rounded
@@ -106,7 +105,7 @@ class Powerset(Classifier):
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
         self._fit_sets(
-            Training(X, Y, levels, facts=self._facts), as_learner(as_in_mulan(self.base)), rng
+            Training(self._data_of(X, Y, levels)), as_learner(as_in_mulan(self.base)), rng
         )
 
     def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
-from mlexp.methods.base import Transformer
+from mlexp.methods.base import TrainingData, Transformer
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.numerics.centring import Centred
 from mlexp.methods.numerics.principal_axes import Solution
 from mlexp.methods.parameters import SHARE, SHARE_SLACK
-from mlexp.methods.shared_work import once
 
 SAME_WEIGHT = 1e-8
 
@@ -77,8 +77,9 @@ class NestedProjection(Projection):
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._keep(*self._prepare(X, Y, levels)(self._value("n_components")))
 
-    def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
-        solve = self._prepare(*self._begin_fit(X, Y, nominal))
+    def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
+        with self._holding(data):
+            solve = self._prepare(*self._begin_fit(data.X, data.Y, data.levels))
         for value in values:
             fitted = copy.copy(self).set_params(n_components=value)
             fitted._keep(*solve(fitted._value("n_components")))

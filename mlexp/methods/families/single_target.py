@@ -9,16 +9,16 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier
+from mlexp.methods.base.overrides import bypasses_override
 from mlexp.methods.families.base_learner import (
     BaseLearner,
     ClassModel,
     Cloning,
     TargetModel,
-    best_class,
 )
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.inputs import take_columns
-from mlexp.methods.overrides import bypasses_override
+from mlexp.methods.numerics.score_scales import best_class
 
 
 class Encoding(Protocol):

@@ -10,12 +10,12 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.errors import note
-from mlexp.methods.base import Classifier
+from mlexp.methods.base import Classifier, TrainingData
+from mlexp.methods.base.shared_work import Result, once
 from mlexp.methods.families.base_learner import as_whole_step
 from mlexp.methods.numerics.holdout import Folds, cut_parts, random_parts
 from mlexp.methods.numerics.score_scales import on_scale
 from mlexp.methods.parameters import Flag, Learner, param, seed_param
-from mlexp.methods.shared_work import Result, once
 from mlexp.user_code import module_state
 
 
@@ -38,11 +38,9 @@ class Thresholding(Classifier):
         raise NotImplementedError
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        base = self._new_base()
+        base, data = self._new_base(), self._data_of(X, Y, levels)
         self.base_: Classifier = _shared(
-            ("base", _fingerprint(base, levels, self._facts)),
-            [X, Y],
-            lambda: base._fit_with(X, Y, levels, self._facts),
+            ("base", _fingerprint(base, levels, data.facts)), [X, Y], lambda: base._fit_on(data)
         )
         self._learn(X, Y, levels)
 
@@ -84,14 +82,15 @@ class Validated(Thresholding):
 
     def _blocks(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> list[Block]:
         """The blocks in which some label is known."""
-        parts, known = self._parts(len(Y)), self._facts.known
+        data = self._data_of(X, Y, levels)
+        parts, known = self._parts(len(Y), data.groups), data.known
         if len(parts) == 1:
             parts, predictions = [np.arange(len(Y))], [self._base_prediction(X)]
         else:
             predictions = _shared(
                 ("blocks", _fingerprint(parts)),
                 [self.base_],
-                lambda: [self._held_out(X, Y, levels, rows) for rows in parts],
+                lambda: [self._held_out(data, rows) for rows in parts],
             )
         known = np.ones(Y.shape, dtype=bool) if known is None else known
         return [
@@ -100,8 +99,8 @@ class Validated(Thresholding):
             if known[rows].any()
         ]
 
-    def _parts(self, n_rows: int) -> list[IndexArray]:
-        folds, groups = self._value("folds"), self._facts.groups
+    def _parts(self, n_rows: int, groups: IndexArray | None) -> list[IndexArray]:
+        folds = self._value("folds")
         count = max(1, min(folds, n_rows))
         if self._value("shuffle"):
             rng = np.random.default_rng(self._value("random_state"))
@@ -113,12 +112,9 @@ class Validated(Thresholding):
             note(f"{self.name}: folds is {folds}, but the training rows or groups give {made}.")
         return parts
 
-    def _held_out(
-        self, X: Matrix, Y: LabelArray, levels: IndexArray, rows: IndexArray
-    ) -> Prediction:
-        rest = np.setdiff1d(np.arange(len(Y)), rows)
-        model = self._new_base()._fit_with(X[rest], Y[rest], levels, self._facts.of_rows(rest))
-        return model._prediction(X[rows])
+    def _held_out(self, data: TrainingData, rows: IndexArray) -> Prediction:
+        rest = np.setdiff1d(np.arange(len(data.Y)), rows)
+        return self._new_base()._fit_on(data.take(rest))._prediction(data.X[rows])
 
 
 def _shared(name: Hashable, inputs: list[Any], compute: Callable[[], Result]) -> Result:

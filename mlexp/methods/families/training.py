@@ -15,7 +15,7 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
 from mlexp.kernels.rows import Rows, as_rows, to_sparse
 from mlexp.kernels.sorted_table import SortedTable, sort_table
-from mlexp.methods.facts import NO_FACTS, Facts
+from mlexp.methods.base import TrainingData
 from mlexp.methods.inputs import take_columns
 
 BLOCK_CELLS = 2**22
@@ -24,21 +24,13 @@ BLOCK_CELLS = 2**22
 class Training:
     """Training rows. `inputs` gives the labels' columns, if any model is to use them."""
 
-    def __init__(
-        self,
-        X: Matrix,
-        Y: LabelArray,
-        levels: IndexArray,
-        inputs: LabelArray | None = None,
-        facts: Facts = NO_FACTS,
-    ) -> None:
-        self.X, self.Y, self.n_features = X, Y, X.shape[1]
-        self.feature_levels, self.facts = levels, facts
-        self.matrix = X if inputs is None else _joined(X, inputs)
-        self.levels = np.append(levels, np.full(self.matrix.shape[1] - len(levels), 2))
+    def __init__(self, data: TrainingData, inputs: LabelArray | None = None) -> None:
+        self.data, self.X, self.Y, self.n_features = data, data.X, data.Y, data.X.shape[1]
+        self.matrix = data.X if inputs is None else _joined(data.X, inputs)
+        self.levels = np.append(data.levels, np.full(self.matrix.shape[1] - self.n_features, 2))
         self.whole: Training | None = None
         """The training that these rows were taken from, whose sort serves them too."""
-        self.places = np.arange(len(Y))
+        self.places = np.arange(len(data.Y))
         """Each row's place there."""
 
     @property
@@ -51,24 +43,21 @@ class Training:
 
     def subset(self, rows: IndexArray) -> "Training":
         """Some of the rows, which may repeat, without the labels' columns. It shares the sort."""
-        part = Training(
-            self.X[rows], self.Y[rows], self.feature_levels, facts=self.facts.of_rows(rows)
-        )
+        part = Training(self.data.take(rows))
         part.whole, part.places = self.whole or self, self.places[rows]
         return part
 
     def relabelled(self, Y: LabelArray) -> "Training":
         """The same columns and sort, with other labels to learn."""
         other = copy(self)
-        other.Y, other.whole = Y, self.whole or self
+        other.data, other.Y, other.whole = self.data.with_labels(Y), Y, self.whole or self
         return other
 
-    def target_facts(self, columns: IndexArray, rows: IndexArray | None) -> Facts:
-        """What a base model is told about some columns and rows. Its target is always known."""
-        groups, _, words = self.facts if rows is None else self.facts.of_rows(rows)
-        if words is not None:
-            words = np.pad(words, (0, len(self.levels) - len(words)))[columns]
-        return Facts(groups=groups, words=words)
+    @cached_property
+    def joined(self) -> TrainingData:
+        """The data with the labels' columns among its features, and no target yet."""
+        data = self.data.with_features(self.matrix, self.levels, np.arange(self.n_features))
+        return data.with_labels(None)
 
     def feature_gains(self, label: int) -> FloatArray:
         """Each feature's information gain about a label."""

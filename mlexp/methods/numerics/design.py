@@ -7,9 +7,9 @@ from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.inputs import DENSE_FROM, stored_values, to_dense
-from mlexp.methods.shared_work import once
 
 DENSE_PRODUCT_FROM = 0.03
 """The share from which a product of two sparse matrices is quicker as a dense one."""

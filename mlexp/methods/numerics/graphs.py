@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.numerics.design import blocks, summed_products
 from mlexp.methods.numerics.neighbours import Neighbours
-from mlexp.methods.shared_work import once
 
 
 def nearest(X: Matrix, k: int) -> IndexArray:

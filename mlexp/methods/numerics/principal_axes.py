@@ -11,8 +11,8 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.numerics.centring import Centred
-from mlexp.methods.shared_work import once
 
 SMALL = 2000
 """The side of the largest square matrix that is decomposed unasked: 32 MB."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit
 
+from mlexp.core.arrays import FloatArray
 from mlexp.core.prediction import Prediction
 
 CERTAIN = 1e30
@@ -37,3 +38,10 @@ def side_by_side(predictions: Sequence[Prediction]) -> Prediction:
 def column_of(prediction: Prediction, label: int) -> Prediction:
     scores, decisions, midpoint = prediction
     return Prediction(scores[:, label], decisions[:, label], midpoint)
+
+
+def best_class(scores: FloatArray, midpoint: float | None = None) -> Prediction:
+    """Decide for each row's highest score: the first of equals."""
+    return Prediction(
+        scores, scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1]), midpoint
+    )

@@ -8,7 +8,8 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.errors import DataError, note
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
+from mlexp.methods.base.shared_work import once
 from mlexp.methods.inputs import stored_values
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.design import (
@@ -18,7 +19,6 @@ from mlexp.methods.numerics.design import (
     summed_products,
     typical_values,
 )
-from mlexp.methods.shared_work import once
 
 MOST_SIDE = 10_000
 """The side of the largest square matrix that is factored in every round, or decomposed: 800 MB."""

@@ -5,8 +5,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
-from mlexp.methods import outputs
-from mlexp.methods.base import Grade, Transformer
+from mlexp.methods.base import Grade, Transformer, outputs
 from mlexp.methods.inputs import take_columns
 from mlexp.methods.parameters import Either, Nothing, OneOf, Whole, param
 
@@ -44,7 +43,7 @@ class TfIdf(Transformer):
         return self._levels[self.columns_kept_]
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        words = levels == 0 if self._value("words") == "all" else self._facts.words
+        words = levels == 0 if self._value("words") == "all" else self._fit_data.words
         if words is None:
             note(
                 "tfidf changes nothing, since no feature is known to come from a `text` column. "

@@ -12,8 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.projection import Projection
 from mlexp.methods.numerics.kmeans import k_means
 from mlexp.methods.numerics.principal_axes import NEGLIGIBLE, Axes, Solution, all_axes

@@ -10,8 +10,7 @@ from scipy import linalg
 from mlexp.core.arrays import FloatArray, LabelArray
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.projection import NestedProjection, Solver
 from mlexp.methods.numerics.centring import Centred
 from mlexp.methods.numerics.principal_axes import Solution

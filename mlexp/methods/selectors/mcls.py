@@ -9,8 +9,7 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Grade
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.embedded import EPS
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.design import (

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
 from mlexp.methods.families.embedded import Embedded, lengths, reweighting
 from mlexp.methods.numerics.descent import dot, is_steady, note_unfinished, ssq
 from mlexp.methods.numerics.graphs import heat_graph, laplacian

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
 from mlexp.methods.families.embedded import Embedded, lengths, reweighting
 from mlexp.methods.numerics.descent import dot, is_steady, note_unfinished
 from mlexp.methods.numerics.distances import Distances
@@ -55,7 +55,7 @@ class MLMLFS(Embedded):
 
     def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
         penalty, alpha, p, rounds = map(self._value, ("penalty", "alpha", "p", "rounds"))
-        known = np.True_ if self._facts.known is None else self._facts.known
+        known = np.True_ if self._fit_data.known is None else self._fit_data.known
         width = sum(np.sqrt(block).sum() for block in Distances(X).of(X)) / X.shape[0] ** 2
         L = alpha * laplacian(heat_graph(X, NEIGHBOURS, width or 1.0))
         ridge, T = ReweightedRidge(X, centred=True, laplacian=L), np.where(known, 2 * Y - 1, 0)

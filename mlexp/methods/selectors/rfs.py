@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
 from mlexp.methods.families.embedded import Embedded, lengths, reweighting
 from mlexp.methods.numerics.descent import is_steady, note_unfinished
 from mlexp.methods.numerics.solvers import ReweightedRidge, check_side

@@ -48,7 +48,7 @@ class WFSAM(CountingSelector):
     )
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
-        known = self._facts.known
+        known = self._fit_data.known
         if known is not None and not known.all() and self._value("fill") == "clusters":
             from mlexp.methods.numerics.label_filling import filled_labels
 

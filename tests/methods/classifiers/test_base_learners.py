@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC
 
 from mlexp import BR, RFPCT, SVM, Forest, Logistic, NaiveBayes, Prior
+from mlexp.methods.base import TrainingData
 from mlexp.methods.families.base_learner import as_learner
 from mlexp.methods.families.training import Queries, Training
 from tests.methods.samples import mixed
@@ -28,7 +29,7 @@ def indicators(X):
 
 def class_scores(base, X, y, n_classes, queries, rows=None):
     learner = as_learner(base)
-    prepared = learner.prepare(Training(X, Y, LEVELS))
+    prepared = learner.prepare(Training(TrainingData(X, Y, LEVELS)))
     model = learner.fit_target(prepared, y, np.arange(X.shape[1]), rows, n_classes)
     return model.predict(Queries(queries, 0)).scores
 

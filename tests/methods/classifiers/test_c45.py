@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlexp import BR, C45, CLR, MlexpWarning
+from mlexp.methods.base import TrainingData
 from mlexp.methods.families.base_learner import as_learner
 from mlexp.methods.families.training import Queries, Training
 from tests.methods.classifiers.literal_c45 import LiteralC45
@@ -39,7 +40,7 @@ def test_the_compiled_tree_follows_the_literal_rules(missing, confidence, min_le
 
 def class_shares(model, X, y, levels, n_classes, rows):
     learner = as_learner(model)
-    prepared = learner.prepare(Training(X, y[:, None], levels))
+    prepared = learner.prepare(Training(TrainingData(X, y[:, None], levels)))
     fitted = learner.fit_target(prepared, y, np.arange(len(levels)), rows, n_classes)
     return fitted.predict(Queries(X, 0)).scores
 

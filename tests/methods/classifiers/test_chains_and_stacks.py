@@ -115,7 +115,7 @@ class Spy(Classifier):
 
     def _fit(self, X, Y, levels):
         self.seen_ = X[:, 0].copy()
-        FITS.append((X, self._facts))
+        FITS.append((X, self._fit_data))
 
     def _scores(self, X):
         return np.isin(X[:, :1], self.seen_).astype(float)

@@ -23,7 +23,7 @@ def test_the_base_gets_its_rows_groups(kind, parameters):
 
     class Spy(MLNB):
         def _fit(self, X, Y, levels):
-            seen.append(self._facts.groups)
+            seen.append(self._fit_data.groups)
             super()._fit(X, Y, levels)
 
     kind(base=Spy(), **parameters).fit(X, Y, groups=GROUPS)

@@ -11,12 +11,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from mlexp import CLML, GLOCAL, KELM, LLSF, LSML, MLRBF, PLST, MlexpError, MlexpWarning
 from mlexp.methods import registry
+from mlexp.methods.base import DataShape
+from mlexp.methods.base.shared_work import Memory, remembering
 from mlexp.methods.classifiers import glocal, ml_rbf
-from mlexp.methods.facts import DataShape
 from mlexp.methods.numerics import solvers
 from mlexp.methods.numerics.descent import descend
 from mlexp.methods.numerics.kmeans import k_means
-from mlexp.methods.shared_work import Memory, remembering
 from tests.methods.classifiers import literal_linear as literal
 from tests.methods.projections.cases import labels_for, large_sparse, peak_megabytes
 from tests.methods.samples import QUICK, built

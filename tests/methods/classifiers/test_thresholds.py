@@ -44,7 +44,7 @@ class Given(Classifier):
     """Scores by the first features, and records its fits."""
 
     def _fit(self, X, Y, levels):
-        FITS.append((X, self._facts))
+        FITS.append((X, self._fit_data))
 
     def _scores(self, X):
         return X[:, : self._n_labels]

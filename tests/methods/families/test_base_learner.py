@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 
 from mlexp import C45, MLNB, MLkNN
 from mlexp.errors import DataError
+from mlexp.methods.base import TrainingData
 from mlexp.methods.families import training as training_module
 from mlexp.methods.families.base_learner import Cloning, as_learner
 from mlexp.methods.families.training import Queries, Training
@@ -18,7 +19,7 @@ rng = np.random.default_rng(0)
 X = rng.normal(size=(90, 4))
 CLASSES = 2 * (X[:, :3] + rng.normal(size=(90, 3))).argmax(axis=1)
 """0, 2 and 4 of six."""
-TRAINING = Training(X, np.empty((90, 0), np.int8), np.zeros(4, np.int64))
+TRAINING = Training(TrainingData(X, np.empty((90, 0), np.int8), np.zeros(4, np.int64)))
 
 
 def fit_classes(base, rows=None):
@@ -32,7 +33,7 @@ def test_the_shared_sort_gives_the_tree_of_a_separate_fit(storage, missing):
     for seed in range(8):
         X, Y, levels = mixed(seed, rows=120, missing=missing)
         rng, X = np.random.default_rng(seed), storage(X)
-        training, queries = Training(X, Y, levels, inputs=Y), Queries(X, 4)
+        training, queries = Training(TrainingData(X, Y, levels), inputs=Y), Queries(X, 4)
         queries.decisions[:] = Y
         columns = np.sort(rng.choice(13, 9, replace=False))
         for rows in (None, rng.integers(120, size=150), rng.permutation(120)[:50], np.array([7])):

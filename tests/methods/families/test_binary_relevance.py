@@ -14,6 +14,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.multioutput import ClassifierChain
 
 from mlexp import BR, C45, CC, CPDBR, DBR, ECC, FBR, FLBR, GCC, LIFT, MLSF, MLkNN, PruDent
+from mlexp.methods.base import TrainingData
 from mlexp.methods.families.label_models import Training
 from tests.methods.samples import mixed
 
@@ -91,7 +92,9 @@ def test_gains_follow_fayyad_and_iranis_rule(missing):
     Y[:, 1] = np.abs(np.nan_to_num(X[:, 0])) < 0.6
     for label, y in enumerate(Y.T):
         expected = [literal_gain(x, y, count > 0) for x, count in zip(X.T, levels, strict=True)]
-        assert_allclose(Training(X, Y, levels).feature_gains(label), expected, atol=1e-12)
+        assert_allclose(
+            Training(TrainingData(X, Y, levels)).feature_gains(label), expected, atol=1e-12
+        )
     assert expected[0] > 0.4, "the band needs two cuts"
 
 

@@ -19,7 +19,7 @@ class Witness(Classifier):
     fits, shared = [], []
 
     def _fit(self, X, Y, levels):
-        told, true = self._facts.groups, X[:, 0]
+        told, true = self._fit_data.groups, X[:, 0]
         assert_array_equal(told[:, None] == told, true[:, None] == true)
         self.seen_, self.n_rows_ = set(true), len(Y)
         self.fits.append(len(Y))

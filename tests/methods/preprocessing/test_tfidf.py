@@ -8,7 +8,6 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from mlexp import TfIdf
 from mlexp.errors import DataError, MlexpWarning
-from mlexp.methods.facts import Facts
 from mlexp.methods.inputs import to_dense
 
 
@@ -20,8 +19,8 @@ def test_words_are_weighted_from_the_training_rows_and_the_rest_pass(storage, co
     others = np.column_stack([random.normal(size=30), random.integers(0, 3, 30)])
     others[25, 0] = np.nan
     X, levels = np.hstack([others, words]), np.array([0, 3] + [0] * 40)
-    facts = Facts(words=np.arange(42) >= 2)
-    step = TfIdf(counts=counts)._fit_with(storage(X[:20]), None, levels, facts)
+    is_word = np.arange(42) >= 2
+    step = TfIdf(counts=counts).fit(storage(X[:20]), None, levels, words=is_word)
     common = (words[:20] > 0).sum(axis=0) >= 2
     reference = TfidfTransformer(sublinear_tf=counts == "log").fit(words[:20, common])
     result = to_dense(step.transform(storage(X[20:])))

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from mlexp import LDAKm, MlexpError, MlexpWarning
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
 
 
 def literal(X, n_clusters, count):

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 from mlexp import DEC, MLDA, MLSI, MVMD, PCA, MDDMProj, MDDMSpc, MlexpError, MlexpWarning
+from mlexp.methods.base import TrainingData
 from tests.methods.projections.cases import SHAPES, blobs, labels_for, large_sparse, peak_megabytes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -77,7 +78,7 @@ def test_nominal_values_end_up_one_apart_and_a_missing_one_is_the_mode():
 @pytest.mark.parametrize("kind", [PCA, MDDMProj, MDDMSpc, MVMD, MLSI, MLDA])
 def test_a_path_equals_fresh_fits(kind, X):
     Y, values = labels_for(X), [3, 1, 0.9, "100%"]
-    path = list(kind()._fit_path(X, Y, None, values))
+    path = list(kind()._fit_path(TrainingData(X, Y, None), values))
     for value, fitted in zip(values, path, strict=True):
         assert fitted.n_components == value
         assert_array_equal(fitted.transform(X), kind(n_components=value).fit_transform(X, Y))

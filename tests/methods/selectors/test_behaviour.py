@@ -10,6 +10,7 @@ from scipy import sparse
 from mlexp import D2F, LRFS, MFSLM, RFML, RandomSelector
 from mlexp.errors import MlexpWarning
 from mlexp.methods import registry
+from mlexp.methods.base import TrainingData
 from tests.methods.selectors.samples import NAMES, awkward, coarse, planted, selector
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::mlexp.errors.MlexpWarning")
@@ -43,7 +44,7 @@ def test_a_path_gives_the_subsets_of_separate_fits(name):
     X, Y, nominal = awkward(7)
     sizes = [5, 1, 2, 3, "50%", 10, 11, 14]
     for path_sizes in (sizes, sizes[:4]):
-        path = list(selector(name)._fit_path(X, Y, nominal, path_sizes))
+        path = list(selector(name)._fit_path(TrainingData(X, Y, nominal), path_sizes))
         for size, shared in zip(path_sizes, path, strict=True):
             fresh = selector(name, n_features=size).fit(X, Y, nominal)
             assert_array_equal(shared.selected_, fresh.selected_)
@@ -53,7 +54,10 @@ def test_a_path_gives_the_subsets_of_separate_fits(name):
 def test_subsets_need_not_be_nested(name):
     X, Y, _ = planted(0)
     X = np.repeat(X[:, :10], 3, axis=1)
-    subsets = [set(fit.selected_) for fit in selector(name)._fit_path(X, Y, None, range(1, 16))]
+    subsets = [
+        set(fit.selected_)
+        for fit in selector(name)._fit_path(TrainingData(X, Y, None), range(1, 16))
+    ]
     assert not all(map(set.issubset, subsets, subsets[1:]))
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mlexp import MCLS, MDFS, MIFS, MLMLFS, RFS, MlexpError, MlexpWarning
 from mlexp.methods import registry
-from mlexp.methods.facts import DataShape
+from mlexp.methods.base import DataShape
 from mlexp.methods.numerics.graphs import nearest
 from mlexp.methods.numerics.label_manifold import numeric_labels, reconstruction
 from tests.methods.selectors import literal_embedded as literal

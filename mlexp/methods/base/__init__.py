@@ -12,11 +12,13 @@ from sklearn.utils.metaestimators import available_if
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix, is_frame
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import ConfigError, note
-from mlexp.methods import inputs, outputs
-from mlexp.methods.method import Grade, Method
-from mlexp.methods.overrides import bypasses_override, checked_output, overrides
+from mlexp.methods import inputs
+from mlexp.methods.base import outputs
+from mlexp.methods.base.method import Grade, Method
+from mlexp.methods.base.overrides import bypasses_override, checked_output, overrides
+from mlexp.methods.base.training_data import DataShape, TrainingData
 
-__all__ = ["Classifier", "Grade", "Method", "Transformer"]
+__all__ = ["Classifier", "DataShape", "Grade", "Method", "TrainingData", "Transformer"]
 
 
 class Classifier(ClassifierMixin, Method):
@@ -164,11 +166,10 @@ class Transformer(Method):
             return names
         return outputs.numbered(type(self).__name__.lower(), width)
 
-    def _fit_path(self, X: Any, Y: Any, nominal: Any, values: Sequence[Any]) -> Iterator[Self]:
+    def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
         """A fitted copy for each value of `path_parameter`, equal to a fresh fit at that value."""
         for value in values:
-            step = clone(self).set_params(**{str(self.path_parameter): value})
-            yield step._fit_with(X, Y, nominal, self._facts)
+            yield clone(self).set_params(**{str(self.path_parameter): value})._fit_on(data)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags

@@ -13,9 +13,10 @@ from sklearn.exceptions import NotFittedError
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix, is_frame
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError, note
-from mlexp.methods import inputs, nested_parameters, outputs
-from mlexp.methods.facts import NO_FACTS, DataShape, Facts, as_facts, as_words
-from mlexp.methods.overrides import bypasses_override
+from mlexp.methods import inputs
+from mlexp.methods.base import nested_parameters, outputs
+from mlexp.methods.base.overrides import bypasses_override
+from mlexp.methods.base.training_data import NO_DATA, DataShape, TrainingData
 from mlexp.methods.parameters import Parameter
 
 
@@ -54,9 +55,10 @@ class Method(BaseEstimator):
     cheap: ClassVar[bool] = False
     """Whether it costs so little that methods which start with it need not share a job."""
     uses_known: ClassVar[bool] = False
-    """Whether it tells an unknown label from an absent one, through `_facts.known`."""
+    """Whether it tells an unknown label from an absent one, through `TrainingData.known`."""
 
-    _facts = NO_FACTS  # during a fit, what is known of its rows
+    _fit_data = NO_DATA
+    """Held only during a fit, since `fit` and the hooks, which users override, take arrays."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -101,48 +103,53 @@ class Method(BaseEstimator):
         word counts, for `tfidf`.
         """
         with outputs.array_output():
-            X, Y, levels = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
-            facts = self._facts_of_rows(Y)
-            if groups is not None or known is not None:
-                facts = as_facts(groups, known, Y.shape)._replace(words=facts.words)
-                Y = Y if facts.known is None else Y * facts.known
-            if words is not None:
-                facts = facts._replace(words=as_words(words, X.shape[1]))
-            with self._knowing(facts):
-                self._fit(X, Y, levels)
+            arrays = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
+            data = self._data_of(*arrays).told(groups, known, words)
+            with self._holding(data):
+                self._fit(data.X, data.Y, data.levels)
         return self
 
-    def _fit_with(self, X: Any, Y: Any, nominal: Any, facts: Facts) -> Self:
-        """`fit` as runs and wrappers call it. A subclass's own `fit` may not take the facts."""
-        self._given_labels = Y
-        try:
-            with self._knowing(facts):
-                self.fit(X, Y, nominal)
-        finally:
-            del self._given_labels
+    def _fit_on(self, data: TrainingData) -> Self:
+        """`fit` as runs and wrappers call it."""
+        with self._holding(data):
+            self.fit(data.X, data.Y, data.levels)
         return self
 
-    def _facts_of_rows(self, Y: LabelArray) -> Facts:
-        """A subclass's own `fit` may have resampled the rows that the facts are about."""
-        facts, given = self._facts, getattr(self, "_given_labels", None)
-        is_about_rows = facts.groups is not None or facts.known is not None
-        if given is None or not (is_about_rows and self.uses_labels):
-            return facts
-        if np.array_equal(np.reshape(given, (len(given), -1)), Y):
-            return facts
-        note(
-            f"{type(self).__name__}.fit changes the rows or their labels, so the method does not "
-            "know their groups, or which labels are unknown."
-        )
-        return facts._replace(groups=None, known=None)
+    def _data_of(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> TrainingData:
+        """A hook's arguments, with the facts of this fit, to pass on to an inner one.
+
+        A subclass may have changed the arrays on the way. What no longer fits them is left out.
+        """
+        data = self._fit_data
+        if not data.facts:
+            return TrainingData(X, Y, levels)
+        if X.shape[1] != data.X.shape[1]:
+            data = data.without("features")
+        is_same = X.shape[0] == data.X.shape[0]
+        if not self.uses_labels:
+            data = data.without("labels")
+        elif is_same and Y is not data.Y:
+            given = np.reshape(data.Y, (len(Y), -1))
+            is_same = np.array_equal(given, Y)
+            data = data if given.shape == Y.shape else data.without("labels")
+        if not is_same:
+            if data.groups is not None or self._fit_data.known is not None:
+                note(
+                    f"{type(self).__name__}.fit changes the rows or their labels, so the method "
+                    "does not know their groups, or which labels are unknown."
+                )
+            data = data.without("rows")
+        return dataclasses.replace(data, X=X, Y=Y, levels=levels)
 
     @contextmanager
-    def _knowing(self, facts: Facts) -> Iterator[None]:
-        self._facts = facts
+    def _holding(self, data: TrainingData) -> Iterator[None]:
+        before, self._fit_data = self._fit_data, data
         try:
             yield
         finally:
-            self.__dict__.pop("_facts", None)
+            self._fit_data = before
+            if before is NO_DATA:
+                del self._fit_data
 
     @property
     def feature_names_in_(self) -> outputs.Names:
