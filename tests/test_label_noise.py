@@ -1,6 +1,7 @@
 """Missing and noisy training labels, from the damage itself to the results folder."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,6 +57,17 @@ def test_damage_has_its_share_grows_with_the_level_and_spares_the_test_rows(seed
         assert not hits[-1][:10].any()
         assert_array_equal(result.Y, np.where(hits[-1], name == "noise", data.Y))
     assert hits[1][hits[0]].all()
+
+
+@pytest.mark.parametrize(("name", "of"), KINDS)
+def test_unknown_cells_are_neither_damaged_nor_counted(name, of):
+    known = np.random.default_rng(1).random((50, 4)) < 0.6
+    data = replace(made(0), Y=made(0).Y * known, known=known)
+    result = at(data, name, 0.5, of)
+    hits = (result.Y != data.Y) | (result.known != known)
+    pool = known & {"positives": data.Y == 1, "entries": True, "negatives": data.Y == 0}[of]
+    assert not hits[~pool].any()
+    assert hits.sum() == (pool[10:].sum() + 1) // 2
 
 
 def test_hidden_positives_have_no_mask_which_would_list_them():

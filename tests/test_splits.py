@@ -118,6 +118,17 @@ def test_no_group_lies_on_both_sides_of_any_split(sizes, assign, kind):
             assert set(data.groups[split.train]).isdisjoint(data.groups[split.test])
 
 
+@pytest.mark.parametrize("has_groups", [False, True])
+@pytest.mark.parametrize("assign", ["random", "stratified"])
+@pytest.mark.parametrize("kind", ["cv", "ratios"])
+def test_every_seed_and_repeat_draws_other_splits_and_other_inner_folds(kind, assign, has_groups):
+    data, protocol = grouped([2] * 60) if has_groups else dataset(120), Protocol(kind, 3, assign)
+    protocol = replace(protocol, ratios=(0.5,), repeats=2)
+    splits = [split for seed in (0, 1) for split in make_splits(data, protocol, seed)]
+    splits += [fold for seed in (0, 1) for fold in inner_splits(data, splits[0], 3, seed)]
+    assert len({split.digest for split in splits}) == len(splits)
+
+
 def test_more_folds_than_groups_are_refused():
     with pytest.raises(ConfigError, match="3 groups, too few for 4 folds"):
         make_splits(grouped([5, 5, 5]), Protocol("cv", 4), 0)

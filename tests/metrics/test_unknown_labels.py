@@ -8,6 +8,7 @@ from mlexp.core.metrics import CONVENTIONS
 from mlexp.core.prediction import thresholded
 from mlexp.metrics import METRICS, measure
 from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.per_label import per_label
 
 rng = np.random.default_rng(0)
 TRUTH = (rng.random((40, 6)) < 0.4).astype(np.int8)
@@ -35,6 +36,22 @@ def test_a_row_with_no_known_label_is_as_if_absent(convention):
     for name in METRICS:
         expected = value(name, TRUTH[5:], SCORES[5:], None, convention)
         assert value(name, TRUTH, SCORES, known, convention) == pytest.approx(expected), name
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_a_label_that_is_never_known_is_as_if_absent(convention):
+    known = KNOWN & (np.arange(6) < 5)
+    for name in [*METRICS, "precision_at_6", "ndcg_at_6"]:
+        expected = value(name, TRUTH[:, :5], SCORES[:, :5], KNOWN[:, :5], convention)
+        assert value(name, TRUTH, SCORES, known, convention) == pytest.approx(expected), name
+
+
+def test_each_labels_figures_are_those_of_its_known_rows():
+    found = per_label(Evaluation(TRUTH, thresholded(SCORES), KNOWN))
+    for label, rows in enumerate(KNOWN.T):
+        cells = np.ix_(rows, [label])
+        alone = per_label(Evaluation(TRUTH[cells], thresholded(SCORES[cells])))
+        assert [found[c][label] for c in found] == pytest.approx([alone[c][0] for c in found])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from mlexp.report import text_report
+from mlexp.report.analysis.standings import standings
 from tests.report.made import AP, HL, contents_of, make_results, mlexp, table_of, tables
 
 MINE = [0.60, 0.70, 0.80]
@@ -17,6 +18,11 @@ ROW = {
     "Noisy": [0.59, 0.5, 0.6],
     "Better": [0.7, 0.81, 0.89],
 }
+
+
+def corrected_p(ours, theirs):
+    gaps = np.subtract(ours, theirs)
+    return float(2 * stats.t.sf(gaps.mean() / math.sqrt((1 / 3 + 1 / 2) * gaps.var(ddof=1)), 2))
 
 
 def test_marks_follow_the_corrected_t_test_and_each_metrics_direction(tmp_path):
@@ -33,8 +39,7 @@ def test_marks_follow_the_corrected_t_test_and_each_metrics_direction(tmp_path):
 
 def test_a_mark_appears_exactly_at_its_p_value(tmp_path):
     make_results(tmp_path, {"d": {name: ROW[name] for name in ("Mine", "Noisy")}})
-    gaps = np.subtract(MINE, ROW["Noisy"])
-    p = 2 * stats.t.sf(gaps.mean() / math.sqrt((1 / 3 + 1 / 2) * gaps.var(ddof=1)), 2)
+    p = corrected_p(MINE, ROW["Noisy"])
     for alpha, is_marked in ((p * 1.001, True), (p * 0.999, False)):
         table = tables(tmp_path, "--control", "Mine", "--alpha", alpha)["Average precision ↑"]
         assert ("0.0551•" in table) == is_marked
@@ -64,6 +69,34 @@ def test_the_answer_says_who_won_by_how_much_and_how_surely(tmp_path, count, wor
         f"beats the runner-up, B, on {count} of them, and is 0.1100 ahead on average. "
         f"At α = 0.05 {words}"
     ]
+
+
+def beaten(folder, figures, **report):
+    """The methods that the answer calls significantly worse than the best."""
+    (standing,) = standings(contents_of(make_results(folder, figures, report=report)).leading[0])
+    return standing.beaten
+
+
+@pytest.mark.parametrize(("control", "expected"), [(None, "D"), ("A", "CD"), ("B", "D")])
+def test_only_a_best_that_is_the_control_gets_the_smaller_difference(tmp_path, control, expected):
+    # Nemenyi's CD is 2.098 and Bonferroni-Dunn's 1.955, and C is 2 ranks behind.
+    figures = table_of("ABCD", **{f"d{n}": [0.9, 0.8, 0.7, 0.6] for n in range(5)})
+    assert beaten(tmp_path, figures, control=control) == list(expected)
+
+
+def test_nothing_is_significant_unless_the_overall_test_rejects(tmp_path):
+    # The ends are 19 ranks apart and the CD is 14.8, but F(19, 57) is only 1.12.
+    middle = list(np.linspace(0.2, 0.8, 18))
+    rows = {f"d{n}": [0.9, *middle[:: (-1) ** n], 0.1] for n in range(4)}
+    assert beaten(tmp_path, table_of([f"m{n}" for n in range(20)], **rows)) == []
+
+
+@pytest.mark.parametrize(("control", "pairs"), [(None, 3), ("A", 2), ("B", 3)])
+def test_a_lead_on_one_dataset_is_corrected_for_the_pairs_tested(tmp_path, control, pairs):
+    figures = {"d": {"A": MINE, "B": ROW["Worse"], "C": ROW["Worse"]}}
+    p = pairs * corrected_p(MINE, ROW["Worse"])
+    for alpha, expected in ((p * 1.001, ["B", "C"]), (p * 0.999, [])):
+        assert beaten(tmp_path, figures, control=control, alpha=alpha) == expected
 
 
 def test_an_answer_from_the_best_of_a_sweep_comes_with_a_warning(tmp_path):

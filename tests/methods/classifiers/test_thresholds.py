@@ -137,6 +137,35 @@ def test_pcut_on_a_case_worked_by_hand(per_label, labels, expected):
     assert_array_equal(model.predict(scores), expected)
 
 
+@pytest.mark.parametrize(
+    ("model", "cut"),
+    [(Threshold(value=0.3), "value"), (OneThreshold(), "threshold_"), (SCut(), "thresholds_")],
+    ids=str,
+)
+def test_a_score_at_the_threshold_is_predicted_and_one_just_below_is_not(model, cut):
+    model = clone(model).set_params(base=Given()).fit(SCORES, Y)
+    at = np.broadcast_to(getattr(model, cut), 4)
+    assert_array_equal(model.predict(np.array([at, np.nextafter(at, -1)])), [[1] * 4, [0] * 4])
+
+
+@pytest.mark.parametrize("per_label", [False, True])
+def test_pcut_predicts_the_scores_that_tie_with_its_cut(per_label):
+    model = PCut(base=Given(), per_label=per_label).fit(SCORES, Y)
+    assert model.predict(np.full((10, 4), 0.3)).all()
+
+
+def test_one_threshold_cuts_the_probabilities_of_raw_scores():
+    model = OneThreshold(base=Margins()).fit(SCORES, Y)
+    near = 0.5 + np.linspace(-0.01, 0.01, 400).reshape(-1, 4)
+    assert_array_equal(model.predict(near), model.predict_proba(near) >= model.threshold_)
+
+
+@pytest.mark.parametrize(("counts", "expected"), [([0, 1], 1), ([2, 3], 3), ([1, 1, 2], 1)])
+def test_rcut_rounds_the_mean_number_of_labels_half_up(counts, expected):
+    scores = SCORES[: len(counts)]
+    assert RCut(base=Given()).fit(scores, top(scores, counts)).n_labels_ == expected
+
+
 def test_unknown_labels_do_not_lower_the_number_predicted():
     labels, known = np.ones((4, 3)), np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]])
     for kind in (RCut, MetaLabeler):
