@@ -2,21 +2,25 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 OLDEST := .venv-oldest
+PYTEST := pytest -n auto --dist worksteal -q -rfEs
 
-.PHONY: run test test-oldest lint bench reproduce verdicts benchmark
+.PHONY: run test test-all test-oldest lint bench reproduce verdicts benchmark
 
 run: $(VENV)/.core
 	@$(BIN)/mlexp run configs/quickstart.yaml
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto --dist worksteal -q $(TESTS)
+	$(BIN)/$(PYTEST) -m "not slow" $(TESTS)
+
+test-all: $(VENV)/.test
+	$(BIN)/$(PYTEST) $(TESTS)
 
 # The lowest versions that pyproject.toml allows. They have wheels for Python 3.11 and 3.12.
 # Two versions of numba would overwrite each other's cache.
 test-oldest: export NUMBA_CACHE_DIR := $(abspath $(OLDEST))/kernels
 test-oldest: $(OLDEST)/.test
 	$(OLDEST)/bin/mlexp run configs/quickstart.yaml --set protocol.cv=2 --out $$(mktemp -d $(OLDEST)/run.XXXX)
-	$(OLDEST)/bin/pytest -n auto --dist worksteal -q $(TESTS)
+	$(OLDEST)/bin/$(PYTEST) $(TESTS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -1,6 +1,8 @@
-"""Keeps every test off the network, and finds the public datasets for those that need them."""
+"""Marks the slow tests, keeps all off the network, and finds the public datasets."""
 
+import gc
 import os
+import re
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -21,6 +23,39 @@ MIRROR = Path(os.environ.get("MLEXP_MIRROR") or ROOT.parent / "shared" / "datase
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOW = (
+    "test_weka_",
+    "test_a_reader_can_follow_the_page",
+    "test_the_shipped_config_reproduces",
+    "test_awkward_data_gives_sound_output",
+    "test_scikit_learns_checks_pass",
+    "test_every_public_dataset_loads",
+    "test_dask.py",
+    r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
+)
+"""Patterns for the ids of the tests that `make test` leaves to `make test-all`."""
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of `make test`")
+
+
+def pytest_itemcollected(item):
+    if re.search("|".join(SLOW), item.nodeid):
+        item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    # Else every full garbage collection, in each fork too, walks all the libraries and tests.
+    gc.freeze()
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nFAILED: no test may skip in CI.", red=True)
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
 
 @pytest.fixture(scope="session")
 def _scratch(tmp_path_factory):
@@ -37,10 +72,9 @@ def _no_network(_scratch, monkeypatch):
 
 @pytest.fixture(scope="session")
 def mirror():
-    """The folder of public datasets. Without it a test skips, or fails in CI."""
+    """The folder of public datasets. Without it a test skips."""
     if not MIRROR.is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("needs the public datasets: set MLEXP_MIRROR to a folder that holds them")
+        pytest.skip("needs the public datasets: set MLEXP_MIRROR to a folder that holds them")
     return MIRROR
 
 
