@@ -56,7 +56,7 @@ def our_distances(name: str) -> Callable[[], Any]:
     from mlexp.methods.numerics.neighbours import Neighbours
 
     train, test, _ = parts(name)
-    return lambda: distances_to(Neighbours(train).of(test[:CHECKED_ROWS], K), train, test)
+    return lambda: distances_to(Neighbours(train).search(test[:CHECKED_ROWS], K).rows, train, test)
 
 
 def subsets(train: Any, data: Any) -> list[Any]:

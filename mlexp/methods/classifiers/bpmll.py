@@ -14,8 +14,9 @@ from mlexp.methods.base import Classifier, DataShape, Grade
 from mlexp.methods.families.training import BLOCK_CELLS
 from mlexp.methods.inputs import to_dense
 from mlexp.methods.numerics.arithmetic import divide_or_zero
-from mlexp.methods.numerics.columns import Indicators, extremes
+from mlexp.methods.numerics.columns import Indicators
 from mlexp.methods.numerics.linear_model import Linear
+from mlexp.methods.numerics.matrices import extremes
 from mlexp.methods.parameters import Number, Size, Whole, count_of, param, seed_param
 
 INPUT_LIMIT = 0.8

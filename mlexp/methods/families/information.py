@@ -12,8 +12,6 @@ from mlexp.methods.numerics.information import Counts
 from mlexp.methods.selector import Selector
 from mlexp.methods.ties import first_best
 
-MOST_PAIRED_FEATURES = 5000
-
 
 @dataclass
 class Picked:

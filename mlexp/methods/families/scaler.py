@@ -7,6 +7,9 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base import Transformer
+from mlexp.methods.inputs import to_dense
+from mlexp.methods.numerics.design import shifted
+from mlexp.methods.numerics.matrices import divide_columns
 
 MOST_FILLED_CELLS = 100_000_000
 """How many zeros of a sparse matrix a shift may fill in: 800 MB as an array."""
@@ -64,27 +67,19 @@ class Scaler(Transformer):
 
     def _transform(self, X: Matrix) -> Matrix:
         if sparse.issparse(X):
-            shifted = np.flatnonzero(self.shift_)
-            self._refuse_to_fill(X, shifted)
-            if 2 * len(shifted) <= X.shape[1]:
-                return self._scale_sparse(X, shifted)
-            X = X.toarray()
-        result = X - self.shift_
+            n_shifted = int(np.count_nonzero(self.shift_))
+            self._refuse_to_fill(X, n_shifted)
+            if 2 * n_shifted <= X.shape[1]:
+                return divide_columns(shifted(X, self.shift_), self.scale_).sorted_indices()
+        result = to_dense(X) - self.shift_
         result /= self.scale_
         return result
 
-    def _scale_sparse(self, X: Matrix, shifted: IndexArray) -> Matrix:
-        every_row = sparse.csr_matrix(np.ones((X.shape[0], 1)))
-        result = X - every_row @ sparse.csr_matrix(self.shift_) if len(shifted) else X.copy()
-        result.data /= self.scale_[result.indices]
-        result.sort_indices()
-        return result
-
-    def _refuse_to_fill(self, X: Matrix, shifted: IndexArray) -> None:
-        filled = X.shape[0] * len(shifted) - np.count_nonzero(self.shift_[X.indices])
+    def _refuse_to_fill(self, X: Matrix, n_shifted: int) -> None:
+        filled = X.shape[0] * n_shifted - np.count_nonzero(self.shift_[X.indices])
         if filled > max(MOST_FILLED_CELLS, X.nnz):
             raise DataError(
-                f"{self.name} moves zero in {len(shifted):,} features, which would fill this "
+                f"{self.name} moves zero in {n_shifted:,} features, which would fill this "
                 f"sparse data with {8 * filled / 1e9:.1f} GB of values. Put a selector or a "
                 "projection first, or scale without a shift: {use: standardize, center: none}."
             )

@@ -8,13 +8,14 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.errors import DataError
 from mlexp.kernels.rows import to_sparse
+from mlexp.methods.encoding import LEAST_SIZE, MOST_SIZE
 from mlexp.methods.inputs import DENSE_FROM, stored_values, take_columns, to_dense
+from mlexp.methods.numerics.design import shifted
+from mlexp.methods.numerics.matrices import extremes
 
 BLOCK_CELLS = 2**21
 VECTORS_PER_PASS = 32
 """A sparse product with this many vectors at a time keeps them in the processor's cache."""
-USABLE_RANGES = (1e-140, 1e140)
-"""Beyond these, a sum of squares leaves the range of floating point."""
 
 
 class Centring:
@@ -26,8 +27,8 @@ class Centring:
 
     def __init__(self, X: Matrix) -> None:
         n_rows, self.n_features = X.shape
-        ranges = to_dense(X.max(axis=0)).ravel() - to_dense(X.min(axis=0)).ravel()
-        if ranges.any() and not USABLE_RANGES[0] < ranges.max() < USABLE_RANGES[1]:
+        ranges = np.ptp(extremes(X), axis=0)
+        if ranges.any() and not LEAST_SIZE < ranges.max() < MOST_SIZE:
             raise DataError(
                 f"The widest feature spans {ranges.max():.1e}, which cannot be squared. "
                 "Put minmax before the projection."
@@ -50,9 +51,8 @@ class Centring:
             X = take_columns(X, self.varying)
         if self.is_dense:
             return to_dense(X) - self._shift
-        if self._shift.any():
-            X = X - sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self._shift)
-            X.sort_indices()
+        X = shifted(X, self._shift)
+        X.sort_indices()
         return X
 
     def project(self, X: Matrix, directions: FloatArray) -> FloatArray:

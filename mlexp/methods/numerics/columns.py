@@ -3,11 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Encoder, Filler
 from mlexp.methods.inputs import stored_values, take_columns, to_dense
 from mlexp.methods.numerics.centring import Centred
+from mlexp.methods.numerics.matrices import divide_columns, extremes
 
 TREE_EXPONENT = 20
 NARROW = 2.0**-10
@@ -49,13 +50,13 @@ class Scaled:
         X = self._indicators(X)
         lowest, highest = extremes(X)
         self._spans = np.where(highest > lowest, highest - lowest, 1)
-        data = Centred(_divided(X, self._spans))
+        data = Centred(divide_columns(X, self._spans))
         self._centring, self.width = data.centring, data.n_features
         self._deviations = np.sqrt(data.squares() / max(data.n_rows - 1, 1)) if standard else None
 
     def __call__(self, X: Matrix) -> Matrix:
-        X = self._centring.shifted(_divided(self._indicators(X), self._spans))
-        return X if self._deviations is None else _divided(X, self._deviations)
+        X = self._centring.shifted(divide_columns(self._indicators(X), self._spans))
+        return X if self._deviations is None else divide_columns(X, self._deviations)
 
 
 class TreeColumns:
@@ -79,7 +80,8 @@ class TreeColumns:
 
     def __call__(self, X: Matrix) -> Matrix:
         X = self._indicators(X)
-        X = _divided(to_dense(X) - self._shift if self._is_dense else to_sparse(X), self._units)
+        X = to_dense(X) - self._shift if self._is_dense else to_sparse(X)
+        X = divide_columns(X, self._units)
         most = np.finfo(np.float32).max / max(1, stored_values(X).size)
         np.clip(stored_values(X), -most, most, out=stored_values(X))
         return X.astype(np.float32)
@@ -90,14 +92,3 @@ def beside(X: Matrix, more: Matrix) -> Matrix:
     if sparse.issparse(X):
         return sparse.hstack([X, to_sparse(more)], format="csr", dtype=np.float64)
     return np.hstack([X, to_dense(more)])
-
-
-def extremes(X: Matrix) -> tuple[FloatArray, FloatArray]:
-    """Each column's lowest and highest value."""
-    return to_dense(X.min(axis=0)).ravel(), to_dense(X.max(axis=0)).ravel()
-
-
-def _divided(X: Matrix, by: FloatArray) -> Matrix:
-    if sparse.issparse(X):
-        return sparse.csr_matrix((X.data / by[X.indices], X.indices, X.indptr), X.shape)
-    return X / by

@@ -13,6 +13,8 @@ from scipy import sparse
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError
 
+MOST_PAIRED_FEATURES = 5000
+"""Up to this many, such a matrix is held whole."""
 MOST_PAIRS = 200_000_000
 """Of non-zero values within a row, over all rows. They take 2.4 GB if all are different pairs."""
 BLOCK_PAIRS = 2**22
@@ -73,11 +75,3 @@ class Symmetric:
             product[own] += rows @ vectors[start:]
             product[start:] += rows.T @ vectors[own]
         return product
-
-
-def with_values(cells: Matrix, values: FloatArray) -> Matrix:
-    return sparse.csr_matrix((values, cells.indices, cells.indptr), cells.shape)
-
-
-def row_of_cells(cells: Matrix) -> IndexArray:
-    return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))

@@ -30,11 +30,20 @@ class Space:
 
 def k_means(rows: Matrix, count: int, seed: int | None) -> FloatArray:
     """The centres after one k-means++ run. With too few distinct rows, some coincide."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model = KMeans(count, n_init=1, random_state=seed and seed % 2**32).fit(rows)
+    model = _fitted(rows, n_clusters=count, random_state=seed and seed % 2**32)
     centres: FloatArray = model.cluster_centers_
     return centres
+
+
+def clusters_from(rows: FloatArray, centres: FloatArray) -> IndexArray:
+    """Each row's cluster after k-means from these centres. No cluster's number is skipped."""
+    model = _fitted(rows, n_clusters=len(centres), init=centres, tol=0)
+    return np.unique(model.labels_, return_inverse=True)[1]
+
+
+def _fitted(rows: Matrix, **settings: object) -> KMeans:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(n_init=1, **settings).fit(rows)
 
 
 def distances(rows: Matrix, centres: FloatArray) -> FloatArray:

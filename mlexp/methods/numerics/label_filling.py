@@ -10,7 +10,9 @@ from sklearn.metrics.pairwise import euclidean_distances, pairwise_distances_arg
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.design import blocks
 from mlexp.methods.numerics.kmeans import Space
+from mlexp.methods.numerics.label_counts import label_shares
 from mlexp.methods.numerics.row_differences import range_scaled
 from mlexp.methods.numerics.row_sample import sample_rows
 from mlexp.methods.ties import TIE
@@ -18,7 +20,6 @@ from mlexp.methods.ties import TIE
 MOST_CLUSTERED_ROWS = 2000
 """Affinity propagation passes messages between all pairs of rows, again and again."""
 DAMPING = 0.8
-BLOCK_CELLS = 2**22
 
 
 def filled_labels(X: Matrix, Y: LabelArray, levels: IndexArray, known: BoolArray) -> LabelArray:
@@ -30,13 +31,11 @@ def filled_labels(X: Matrix, Y: LabelArray, levels: IndexArray, known: BoolArray
     scaled = range_scaled(X, levels)[0]
     rows = Space(scaled, levels)(scaled)
     clusters, positive = _clusters(rows), Y * known
-    shares = np.tile(divide_or_zero(positive.sum(axis=0), known.sum(axis=0)), (len(Y), 1))
+    shares = np.tile(label_shares(Y, known), (len(Y), 1))
     for cluster in np.unique(clusters):
         members = np.flatnonzero(clusters == cluster)
         asking = members[~known[members].all(axis=1)]
-        step = max(1, BLOCK_CELLS // len(members))
-        for start in range(0, len(asking), step):
-            block = asking[start : start + step]
+        for block in (asking[part] for part in blocks(len(asking), len(members))):
             weights = 1 / (1 + euclidean_distances(rows[block], rows[members]))
             ayes, votes = weights @ positive[members], weights @ known[members]
             shares[block] = np.where(votes > 0, divide_or_zero(ayes, votes), shares[block])

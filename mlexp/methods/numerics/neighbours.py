@@ -12,6 +12,7 @@ from mlexp.errors import DataError
 from mlexp.kernels import neighbours as kernels
 from mlexp.kernels.rows import as_rows, to_sparse
 from mlexp.methods.inputs import stored_values, take_columns, to_dense
+from mlexp.methods.numerics.matrices import row_of_cells, with_values
 
 BLOCK_CELLS = 1 << 18
 """How many distances are held at once: they should stay in the processor's cache."""
@@ -50,9 +51,6 @@ class Neighbours:
         """Each row's k nearest other rows, nearest first."""
         return self._search(self._X, k, skip_self=True).rows
 
-    def of(self, queries: Matrix, k: int) -> IndexArray:
-        return self.search(queries, k).rows
-
     def search(self, queries: Matrix, k: int) -> Found:
         return self._search(self._prepared(queries), k, skip_self=False)
 
@@ -88,8 +86,7 @@ class Neighbours:
         lengths = np.sqrt(_squared_norms(X))
         lengths[lengths == 0] = 1
         if self._is_sparse:
-            values = X.data / np.repeat(lengths, np.diff(X.indptr))
-            return sparse.csr_matrix((values, X.indices, X.indptr), X.shape)
+            return with_values(X, X.data / lengths[row_of_cells(X)])
         return X / lengths[:, None]
 
     def _search(self, queries: Matrix, k: int, skip_self: bool) -> Found:
@@ -180,7 +177,6 @@ def _with_zeros(by_column: sparse.csr_matrix) -> sparse.csr_matrix:
 
 def _squared_norms(X: Matrix) -> FloatArray:
     if sparse.issparse(X):
-        rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-        return np.bincount(rows, X.data**2, X.shape[0]).astype(np.float64)
+        return np.bincount(row_of_cells(X), X.data**2, X.shape[0]).astype(np.float64)
     norms: FloatArray = np.einsum("ij,ij->i", X, X)
     return norms

@@ -9,13 +9,8 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
-from mlexp.methods.numerics.feature_pairs import (
-    Block,
-    Symmetric,
-    pair_blocks,
-    row_of_cells,
-    with_values,
-)
+from mlexp.methods.numerics.feature_pairs import Block, Symmetric, pair_blocks
+from mlexp.methods.numerics.matrices import row_of_cells, with_values
 
 
 class PairInformation:

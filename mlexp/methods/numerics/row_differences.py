@@ -14,6 +14,7 @@ from mlexp.kernels.differences import ROUNDING, correct_for_overlap, find_hits_a
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Filler
 from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.matrices import extremes
 from mlexp.methods.parameters import OneOf, param
 
 BLOCK_CELLS = 1 << 18
@@ -31,7 +32,7 @@ def range_scaled(X: Matrix, levels: IndexArray) -> tuple[Matrix, FloatArray]:
     """
     X = to_sparse(X)
     X = Filler(X, levels)(X)
-    lowest, highest = X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()
+    lowest, highest = extremes(X)
     shifts = np.clip(0, lowest, highest)
     ranges = np.where(levels > 0, 1, highest - lowest)
     values = divide_or_zero(X.data - shifts[X.indices], ranges[X.indices])

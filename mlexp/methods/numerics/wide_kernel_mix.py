@@ -1,18 +1,13 @@
 """Non-negative least squares over the centred linear kernels of very many sparse features."""
 
 import numpy as np
-from scipy import sparse
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
 from mlexp.errors import note
 from mlexp.methods.numerics.arithmetic import divide_or_zero
-from mlexp.methods.numerics.feature_pairs import (
-    Block,
-    Symmetric,
-    pair_blocks,
-    row_of_cells,
-    with_values,
-)
+from mlexp.methods.numerics.design import shifted
+from mlexp.methods.numerics.feature_pairs import Block, Symmetric, pair_blocks
+from mlexp.methods.numerics.matrices import row_of_cells, with_values
 from mlexp.methods.ties import TIE
 
 RESIDUAL = 1e-12
@@ -30,40 +25,29 @@ class WideKernelMix:
         means = np.bincount(columns.indices, columns.data, width) / self._n_rows
         # Well-filled columns are centred at once, as their means would cancel digits.
         is_filled = 2 * np.bincount(columns.indices, minlength=width) >= self._n_rows
-        every_row = sparse.csr_matrix(np.ones((self._n_rows, 1)))
-        self._columns = columns - every_row @ sparse.csr_matrix(means * is_filled)
-        self._means, self._first = means * ~is_filled, first[:-1]
-        self._apart = self._n_rows * np.add.reduceat(self._means**2, self._first)
-        blocks = pair_blocks("mfs_ka", self._columns, first)
+        columns = shifted(columns, means * is_filled)
+        self._means = means * ~is_filled
+        self._apart = self._n_rows * np.add.reduceat(self._means**2, first[:-1])
+        blocks = pair_blocks("mfs_ka", columns, first)
         self._overlaps = Symmetric((block.start, self._from_overlap(block)) for block in blocks)
         self.norms = np.sqrt(np.maximum(self._overlaps.diagonal + self._apart**2, 0))
         self._scales = divide_or_zero(~self._repeats(), self.norms)
         self._weights = np.zeros(len(self.norms))
 
-    def products_with(self, Y: LabelArray) -> FloatArray:
-        """The inner products with the labels' kernels, features by labels."""
-        return np.add.reduceat((self._columns.T @ (Y - Y.mean(axis=0))) ** 2, self._first)
-
-    def nearest(self, alignment: FloatArray) -> FloatArray:
-        weights = np.zeros(len(self.norms))
-        if alignment.max() > TIE**2:
-            weights = self._weights = self._descend(alignment / alignment.max())
-        weights = np.where(weights > TIE, weights, 0)
-        return divide_or_zero(weights, weights.sum())
-
-    def _descend(self, target: FloatArray) -> FloatArray:
+    def nearest(self, target: FloatArray) -> FloatArray:
         """Projected gradient steps with Nesterov's momentum, which is dropped when it misleads."""
         # No cosine is negative, so their row sums bound the curvature.
         steps = divide_or_zero(self._scales > 0, self._cosines_times(np.ones(len(target))))
-        weights, ahead, run = self._weights, self._weights, 0
+        ahead, run = self._weights, 0  # it starts from the last solution
         for _ in range(MOST_STEPS):
             new = np.maximum(ahead + steps * (target - self._cosines_times(ahead)), 0)
+            move, self._weights = new - self._weights, new
             if (np.abs(new - ahead) <= RESIDUAL * steps).all():
                 return new
-            run = run + 1 if divide_or_zero(new - ahead, steps) @ (new - weights) > 0 else 0
-            weights, ahead = new, new + run / (run + 3) * (new - weights)
+            run = run + 1 if divide_or_zero(new - ahead, steps) @ move > 0 else 0
+            ahead = new + run / (run + 3) * move
         note(f"mfs_ka: the weights are approximate, as {MOST_STEPS:,} steps did not settle them.")
-        return weights
+        return self._weights
 
     def _cosines_times(self, weights: FloatArray) -> FloatArray:
         scaled = self._scales * weights

@@ -8,6 +8,7 @@ from mlexp.errors import DataError
 from mlexp.methods.base import Grade, Transformer
 from mlexp.methods.inputs import as_matrix
 from mlexp.methods.numerics.binning import Binner, bins_param, strategy_param
+from mlexp.methods.numerics.design import shifted
 
 MOST_FILLED_CELLS = 50_000_000
 
@@ -49,5 +50,4 @@ class Discretize(Transformer):
                 f"{n_rows} sparse rows would turn dense. Put a selector before it; those that "
                 "count discretise for themselves."
             )
-        every_row = sparse.csr_matrix(np.ones((n_rows, 1)))
-        return as_matrix(offsets + every_row @ sparse.csr_matrix(zero_bins))
+        return as_matrix(shifted(offsets, -zero_bins))

@@ -7,6 +7,7 @@ from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Grade, Transformer, outputs
 from mlexp.methods.inputs import take_columns
+from mlexp.methods.numerics.matrices import row_of_cells
 from mlexp.methods.parameters import Either, Nothing, OneOf, Whole, param
 
 
@@ -74,7 +75,7 @@ class TfIdf(Transformer):
         if self._value("counts") == "log":
             counts = np.where(counts < 1, counts, 1 + np.log(counts))
         values = counts * weights[counted]
-        rows = np.repeat(np.arange(X.shape[0]), np.diff(result.indptr))[counted]
+        rows = row_of_cells(result)[counted]
         result.data[counted] = values / np.sqrt(np.bincount(rows, values**2))[rows]
         return result if sparse.issparse(X) else result.toarray()
 

@@ -1,20 +1,17 @@
 """LDA-Km: discriminant analysis and k-means, each on the other's result."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError
 from mlexp.methods.base import DataShape, Grade
 from mlexp.methods.families.projection import Projection
-from mlexp.methods.numerics.kmeans import k_means
+from mlexp.methods.numerics.kmeans import clusters_from, k_means
 from mlexp.methods.numerics.principal_axes import NEGLIGIBLE, Axes, Solution, all_axes
 from mlexp.methods.parameters import Either, Nothing, Number, Whole, param, seed_param
 
@@ -82,7 +79,7 @@ class LDAKm(Projection):
     def _alternate(self, axes: Axes, count: int, n_clusters: int) -> Solution:
         """Eigenvalues and directions in the coordinates of `axes`."""
         rows = axes.times(np.eye(len(axes.squares), count))
-        clusters = _lloyd(rows, k_means(rows, n_clusters, self._value("random_state")))
+        clusters = clusters_from(rows, k_means(rows, n_clusters, self._value("random_state")))
         while self.n_iter_ < self._value("max_iter"):
             self.labels_, self.n_iter_ = clusters, self.n_iter_ + 1
             members = sparse.csr_matrix((np.ones(len(rows)), (clusters, np.arange(len(rows)))))
@@ -90,7 +87,7 @@ class LDAKm(Projection):
             means = axes.weighted_sums(members) / sizes
             eigenvalues, directions = self._discriminants(axes, means * np.sqrt(sizes), count)
             if len(eigenvalues):
-                clusters = _lloyd(axes.times(directions), means @ directions)
+                clusters = clusters_from(axes.times(directions), means @ directions)
             if np.array_equal(clusters, self.labels_):
                 break
         return eigenvalues, directions
@@ -106,10 +103,3 @@ class LDAKm(Projection):
         within = np.maximum(1 - shares, np.finfo(float).eps)
         directions = scales[:, None] * vectors[: len(shares)].T * np.sqrt(axes.data.n_rows / within)
         return shares / within, directions
-
-
-def _lloyd(rows: FloatArray, centres: FloatArray) -> IndexArray:
-    """Each row's cluster after k-means from these centres. No cluster's number is skipped."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = KMeans(len(centres), init=centres, n_init=1, tol=0).fit(rows)
-    return np.unique(model.labels_, return_inverse=True)[1]

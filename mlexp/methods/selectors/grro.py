@@ -8,9 +8,11 @@ from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
-from mlexp.methods.families.information import MOST_PAIRED_FEATURES, CountingSelector
+from mlexp.methods.families.information import CountingSelector
 from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.feature_pairs import MOST_PAIRED_FEATURES
 from mlexp.methods.numerics.information import Counts
+from mlexp.methods.numerics.label_cosines import label_cosines
 from mlexp.methods.numerics.pair_information import PairInformation
 from mlexp.methods.parameters import Number, param
 from mlexp.methods.ties import TIE, best_first
@@ -96,7 +98,5 @@ def _krylov_basis(R: FloatArray) -> FloatArray:
 
 
 def _label_distances(Y: LabelArray) -> FloatArray:
-    columns = Y.astype(np.float64)
-    together = columns.T @ columns
-    lengths = np.sqrt(np.outer(together.diagonal(), together.diagonal()))
-    return divide_or_zero(lengths - together, lengths)
+    occurs = Y.any(axis=0)
+    return (1 - label_cosines(Y.astype(np.float64))) * np.outer(occurs, occurs)

@@ -1,17 +1,13 @@
 """MDFS: regression on an embedding of the labels that is smooth over near rows."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.base import DataShape
-from mlexp.methods.families.embedded import Embedded, lengths, reweighting
-from mlexp.methods.numerics.descent import dot, is_steady, note_unfinished, ssq
+from mlexp.methods.families.embedded import Embedded, Rounds, lengths, reweighting
+from mlexp.methods.numerics.descent import dot, ssq
 from mlexp.methods.numerics.graphs import laplacian, links, nearest
-from mlexp.methods.numerics.solvers import ReweightedRidge, check_side, conjugate_gradients
+from mlexp.methods.numerics.solvers import ReweightedRidge, conjugate_gradients
 from mlexp.methods.parameters import Either, Nothing, Number, Whole, param, seed_param
 
 
@@ -48,18 +44,14 @@ class MDFS(Embedded):
     max_iter: int = param(1000, Whole(), "the most rounds")
     random_state: int | None = seed_param()
 
-    @classmethod
-    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        check_side(cls.name, shape)
-
-    def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
+    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
         alpha, beta, gamma = map(self._value, ("alpha", "beta", "gamma"))
         T, q = 2 * Y - 1, Y.shape[1]
         graph = links(nearest(X, self._value("k") or max(q - 1, 1)))
         L, ridge = laplacian((graph + graph.T) / 2), ReweightedRidge(X, centred=True)
         W = np.random.default_rng(self._value("random_state")).random((X.shape[1], q))
         fitted = _centred(X @ W)
-        for _ in range(self._value("max_iter")):
+        while True:
             # L0 is 0 on the rows' means and q on the rest, which splits the Sylvester equation.
             right = alpha * (fitted + T)
             means = right.mean(axis=1, keepdims=True)
@@ -68,11 +60,7 @@ class MDFS(Embedded):
             fitted = _centred(X @ W)
             errors = ssq(fitted - _centred(F)) + ssq(F - T)
             roughness = dot(F, L @ F) + beta * q * ssq(_centred(F.T))
-            self.objective_.append(float(roughness + alpha * errors + gamma * lengths(W).sum()))
-            if is_steady(self.objective_):
-                return W
-        note_unfinished(self.name, "max_iter", self._value("max_iter"))
-        return W
+            yield W, roughness + alpha * errors + gamma * lengths(W).sum()
 
 
 def _centred(A: FloatArray) -> FloatArray:

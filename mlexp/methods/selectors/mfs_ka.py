@@ -1,14 +1,14 @@
 """MFS-KA: the mix of one kernel per feature that best aligns with a mix of one per label."""
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, optimize
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Encoder
-from mlexp.methods.families.information import MOST_PAIRED_FEATURES
 from mlexp.methods.numerics.arithmetic import divide_or_zero
+from mlexp.methods.numerics.feature_pairs import MOST_PAIRED_FEATURES
 from mlexp.methods.numerics.row_differences import range_scaled
 from mlexp.methods.numerics.wide_kernel_mix import WideKernelMix
 from mlexp.methods.parameters import OneOf, Whole, param
@@ -52,14 +52,20 @@ class MFSKA(Selector):
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
         scaled, ranges = range_scaled(X, levels)
-        features, labels, products = _kernels(scaled, Y, levels)
+        encode, centred = Encoder(scaled, levels), Y - Y.mean(axis=0)
+        columns, first = encode(scaled), np.searchsorted(encode.origin, np.arange(len(levels) + 1))
+        # <xx', yy'> = (x.y)^2, and a nominal feature's kernel is the sum of its columns' kernels.
+        wide = first[-1] > MOST_PAIRED_FEATURES
+        features = WideKernelMix(columns, first) if wide else KernelMix(_products(columns, first))
+        labels = KernelMix((centred.T @ centred) ** 2)
+        products = np.add.reduceat((columns.T @ centred) ** 2, first[:-1])
         between = divide_or_zero(products, np.outer(features.norms, labels.norms))
 
         label_mix = labels.norms  # equal weights, before the kernels were scaled to norm 1
         for _ in range(self._value("rounds")):
             alignment = between @ _unit_sum(label_mix)
-            feature_mix = features.nearest(alignment)
-            label_mix = labels.nearest(between.T @ feature_mix)
+            feature_mix = _best_mix(features, alignment)
+            label_mix = _best_mix(labels, between.T @ feature_mix)
 
         if self._value("scaling") == "none":
             feature_mix = divide_or_zero(feature_mix, features.norms * ranges**2)
@@ -85,38 +91,30 @@ class KernelMix:
     def nearest(self, alignment: FloatArray) -> FloatArray:
         """The weights nearest to a target that has these inner products with the kernels."""
         weights, rank = np.zeros(len(self.norms)), len(self._factor)
-        if alignment.max() > TIE**2:
-            leading = alignment[self._kept[:rank]] / alignment.max()
-            target = linalg.solve_triangular(self._factor[:, :rank], leading, trans="T")
-            weights[self._kept] = optimize.nnls(self._factor, target, maxiter=30 * len(weights))[0]
-        return _unit_sum(np.where(weights > TIE, weights, 0))
+        leading = alignment[self._kept[:rank]]
+        target = linalg.solve_triangular(self._factor[:, :rank], leading, trans="T")
+        weights[self._kept] = optimize.nnls(self._factor, target, maxiter=30 * len(weights))[0]
+        return weights
 
 
-def _kernels(
-    X: Matrix, Y: LabelArray, levels: IndexArray
-) -> tuple[KernelMix | WideKernelMix, KernelMix, FloatArray]:
-    """The features' kernels, the labels', and the inner products between the two."""
-    encode, d = Encoder(X, levels), len(levels)
-    first = np.searchsorted(encode.origin, np.arange(d + 1))
-    if first[-1] <= MOST_PAIRED_FEATURES:
-        products = _kernel_products(encode(X), Y, first)
-        return KernelMix(products[:d, :d]), KernelMix(products[d:, d:]), products[:d, d:]
-    features, centred = WideKernelMix(encode(X), first), Y - Y.mean(axis=0)
-    return features, KernelMix((centred.T @ centred) ** 2), features.products_with(Y)
+def _best_mix(kernels: KernelMix | WideKernelMix, alignment: FloatArray) -> FloatArray:
+    """Weights that sum to 1, or are all 0 if no kernel aligns."""
+    if alignment.max() <= TIE**2:
+        return np.zeros(len(alignment))
+    weights = kernels.nearest(alignment / alignment.max())
+    return _unit_sum(np.where(weights > TIE, weights, 0))
 
 
-def _kernel_products(X: Matrix, Y: LabelArray, first: IndexArray) -> FloatArray:
-    """The inner products of the centred linear kernels of the features, then of the labels."""
-    columns = sparse.hstack([X, sparse.csr_matrix(Y)], format="csr", dtype=np.float64)
-    means = np.bincount(columns.indices, columns.data, columns.shape[1]) / len(Y)
-    scatter = np.zeros((len(means), len(means)))
-    for start in range(0, len(Y), ROWS_PER_BLOCK):
+def _products(columns: Matrix, first: IndexArray) -> FloatArray:
+    """The inner products of the features' centred linear kernels."""
+    n_rows, width = columns.shape
+    means = np.bincount(columns.indices, columns.data, width) / n_rows
+    scatter = np.zeros((width, width))
+    for start in range(0, n_rows, ROWS_PER_BLOCK):
         centred = columns[start : start + ROWS_PER_BLOCK].toarray() - means
         scatter += centred.T @ centred
-    # <xx', yy'> = (x.y)^2, and a nominal feature's kernel is the sum of its columns' kernels.
-    firsts = np.append(first[:-1], np.arange(first[-1], len(means)))
     np.square(scatter, out=scatter)
-    return np.add.reduceat(np.add.reduceat(scatter, firsts, axis=0), firsts, axis=1)
+    return np.add.reduceat(np.add.reduceat(scatter, first[:-1], axis=0), first[:-1], axis=1)
 
 
 def _unit_sum(weights: FloatArray) -> FloatArray:

@@ -1,18 +1,14 @@
 """MIFS: regression on latent labels that are smooth over near rows."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from scipy import linalg
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.base import DataShape
-from mlexp.methods.families.embedded import Embedded, lengths, reweighting
-from mlexp.methods.numerics.descent import dot, is_steady, note_unfinished, ssq
+from mlexp.methods.families.embedded import Embedded, Rounds, lengths, reweighting
+from mlexp.methods.numerics.descent import dot, ssq
 from mlexp.methods.numerics.graphs import heat_graph, laplacian
-from mlexp.methods.numerics.solvers import ReweightedRidge, check_side, conjugate_gradients
+from mlexp.methods.numerics.solvers import ReweightedRidge, conjugate_gradients
 from mlexp.methods.parameters import (
     Either,
     Nothing,
@@ -65,27 +61,19 @@ class MIFS(Embedded):
     max_iter: int = param(1000, Whole(), "the most rounds")
     random_state: int | None = seed_param()
 
-    @classmethod
-    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        check_side(cls.name, shape)
-
-    def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
+    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
         alpha, beta, gamma = map(self._value, ("alpha", "beta", "gamma"))
         (n, q), rng = Y.shape, np.random.default_rng(self._value("random_state"))
         k = max(1, (3 * q + 5) // 10) if self.n_latent is None else count_of(self.n_latent, q)
         L, ridge = beta * laplacian(heat_graph(X, NEIGHBOURS, 1)), ReweightedRidge(X, centred=False)
         V, B = rng.random((n, k)), rng.random((k, q))
         W = ridge.solve(V, np.full(X.shape[1], gamma))
-        for _ in range(self._value("max_iter")):
+        while True:
             V = _latent_labels(L, alpha * B @ B.T, X @ W + alpha * Y @ B.T)
             B = linalg.lstsq(V, Y, cond=LEAST_SINGULAR_VALUE)[0]
             W = ridge.solve(V, gamma * reweighting(W))
             errors = ssq(X @ W - V) + alpha * ssq(Y - V @ B)
-            self.objective_.append(float(errors + dot(V, L @ V) + gamma * lengths(W).sum()))
-            if is_steady(self.objective_):
-                return W
-        note_unfinished(self.name, "max_iter", self._value("max_iter"))
-        return W
+            yield W, errors + dot(V, L @ V) + gamma * lengths(W).sum()
 
 
 def _latent_labels(L: Matrix, mix: FloatArray, right: FloatArray) -> FloatArray:

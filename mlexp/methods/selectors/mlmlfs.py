@@ -1,18 +1,14 @@
 """MLMLFS: robust regression that fills in unknown labels as it selects features."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.base import DataShape
-from mlexp.methods.families.embedded import Embedded, lengths, reweighting
-from mlexp.methods.numerics.descent import dot, is_steady, note_unfinished
+from mlexp.methods.families.embedded import Embedded, Rounds, lengths, reweighting
+from mlexp.methods.numerics.descent import dot
 from mlexp.methods.numerics.distances import Distances
 from mlexp.methods.numerics.graphs import heat_graph, laplacian
-from mlexp.methods.numerics.solvers import ReweightedRidge, check_side
+from mlexp.methods.numerics.solvers import ReweightedRidge
 from mlexp.methods.parameters import Number, Whole, param, seed_param
 
 NEIGHBOURS = 5
@@ -49,12 +45,8 @@ class MLMLFS(Embedded):
     rounds: int = param(20, Whole(), "the rounds of reweighting")
     random_state: int | None = seed_param()
 
-    @classmethod
-    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        check_side(cls.name, shape)
-
-    def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
-        penalty, alpha, p, rounds = map(self._value, ("penalty", "alpha", "p", "rounds"))
+    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
+        penalty, alpha, p = map(self._value, ("penalty", "alpha", "p"))
         known = np.True_ if self._fit_data.known is None else self._fit_data.known
         width = sum(np.sqrt(block).sum() for block in Distances(X).of(X)) / X.shape[0] ** 2
         L = alpha * laplacian(heat_graph(X, NEIGHBOURS, width or 1.0))
@@ -62,7 +54,7 @@ class MLMLFS(Embedded):
         rng = np.random.default_rng(self._value("random_state"))
         W, b, h = rng.random((X.shape[1], Y.shape[1])), rng.random(Y.shape[1]), np.ones(X.shape[1])
         g = reweighting(X @ W + b - T)
-        for _ in range(rounds):
+        while True:
             ridge.weigh_rows(g)
             W = ridge.solve(T, penalty * h)
             XW = X @ W
@@ -70,8 +62,4 @@ class MLMLFS(Embedded):
             b = g @ (T - XW) / g.sum()
             F = XW + b
             T = np.where(known, T, np.clip(F, -1, 1))
-            objective = lengths(F - T).sum() + dot(F, L @ F) + penalty * (lengths(W) ** p).sum()
-            self.objective_.append(float(objective))
-        if not is_steady(self.objective_):
-            note_unfinished(self.name, "rounds", rounds)
-        return W
+            yield W, lengths(F - T).sum() + dot(F, L @ F) + penalty * (lengths(W) ** p).sum()

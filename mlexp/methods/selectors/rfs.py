@@ -1,16 +1,11 @@
 """RFS: regression with the l2,1 norm on both its errors and its weights."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.methods.base import DataShape
-from mlexp.methods.families.embedded import Embedded, lengths, reweighting
-from mlexp.methods.numerics.descent import is_steady, note_unfinished
-from mlexp.methods.numerics.solvers import ReweightedRidge, check_side
+from mlexp.methods.families.embedded import Embedded, Rounds, lengths, reweighting
+from mlexp.methods.numerics.solvers import ReweightedRidge
 from mlexp.methods.parameters import Number, Whole, param
 
 
@@ -36,19 +31,12 @@ class RFS(Embedded):
     gamma: float = param(1, Number(above=0), "the weight that drops features")
     rounds: int = param(50, Whole(), "the rounds of reweighting")
 
-    @classmethod
-    def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        check_side(cls.name, shape)
-
-    def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
-        gamma, rounds = self._value("gamma"), self._value("rounds")
+    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
+        gamma = self._value("gamma")
         ridge, penalties = ReweightedRidge(X, centred=False), np.ones(X.shape[1])
-        for _ in range(rounds):
+        while True:
             W = ridge.solve(Y, gamma * penalties)
             errors = X @ W - Y
             ridge.weigh_rows(reweighting(errors))
             penalties = reweighting(W)
-            self.objective_.append(float(lengths(errors).sum() + gamma * lengths(W).sum()))
-        if not is_steady(self.objective_):
-            note_unfinished(self.name, "rounds", rounds)
-        return W
+            yield W, lengths(errors).sum() + gamma * lengths(W).sum()

@@ -50,7 +50,7 @@ def test_rounding_error_moves_no_tie(columns, density, scale, shift, storage):
     inexact = storage(X[:, ::-1] * float(scale) + shift)
     search = Neighbours(inexact[:200])
     assert_array_equal(search.of_own_rows(9), exact_neighbours(X[:200], X[:200], 9, True))
-    assert_array_equal(search.of(inexact[200:], 9), exact_neighbours(X[:200], X[200:], 9))
+    assert_array_equal(search.search(inexact[200:], 9).rows, exact_neighbours(X[:200], X[200:], 9))
 
 
 def test_near_rows_are_told_apart_in_clusters_that_lie_far_from_each_other():
@@ -69,7 +69,7 @@ def test_cosine_ranks_by_angle_and_gives_a_zero_row_no_similarity(columns, densi
         return Fraction(dot * abs(dot), int((a @ a) * (b @ b)) or 1)
 
     expected = [sorted(range(60), key=lambda j: -signed_square_cosine(q, X[j]))[:8] for q in X[60:]]
-    assert_array_equal(Neighbours(X[:60] * 0.3, "cosine").of(X[60:] * 0.7, 8), expected)
+    assert_array_equal(Neighbours(X[:60] * 0.3, "cosine").search(X[60:] * 0.7, 8).rows, expected)
 
 
 @pytest.mark.parametrize("density", [0.1, 1])

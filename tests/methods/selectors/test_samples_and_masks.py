@@ -69,7 +69,7 @@ def test_wfsam_ranks_as_with_whole_labels_once_they_are_filled():
 
 def test_many_rows_are_clustered_by_a_samples_exemplars(monkeypatch):
     monkeypatch.setattr("mlexp.methods.numerics.label_filling.MOST_CLUSTERED_ROWS", 60)
-    monkeypatch.setattr("mlexp.methods.numerics.label_filling.BLOCK_CELLS", 500)
+    monkeypatch.setattr("mlexp.methods.numerics.design.BLOCK_CELLS", 500)
     X, Y, known = clustered(300)
     with pytest.warns(MlexpWarning, match="sample of 60 rows"):
         assert_array_equal(filled_labels(X, Y * known, np.zeros(2, int), known), Y)

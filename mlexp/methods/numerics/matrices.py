@@ -1,0 +1,26 @@
+"""Operations that take an array or a CSR matrix alike, and never fill the latter in."""
+
+import numpy as np
+from scipy import sparse
+
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.methods.inputs import to_dense
+
+
+def extremes(X: Matrix) -> tuple[FloatArray, FloatArray]:
+    """Each column's lowest and highest value."""
+    return to_dense(X.min(axis=0)).ravel(), to_dense(X.max(axis=0)).ravel()
+
+
+def divide_columns(X: Matrix, by: FloatArray) -> Matrix:
+    return with_values(X, X.data / by[X.indices]) if sparse.issparse(X) else X / by
+
+
+def with_values(cells: Matrix, values: FloatArray) -> Matrix:
+    """A CSR matrix with other values in its stored cells. The two share their indices."""
+    return sparse.csr_matrix((values, cells.indices, cells.indptr), cells.shape)
+
+
+def row_of_cells(cells: Matrix) -> IndexArray:
+    """The row of each stored value of a CSR matrix."""
+    return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))
