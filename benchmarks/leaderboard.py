@@ -16,7 +16,7 @@ from benchmarks import leaderboard_page
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import MethodEntry
 from mlexp.core.results import TIME_COLUMNS, Results
-from mlexp.core.spec import Spec
+from mlexp.core.spec import Spec, converted
 from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning
 from mlexp.report.inputs.benchmark import FOLDER
@@ -37,7 +37,7 @@ def digest_of(entry: MethodEntry) -> str:
 
 def _ours(spec: Spec) -> Spec:
     """Without other packages' versions, which differ between installations."""
-    params = {k: _ours(v) if isinstance(v, Spec) else v for k, v in spec.params.items()}
+    params = converted(spec.params, _ours)
     return replace(spec, params=params, version="" if ":" in spec.use else spec.version)
 
 

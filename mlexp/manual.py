@@ -61,7 +61,7 @@ def overview() -> str:
         for method in methods:
             head = f"  {method.name:14} {getattr(method, 'grade', ''):14} "
             defaults = ", ".join(f"{n}={_default(p)}" for n, p in method.parameters().items())
-            lines.append(_wrap(_paragraphs(method)[0], head))
+            lines.append(_wrap(_needing(_paragraphs(method)[0], method.extra), head))
             lines += [_wrap(defaults, " " * len(head))] if defaults else []
         parts.append("\n".join(lines))
     grades = "\n".join(_wrap(meaning, f"  {grade:15}") for grade, meaning in GRADES.items())
@@ -165,17 +165,23 @@ def _facts(method: type[Method]) -> Iterator[tuple[str, str]]:
         names = names.replace(" and others", " et al.")
         parts = f"{names} {source.year or ''}", source.title, source.journal or source.booktitle
         yield "Citation", ". ".join(part.strip().rstrip(".") for part in parts if part) + "."
-    if method.aliases:
-        yield "Alias", ", ".join(method.aliases)
+    if aliases := [alias for alias, name in registry.ALIASES.items() if name == method.name]:
+        yield "Alias", ", ".join(aliases)
+    if method.extra:
+        yield "Needs", f"the `{method.extra}` extra"
     if not method.uses_labels:
         yield "Labels", "not used, so it accepts `fit_on: all`"
 
 
 def _parameters(method: type[Method]) -> list[tuple[str, ...]]:
     return [
-        (name, _default(parameter), parameter.help.rstrip("."), str(parameter.check))
-        for name, parameter in method.parameters().items()
+        (name, _default(p), _needing(p.help, p.extra).rstrip("."), str(p.check))
+        for name, p in method.parameters().items()
     ]
+
+
+def _needing(text: str, extra: str) -> str:
+    return f"{text.rstrip('.')}. Needs the `{extra}` extra." if extra else text
 
 
 def _default(parameter: Parameter) -> str:

@@ -1,14 +1,15 @@
 """Holds a checked config against its data, so that what cannot work is refused before any fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from mlexp.config.located_values import Faults
 from mlexp.config.methods.sweep_limits import trim, width_after
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry
 from mlexp.core.picks import is_tuned
-from mlexp.core.spec import Chain, Spec
+from mlexp.core.spec import CHAIN, Spec
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
 from mlexp.errors import ConfigError, DataError, note
@@ -65,25 +66,39 @@ def splits_of(
     return outer, inner
 
 
+class _Fit(NamedTuple):
+    """A step with mlexp's own conventions, and what the steps before it have made of the data."""
+
+    spec: Spec
+    method: type[Method]
+    width: int | None
+    is_rescaled: bool
+
+
+def _fits(chain: Iterable[Spec], width: int | None, is_rescaled: bool = False) -> Iterator[_Fit]:
+    """A chain's steps, and those within them that see the same data."""
+    for spec in chain:
+        if spec.use == CHAIN:
+            yield from _fits(spec.members, width, is_rescaled)
+            continue
+        if method := method_of(spec):
+            yield _Fit(spec, method, width, is_rescaled)
+            base = spec.params.get("base") if method.family == "thresholds" else None
+            for inner in [base] if isinstance(base, Spec) else spec.members:
+                yield from _fits([inner], width, is_rescaled)
+        role = method.role if method else spec.role
+        is_rescaled |= role in ("preprocessing", "transformer")
+        # Only a fit can tell how many features a projection passes on.
+        width = None if width is None or role == "projection" else width_after((spec,), width)
+
+
 def _check_steps(entry: MethodEntry, dataset: Dataset, n_rows: int) -> None:
-    for chain in (setting.chain for setting in entry.settings[dataset.name]):
-        is_projected = False  # only a fit can tell how many features a projection passes on
-        for index, step in enumerate(chain):
-            for spec, method in _fitted_on_the_data(step):
-                width = None if is_projected else width_after(chain[:index], dataset.X.shape[1])
-                try:
-                    method.check_data(spec.params, DataShape(n_rows, width, dataset.Y.shape[1]))
-                except (ConfigError, DataError) as error:
-                    raise ConfigError(f"on {dataset.name}, {error}") from None
-                is_projected |= method.role == "projection"
-
-
-def _fitted_on_the_data(spec: Spec) -> Iterator[tuple[Spec, type[Method]]]:
-    """A built-in step, and for a threshold also its base, which sees the same data."""
-    if method := method_of(spec):
-        yield spec, method
-        if method.family == "thresholds" and isinstance(base := spec.params.get("base"), Spec):
-            yield from _fitted_on_the_data(base)
+    for setting in entry.settings[dataset.name]:
+        for spec, method, width, _ in _fits(setting.chain, dataset.X.shape[1]):
+            try:
+                method.check_data(spec.params, DataShape(n_rows, width, dataset.Y.shape[1]))
+            except (ConfigError, DataError) as error:
+                raise ConfigError(f"on {dataset.name}, {error}") from None
 
 
 def _check_conditions(entry: MethodEntry, experiment: Experiment) -> None:
@@ -106,7 +121,8 @@ def _check_imports(entry: MethodEntry, dataset: Dataset, splits: list[Split]) ->
 def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
     kinds = set(CONCERNS_OF_EVERY_METHOD)
     for entry in experiment.methods:
-        kinds.update(_concerns_of(entry.settings[dataset.name][0].chain))
+        for fit in _fits(entry.settings[dataset.name][0].chain, None):
+            kinds |= fit.method.data_concerns - ({"scale"} if fit.is_rescaled else set())
     if experiment.protocol.kind == "given":
         kinds.add("unseen")
     elif dataset.origin.fold:
@@ -117,12 +133,3 @@ def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
     for concern in concerns(dataset):
         if concern.kind in kinds:
             note(concern.message)
-
-
-def _concerns_of(chain: Chain) -> Iterator[str]:
-    is_rescaled = False
-    for spec in chain:
-        for _, fitted in _fitted_on_the_data(spec):
-            yield from fitted.data_concerns - ({"scale"} if is_rescaled else set())
-        method = method_of(spec)
-        is_rescaled |= (method.role if method else spec.role) in ("preprocessing", "transformer")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -15,8 +15,8 @@ class Spec:
     use: str
     """A built-in's name, `package.module:name`, or `file.py:name` as the config has it."""
     params: Mapping[str, Any] = field(default_factory=dict)
-    """JSON data in canonical form, or a Spec. A built-in's defaults are filled in, except
-    `random_state`, which is derived from the config's seed unless it stands here."""
+    """JSON data in canonical form, a Spec, or a list of Specs. A built-in's defaults are filled in,
+    except `random_state`, which is derived from the config's seed unless it stands here."""
     fit_on: Literal["train", "all"] = "train"
     version: str = ""
     """Changes whenever the step's code could give other results."""
@@ -36,14 +36,20 @@ class Spec:
         omitted = self.omitted_defaults
         return {k: v for k, v in self.params.items() if k not in omitted or v != omitted[k]}
 
+    @property
+    def members(self) -> list["Spec"]:
+        """The steps in its parameters that are lists: an ensemble's members, or a chain's steps."""
+        return [step for value in self.params.values() if are_steps(value) for step in value]
+
+    @property
+    def inner_steps(self) -> list["Spec"]:
+        return [value for value in self.params.values() if isinstance(value, Spec)] + self.members
+
     def as_data(self) -> dict[str, Any]:
         """Everything that can change a result, and nothing else."""
         return {
             "use": self.use if self.source is None else ":" + self.use.rpartition(":")[2],
-            "params": {
-                name: value.as_data() if isinstance(value, Spec) else value
-                for name, value in self.keyed_params.items()
-            },
+            "params": converted(self.keyed_params, Spec.as_data),
             "fit_on": self.fit_on,
             "version": self.version,
             **({"role": self.role} if self.role else {}),
@@ -56,10 +62,27 @@ class Spec:
 
 Chain: TypeAlias = tuple[Spec, ...]
 """Steps in order; the last is a classifier."""
+CHAIN = "chain"
+"""The `use` of a chain that is a member or a base. Its one parameter is `steps`."""
+
+
+def are_steps(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], Spec)
+
+
+def converted(params: Mapping[str, Any], convert: Callable[[Spec], Any]) -> dict[str, Any]:
+    """Parameters, with each step among them converted."""
+    values = dict(params)
+    for name, value in params.items():
+        if isinstance(value, Spec):
+            values[name] = convert(value)
+        elif are_steps(value):
+            values[name] = list(map(convert, value))
+    return values
 
 
 def every_step(specs: Iterable[Spec]) -> Iterator[Spec]:
     """These steps, and those nested in their parameters."""
     for spec in specs:
         yield spec
-        yield from every_step(value for value in spec.params.values() if isinstance(value, Spec))
+        yield from every_step(spec.inner_steps)

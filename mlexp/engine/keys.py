@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.spec import Chain, Spec
+from mlexp.core.spec import Chain, Spec, converted
 from mlexp.core.trial import Damage, Trial
 
 LONGEST_SHOWN_VALUE = 40
@@ -60,10 +60,9 @@ def trial_origin(trial: Trial) -> dict[str, Any]:
 @lru_cache(maxsize=4096)
 def _step_parts(spec: Spec) -> dict[str, str]:
     parts = {f"the code of {spec.use}": spec.version, f"fit_on of {spec.use}": spec.fit_on}
-    for name, value in spec.keyed_params.items():
-        if isinstance(value, Spec):
-            parts.update(_step_parts(value))
-            value = value.use
+    for step in spec.inner_steps:
+        parts.update(_step_parts(step))
+    for name, value in converted(spec.keyed_params, lambda step: step.use).items():
         text = json.dumps(value, sort_keys=True)
         if len(text) > LONGEST_SHOWN_VALUE:
             text = hashlib.sha256(text.encode()).hexdigest()[:LONGEST_SHOWN_VALUE]

@@ -165,6 +165,20 @@ class Learner(Check):
         return "a classifier"
 
 
+class Members(Check):
+    """Multi-label classifiers, or None. In a config, a list of steps or chains, and no sweep."""
+
+    def parse(self, value: Any) -> list[Any] | None:
+        if value is None:
+            return None
+        if not isinstance(value, list | tuple) or not value or any(v is None for v in value):
+            raise ValueError(value)
+        return [Learner().parse(member) for member in value]
+
+    def __str__(self) -> str:
+        return "a list of classifiers, or of chains that end in one"
+
+
 SHARE = Number(above=0, most=1)
 
 
@@ -174,15 +188,19 @@ class Parameter:
     check: Check
     help: str
     omit_default: bool = False
+    extra: str = ""
 
 
-def param(default: Any, check: Check, help: str, *, omit_default: bool = False) -> Any:
+def param(
+    default: Any, check: Check, help: str, *, omit_default: bool = False, extra: str = ""
+) -> Any:
     """Declare a field of a method.
 
     A parameter added to a released method needs `omit_default`, and a default that keeps the old
     results. It then stays out of the key at that default, so stored trials remain valid.
+    `extra` is needed only by values other than the default.
     """
-    parameter = Parameter(default, check, help, omit_default)
+    parameter = Parameter(default, check, help, omit_default, extra)
     return dataclasses.field(default=default, metadata={"parameter": parameter})
 
 

@@ -8,15 +8,14 @@ from mlexp.errors import plain
 from mlexp.methods.base import Method
 
 FAMILIES = ("classifiers", "selectors", "projections", "preprocessing")
+ALIASES = {"iblr_ml": "iblr", "j48": "c45", "mdmr": "d2f", "random_forest": "forest", "smo": "svm"}
+"""Here and not on the classes, so that finding one imports no other method."""
 
 
 def find(name: str) -> type[Method] | None:
-    """The method of that name or alias, in any case and punctuation."""
-    wanted = plain(name)
-    # The file's name comes first, so that a run imports only the methods that it uses.
-    if wanted in _modules() and (method := _method_in(_modules()[wanted])):
-        return method
-    return next((m for m in builtins().values() if wanted in map(plain, m.aliases)), None)
+    """The method of that name or alias, in any case and punctuation. No other is imported."""
+    module = _modules().get(plain(name))
+    return _method_in(module) if module else None
 
 
 def builtin(name: str) -> type[Method]:
@@ -34,12 +33,14 @@ def builtins() -> dict[str, type[Method]]:
 
 @cache
 def _modules() -> dict[str, str]:
+    """By the plain form of each name and alias."""
     packages = (import_module(f"mlexp.methods.{family}") for family in FAMILIES)
-    return {
+    modules = {
         plain(module.name): f"{package.__name__}.{module.name}"
         for package in packages
         for module in iter_modules(package.__path__)
     }
+    return modules | {plain(alias): modules[plain(name)] for alias, name in ALIASES.items()}
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, get_origin
 
-from mlexp.core.spec import Spec
+from mlexp.core.spec import Spec, converted
 
 _CODE_FIELDS = ("use", "version", "source", "path", "helpers")
 _READING = {"label_count", "counted_from", "decimal_comma"}
@@ -66,8 +66,7 @@ def parse_card(data: Mapping[str, Any]) -> Card:
 
 def step_data(spec: Spec) -> dict[str, Any]:
     """A step as a config would write it."""
-    params = {k: step_data(v) if isinstance(v, Spec) else v for k, v in spec.params.items()}
-    return {"use": spec.use, **params}
+    return {"use": spec.use, **converted(spec.params, step_data)}
 
 
 def is_outside(spec: Spec) -> bool:

@@ -83,6 +83,8 @@ def _step(step: dict[str, Any]) -> str:
 def _value(value: Any) -> str:
     if isinstance(value, dict) and "use" in value:
         return _step(value)
+    if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+        return f"[{', '.join(map(_value, value))}]"
     return value if isinstance(value, str) else json.dumps(value)
 
 

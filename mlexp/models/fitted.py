@@ -16,11 +16,11 @@ from mlexp.methods.base import TrainingData
 from mlexp.methods.base.outputs import array_output
 from mlexp.methods.base.shared_work import Memory
 from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.families.chained import of_kept_columns
 from mlexp.methods.inputs import as_matrix
 from mlexp.steps.build import build_step
 from mlexp.steps.isolation import isolated, start_afresh
 from mlexp.steps.metering import metered
-from mlexp.steps.stage import of_kept_columns
 from mlexp.user_code import module_state
 
 SPLIT_NAME = "given"

@@ -15,6 +15,7 @@ import numpy as np
 from mlexp.core.prediction import Prediction
 from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.errors import ConfigError, DataError, MlexpError, RunError, note
+from mlexp.extras import MissingExtra
 from mlexp.io.text import listed
 from mlexp.methods import registry
 from mlexp.methods.base import Method
@@ -144,6 +145,8 @@ def load(path: Path, *, trust: bool) -> Model:
         raise DataError(
             f"{path}: holds types that could run code as it opens: {listed(error.args)}. {TRUST}"
         ) from None
+    except MissingExtra as error:
+        raise MissingExtra(f"{path}: {error}") from None
     except Exception as error:
         if isinstance(error, ImportError | ConfigError) and code:
             raise DataError(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
+from itertools import zip_longest
 from typing import Any
 
 from mlexp.core.experiment import DataSource, MethodEntry
@@ -105,6 +106,9 @@ def _unswept(specs: Sequence[Spec]) -> dict[str, Any]:
     }
     if bases := [base for spec in specs if isinstance(base := spec.params.get("base"), Spec)]:
         step["base"] = _step(bases)
+    if "members" in step:
+        places = zip_longest(*(spec.members for spec in specs))
+        step["members"] = [_step(list(filter(None, place))) for place in places]
     return step
 
 

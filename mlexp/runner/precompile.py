@@ -15,7 +15,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, LabelArray
 from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import thresholded
-from mlexp.core.spec import Chain, Spec, every_step
+from mlexp.core.spec import Chain, Spec, converted, every_step
 from mlexp.core.trial import Job
 from mlexp.methods import registry
 from mlexp.methods.inputs import stored_values
@@ -96,11 +96,8 @@ def _may_grow_trees(spec: Spec) -> bool:
 
 
 def _once(spec: Spec) -> Spec:
-    params = {
-        name: _once(value) if isinstance(value, Spec) else 1 if name in REPEATS else value
-        for name, value in spec.params.items()
-    }
-    return replace(spec, params=params)
+    params = {name: 1 if name in REPEATS else value for name, value in spec.params.items()}
+    return replace(spec, params=converted(params, _once))
 
 
 def _measure() -> None:

@@ -1,11 +1,12 @@
 """From a method as plain data to an estimator."""
 
 import hashlib
+from collections import Counter
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
-from mlexp.core.spec import Spec
+from mlexp.core.spec import CHAIN, Spec, are_steps, converted
 from mlexp.errors import ConfigError
 from mlexp.methods import registry
 from mlexp.methods.base import Method
@@ -14,6 +15,7 @@ from mlexp.methods.external.calling import named_parameters
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
+from mlexp.methods.families.chained import Chained
 from mlexp.user_code import lookup
 
 FILL = "fill_missing"
@@ -36,6 +38,8 @@ def target_of(spec: Spec) -> Any:
     """The class or function that a step names."""
     if ":" in spec.use:
         return lookup.find(spec)
+    if spec.use == CHAIN:
+        return Chained
     if method := imported.IMPORTED.get(spec.use) or registry.find(spec.use):
         return method
     raise ConfigError(f"There is no method {spec.use!r}. See `mlexp methods`.")
@@ -58,12 +62,10 @@ def describe(spec: Spec) -> dict[str, Any]:
     method = method_of(spec)
     grade, citation = getattr(method, "grade", None), getattr(method, "citation", None)
     role = method.role if method else spec.role
-    params = {
-        name: describe(value) if isinstance(value, Spec) else value
-        for name, value in spec.params.items()
-    }
-    has_base = isinstance(spec.params.get("base"), Spec)
-    base = {"base": params.pop("base")} if has_base else {}
+    params = converted({k: v for k, v in spec.params.items() if not are_steps(v)}, describe)
+    inner = {"base": params.pop("base")} if isinstance(spec.params.get("base"), Spec) else {}
+    if spec.members:
+        inner["members"] = list(map(describe, spec.members))
     return {
         "use": spec.use,
         "role": "selector" if role == "function" else role,
@@ -73,21 +75,20 @@ def describe(spec: Spec) -> dict[str, Any]:
         "fit_on": spec.fit_on,
         "version": spec.version,
         "params": params,
-        **base,
+        **inner,
     }
 
 
 def _step(spec: Spec, scope: str, is_base: bool) -> Method:
     if spec.use in imported.IMPORTED:
         return imported.build(spec)
+    if spec.use == CHAIN:  # it adds nothing to the scope, so its steps are seeded as they are alone
+        return Chained(steps=[_step(step, scope, is_base=False) for step in spec.members])
     outer, scope = scope, _scope(spec, scope)
     seed = _seed(spec, scope)
     if method := method_of(spec):
         inner = outer if _is_threshold(spec) else scope
-        params = {
-            name: _step(value, inner, is_base=True) if isinstance(value, Spec) else value
-            for name, value in spec.params.items()
-        }
+        params = {name: _built(value, inner) for name, value in spec.params.items()}
         if "random_state" in method.parameters():
             params["random_state"] = seed
         return method(**params)
@@ -104,6 +105,22 @@ def _step(spec: Spec, scope: str, is_base: bool) -> Method:
         return ForeignClassifier(jointly=not is_base, **shared)
     wrapper = ForeignSelector if spec.role == "selector" else ForeignTransformer
     return wrapper(supervised=spec.fit_on == "train", **shared)
+
+
+def _built(value: Any, scope: str) -> Any:
+    """A parameter's value. Members that end in the same method get different seeds."""
+    if isinstance(value, Spec):
+        return _step(value, scope, is_base=True)
+    if not are_steps(value):
+        return value
+    members = []
+    seen: Counter[str] = Counter()
+    for member in value:
+        name = _scope(member.members[-1] if member.use == CHAIN else member, scope)
+        seen[name] += 1
+        own = f"{scope}#{seen[name]}" if seen[name] > 1 else scope
+        members.append(_step(member, own, is_base=False))
+    return members
 
 
 def _is_threshold(spec: Spec) -> bool:

@@ -10,9 +10,9 @@ from sklearn.utils.metaestimators import available_if
 from mlexp.core.spec import Chain
 from mlexp.errors import note
 from mlexp.methods.base import Method
+from mlexp.methods.families.chained import of_kept_columns
 from mlexp.methods.inputs import either_spelling
 from mlexp.steps.build import build_step
-from mlexp.steps.stage import of_kept_columns
 
 
 class NominalPipeline(Pipeline):

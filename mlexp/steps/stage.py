@@ -8,6 +8,7 @@ import numpy as np
 from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.core.spec import Spec
 from mlexp.core.trial import Cost, Objective, Selection
+from mlexp.methods.families.chained import of_kept_columns
 from mlexp.methods.selector import Selector
 from mlexp.steps.metering import Meter, work_name
 
@@ -82,12 +83,3 @@ class Stage:
         return replace(self, name=name, origin=origin, selected=selected).add_objective(
             step, spec.use
         )
-
-
-def of_kept_columns(step: Any, values: np.ndarray) -> np.ndarray | None:
-    """Of a value for each input column, those that follow its output. None after a projection."""
-    if isinstance(step, Selector):
-        return values.take(np.sort(step.selected_))
-    if hasattr(step, "columns_kept_"):
-        return values.take(step.columns_kept_)
-    return values if step.role == "preprocessing" and len(step.levels_out_) == len(values) else None

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from itertools import product
 
 from mlexp.config.located_values import Node
-from mlexp.config.methods.step_lookup import Position
-from mlexp.config.methods.steps import Alternatives, AnyStep, Option, read_step
+from mlexp.config.methods.steps import AnyStep, Option, read_chain
 from mlexp.config.methods.sweeps import Context
 from mlexp.core.experiment import MethodEntry, Setting
 from mlexp.errors import ConfigError
-from mlexp.methods.external.imported import IMPORTED
 
 Key = tuple[int, str]
 """A step's position, and the path of one of its parameters."""
@@ -52,25 +50,9 @@ def _read_chains(node: Node, datasets: Sequence[str], context: Context) -> dict[
     for name in datasets:
         if not chains or context.depends_on_dataset:
             context.dataset = name
-            steps = _read_chain(node, context)
+            steps = read_chain(node, context)
         chains[name] = steps
     return chains
-
-
-def _read_chain(node: Node, context: Context) -> list[AnyStep]:
-    if not node.items:
-        context.faults.add(node.error("a method needs at least one step, such as mlknn."))
-    steps = []
-    for index, item in enumerate(node.items, start=1):
-        position = Position.CLASSIFIER if index == len(node.items) else Position.TRANSFORMER
-        with context.faults.caught():
-            steps.append(step := read_step(item, position, context))
-            for one in step.steps if isinstance(step, Alternatives) else [step]:
-                if index > 1 and (use := one.target.spec.use) in IMPORTED:
-                    raise item.error(
-                        f"{use} must be the first step: it refers to the exported data."
-                    )
-    return steps
 
 
 def _entry(

@@ -20,6 +20,10 @@ def vet(
     specs: Sequence[Spec], target: Target, position: Position, node: Node, faults: Faults
 ) -> None:
     """Check one step's settings. Of a long sweep, a foreign class is tried on a spread of them."""
+    if not target.is_foreign:
+        with faults.caught(node.place):
+            for spec in specs:
+                target.code.check_extras(spec.params)
     with faults.caught():
         if not target.is_foreign or target.spec.role == "function":
             is_classifier = not target.is_foreign and target.code.role == "classifier"

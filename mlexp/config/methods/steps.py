@@ -13,10 +13,10 @@ from mlexp.config.methods.step_keys import outside_keys, with_outside_keys
 from mlexp.config.methods.step_lookup import Position, Target, find_target, is_data
 from mlexp.config.methods.step_values import foreign_value, names_code, note_doubts
 from mlexp.config.methods.sweeps import Context, for_dataset, literal, sweep_of
-from mlexp.core.spec import Spec
+from mlexp.core.spec import CHAIN, Spec, converted
 from mlexp.errors import ConfigError, note, suggest
 from mlexp.methods.external.imported import IMPORTED, REQUIRED
-from mlexp.methods.parameters import Learner
+from mlexp.methods.parameters import Learner, Members
 
 STEP_KEYS = ("use", "fit_on")
 
@@ -53,9 +53,8 @@ class Step:
             params = {name: option.value for name, option in zip(self.params, choice, strict=True)}
             if params.get("random_state") is None:
                 params.pop("random_state", None)
-            swept = {path: value for option in choice for path, value in option.swept.items()}
             spec = replace(self.target.spec, params=params, fit_on=self.fit_on)
-            options.append(Option(with_corrections(spec), swept))
+            options.append(Option(with_corrections(spec), _swept(choice)))
         required = {name for name, value in self.target.defaults.items() if value is REQUIRED}
         # What is missing has been reported, and would only fail again here.
         if required <= {*self.params, "random_state"}:
@@ -84,10 +83,58 @@ class Alternatives:
         ]
 
 
-AnyStep = Step | Alternatives
+@dataclass(frozen=True)
+class StepList:
+    """Steps that make one value together: a method's members, or a chain within a method."""
+
+    steps: list["AnyStep"]
+    is_chain: bool
+
+    @property
+    def size(self) -> int:
+        return math.prod(step.size for step in self.steps)
+
+    def expand(self, context: Context) -> list[Option]:
+        axes = [_nested(str(index), step, context) for index, step in enumerate(self.steps)]
+        options = []
+        for choice in product(*axes):
+            specs = [option.value for option in choice]
+            value = Spec(CHAIN, {"steps": specs}) if self.is_chain else specs
+            options.append(Option(value, _swept(choice)))
+        return options
 
 
-def read_step(node: Node, position: Position, context: Context) -> AnyStep:
+AnyStep = Step | Alternatives | StepList
+
+
+def read_chain(node: Node, context: Context, *, is_inner: bool = False) -> list[AnyStep]:
+    """The steps of a method, or of a chain within one, less those that are faulty."""
+    if not node.items:
+        context.faults.add(node.error("a method needs at least one step, such as mlknn."))
+    steps: list[AnyStep] = []
+    for index, item in enumerate(node.items, start=1):
+        position = Position.CLASSIFIER if index == len(node.items) else Position.TRANSFORMER
+        with context.faults.caught():
+            steps.append(step := _read_step(item, position, context))
+            for one in step.steps if isinstance(step, Alternatives) else [step]:
+                if (use := one.target.spec.use) in IMPORTED and (index > 1 or is_inner):
+                    raise item.error(
+                        f"{use} must be the first step: it refers to the exported data."
+                    )
+                if one.fit_on == "all" and is_inner:
+                    raise item.error(
+                        f"{use} is within another step, and sees only that step's training rows. "
+                        "Remove `fit_on: all`, or put it before that step."
+                    )
+    return steps
+
+
+def _inner_chain(node: Node, context: Context) -> AnyStep:
+    steps = read_chain(node, context, is_inner=True)
+    return steps[0] if len(steps) == 1 else StepList(steps, is_chain=True)
+
+
+def _read_step(node: Node, position: Position, context: Context) -> Step | Alternatives:
     """The step less its faulty parameters, which go to `context.faults`."""
     key = next((key for key in node.value if key_form(key) == "use"), "") if node.is_mapping else ""
     if not key or not node.value[key].is_list:
@@ -151,6 +198,10 @@ def _read_params(
 
 def _read_param(name: str, node: Node, target: Target, context: Context) -> list[Option] | AnyStep:
     check = target.checks.get(name)
+    if isinstance(check, Members) and (members := literal(node)).value is not None:
+        if not members.items:
+            raise members.must_be(f"{target.spec.use}: {name}", check)
+        return StepList([_inner_chain(item, context) for item in members.listed], is_chain=False)
     if check and node.is_list:
         # A list that is one valid value, such as a chain's order, is no sweep.
         with suppress(ValueError):
@@ -179,16 +230,18 @@ def _read_param(name: str, node: Node, target: Target, context: Context) -> list
 def _read_value(name: str, node: Node, target: Target, context: Context) -> Any:
     check = target.checks.get(name)
     if isinstance(check, Learner):
+        if node.is_list:
+            return _inner_chain(node, context)
         if check.unset and (node.value is None or _has_only_parameters(node)):
             use = {"use": Node(check.unset, node.place, check.unset)}
             node = replace(node, value=use | (node.value or {}))
-        return None if node.value is None else read_step(node, Position.BASE, context)
+        return None if node.value is None else _read_step(node, Position.BASE, context)
     if name == "folder" and target.spec.use in IMPORTED:
         return str(locate(node.text or str(node.value), context.folder).absolute())
     if check:
         return node.checked(f"{target.spec.use}: {name}", check)
     if names_code(node):
-        return read_step(node, Position.ARGUMENT, context)
+        return _read_step(node, Position.ARGUMENT, context)
     return foreign_value(name, node, target.defaults.get(name))
 
 
@@ -204,13 +257,17 @@ def _nested(name: str, step: AnyStep, context: Context) -> list[Option]:
     ]
 
 
+def _swept(choice: tuple[Option, ...]) -> dict[str, Any]:
+    return {path: value for option in choice for path, value in option.swept.items()}
+
+
 def _label(spec: Spec, node: Node | None = None) -> str:
-    """A learner among others in a sweep: `c45`, or `c45(confidence=0.1)`."""
+    """A learner among others in a sweep: `c45`, `c45(confidence=0.1)` or `minmax+kelm`."""
+    if spec.use == CHAIN:
+        nodes = node.items if node else [None] * len(spec.members)
+        return "+".join(map(_label, spec.members, nodes))
     written = set(map(key_form, node.value)) if node and node.is_mapping else set()
-    shown = [
-        f"{name}={_label(value) if isinstance(value, Spec) else value}"
-        for name, value in spec.params.items()
-        if key_form(name) in written
-    ]
+    params = converted(spec.params, _label)
+    shown = [f"{name}={value}" for name, value in params.items() if key_form(name) in written]
     name = spec.use.rpartition(":")[2]
     return f"{name}({' '.join(shown)})" if shown else name

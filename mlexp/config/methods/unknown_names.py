@@ -47,8 +47,7 @@ def no_such_method(name: str) -> str:
             f"{name} has no recoverable definition, so mlexp does not have it. "
             "Import its rankings instead: see `mlexp methods rankings`."
         )
-    methods = registry.builtins()
-    names = [*methods, *(alias for m in methods.values() for alias in m.aliases), *IMPORTED]
+    names = [*registry.builtins(), *registry.ALIASES, *IMPORTED]
     advice = java_advice(name) or typing_advice(name) or suggest(name, names)
     parts = [part.strip() for part in re.split(r"[+,]", name)]
     if len(parts) > 1 and all(map(registry.find, parts)):

@@ -13,6 +13,7 @@ from sklearn.exceptions import NotFittedError
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix, is_frame
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError, note
+from mlexp.extras import require
 from mlexp.methods import inputs
 from mlexp.methods.base import nested_parameters, outputs
 from mlexp.methods.base.overrides import bypasses_override
@@ -35,7 +36,6 @@ class Method(BaseEstimator):
 
     name: ClassVar[str]
     """As a config spells it, and the name of its file."""
-    aliases: ClassVar[tuple[str, ...]] = ()
     role: ClassVar[str]
     """classifier, selector, projection or preprocessing."""
     family: ClassVar[str] = ""  # its heading in `mlexp methods`; if empty, that of its role
@@ -45,6 +45,8 @@ class Method(BaseEstimator):
     """What the source leaves open, and what we chose: a sentence each."""
     version: ClassVar[int] = 1
     """Raise it with any change to the results, so that stored ones are fitted again."""
+    extra: ClassVar[str] = ""
+    """The one of `extras.EXTRAS` that it needs. Import that library only inside functions."""
     uses_labels: ClassVar[bool] = True
     data_concerns: ClassVar[frozenset[str]] = frozenset()
     """`scale` if the method is sensitive to feature scale; `distance` if to duplicate rows."""
@@ -70,6 +72,16 @@ class Method(BaseEstimator):
     def parameters(cls) -> dict[str, Parameter]:
         fields = getattr(cls, "__dataclass_fields__", {}).values()
         return {field.name: field.metadata["parameter"] for field in fields if field.metadata}
+
+    @classmethod
+    def check_extras(cls, params: Mapping[str, Any]) -> None:
+        """Raise `MissingExtra` if a library that these parameters need is not installed."""
+        title = getattr(cls, "name", cls.__name__)
+        if cls.extra:
+            require(cls.extra, title)
+        for name, parameter in cls.parameters().items():
+            if parameter.extra and params.get(name, parameter.default) != parameter.default:
+                require(parameter.extra, f"{title} with `{name}`")
 
     @classmethod
     def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
@@ -195,6 +207,7 @@ class Method(BaseEstimator):
     def _begin_fit(self, X: Any, Y: Any, nominal: Any) -> tuple[Matrix, LabelArray, IndexArray]:
         for name in self.parameters():
             self._value(name)
+        self.check_extras(vars(self))
         self._categories = inputs.categories_of(X)
         self._columns = list(X.columns) if is_frame(X) else None
         X = inputs.as_matrix(X, self._categories)
@@ -222,6 +235,10 @@ class Method(BaseEstimator):
                 f"{self.n_features_in_} features as input."
             )
         return X
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.check_extras(vars(self))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -33,7 +33,6 @@ class C45(Classifier):
     """
 
     name = "c45"
-    aliases = ("j48",)
     family = "base learners"
     grade = Grade.VERIFIED
     citation = Citation(("Quinlan, J. Ross",), 1993, "C4.5: Programs for Machine Learning")

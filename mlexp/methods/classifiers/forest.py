@@ -19,7 +19,6 @@ class Forest(SingleTarget):
     """
 
     name = "forest"
-    aliases = ("random_forest",)
     grade = Grade.VERIFIED
     citation = Citation(("Breiman, Leo",), 2001, "Random forests", journal="Machine Learning")
     choices = ("A nominal feature of three or more values is split as one 0/1 column for each.",)

@@ -21,7 +21,6 @@ class IBLR(Nearest):
     """
 
     name = "iblr"
-    aliases = ("iblr_ml",)
     grade = Grade.VERIFIED
     citation = Citation(
         ("Cheng, Weiwei", "Hüllermeier, Eyke"),

@@ -25,7 +25,6 @@ class SVM(SingleTarget):
     """
 
     name = "svm"
-    aliases = ("smo",)
     grade = Grade.VERIFIED
     citation = Citation(
         ("Cortes, Corinna", "Vapnik, Vladimir"),

@@ -15,7 +15,6 @@ class D2F(GreedySelector):
     """
 
     name = "d2f"
-    aliases = ("mdmr",)
     grade = Grade.VERIFIED
     citation = Citation(
         ("Lee, Jaesung", "Kim, Dae-Won"),

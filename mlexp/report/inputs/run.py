@@ -68,11 +68,12 @@ class Run(Source):
         return Metric(name, facts["title"], facts["better"] == "higher", facts["of"])
 
     def steps(self, method: str) -> Iterator[Mapping[str, Any]]:
-        """A method's steps, each followed by its base learners and the steps swept with it."""
+        """A method's steps, each followed by its bases, its members and the steps swept with it."""
 
         def walk(step: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
             yield step
-            for other in filter(None, [step.get("base"), *step.get("alternatives", ())]):
+            others = step.get("base"), *step.get("members", ()), *step.get("alternatives", ())
+            for other in filter(None, others):
                 yield from walk(other)
 
         return (found for step in self.manifest["methods"][method]["steps"] for found in walk(step))

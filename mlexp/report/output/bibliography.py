@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from mlexp.core.citation import Citation
+from mlexp.core.spec import CHAIN
 from mlexp.errors import counted
 from mlexp.report.analysis.study import Study
 from mlexp.report.captions import caption
@@ -69,6 +70,9 @@ def _step(step: Mapping[str, Any], with_base: bool) -> str:
     paper = _citation(step["citation"]).short if step.get("citation") else ""
     facts = "; ".join(filter(None, [paper, ", ".join(params)]))
     text = f"{step['use']} ({facts})" if facts else step["use"]
+    if members := [_step(member, True) for member in step.get("members", ())]:
+        is_chain = step["use"] == CHAIN
+        text = f"[{', then '.join(members)}]" if is_chain else f"{text} of {listed(members)}"
     if with_base and step.get("base"):
         text += f" over {_step(step['base'], True)}"
     return " or ".join([text, *(_step(other, with_base) for other in step.get("alternatives", ()))])
