@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from pandas import DataFrame
 
 FORMAT_VERSION = 2
@@ -18,24 +20,43 @@ TIME_COLUMNS = ("fit_seconds", "predict_seconds")
 NUMERIC_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
 """Those whose version could move a number."""
 
+Columns: TypeAlias = "dict[str, NDArray[Any]]"
+"""A table, as an array for each column. Text has the dtype `object`."""
 
-def _empty() -> DataFrame:
-    from pandas import DataFrame
 
-    return DataFrame()
+class _Frame:
+    """The table of the attribute's name. It is made on first use, as pandas is slow to import."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, results: Results | None, owner: type) -> DataFrame:
+        if results is None:
+            return self
+        import pandas as pd
+
+        frame = vars(results)[self._name] = pd.DataFrame(
+            {
+                name: pd.Series(column, dtype=str if column.dtype == object else None)
+                for name, column in results.tables[self._name].items()
+            }
+        )
+        return frame
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
     """Text columns hold "" for none, and number columns NaN."""
 
-    summary: DataFrame
-    folds: DataFrame
-    picks: DataFrame
-    baselines: DataFrame
-    selected: DataFrame
+    tables: Mapping[str, Columns]
     manifest: dict[str, Any]
     folder: Path
-    tuned: DataFrame = field(default_factory=_empty)
-    per_label: DataFrame = field(default_factory=_empty)
-    convergence: DataFrame = field(default_factory=_empty)
+
+    summary = _Frame()
+    folds = _Frame()
+    picks = _Frame()
+    baselines = _Frame()
+    selected = _Frame()
+    tuned = _Frame()
+    per_label = _Frame()
+    convergence = _Frame()

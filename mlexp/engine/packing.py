@@ -8,7 +8,6 @@ import math
 import struct
 
 import numpy as np
-import pandas as pd
 
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.core.prediction import Prediction
@@ -50,13 +49,31 @@ def unpack(content: bytes) -> Prediction:
 
 def _coded(cells: FloatArray) -> tuple[FloatArray, IndexArray] | None:
     """Trees and neighbours give few distinct scores, so a cell needs one byte or two."""
-    sample = cells[:: len(cells) // SAMPLE_CELLS + 1]
-    if len(pd.unique(sample)) > 0.9 * len(sample):
+    bits = cells.view("<u8")
+    sample = bits[:: len(bits) // SAMPLE_CELLS + 1]
+    if len(_distinct(sample)) > 0.9 * len(sample):
         return None
-    codes, values = pd.factorize(cells.view("<i8"), size_hint=1024)
-    if len(values) > min(1 << 16, len(cells) // 2):
+    values = _distinct(bits)
+    if len(values) > min(1 << 16, len(bits) // 2):
         return None
-    return values.view("<f8"), codes.astype(_code_type(len(values)))
+    # A hash table finds nearly all codes, several times faster than a search.
+    table = np.zeros(1 << 16, _code_type(len(values)))
+    table[_slots(values)] = np.arange(len(values))
+    codes = table.take(_slots(bits))
+    collided = np.flatnonzero(values.take(codes) != bits)
+    codes[collided] = np.searchsorted(values, bits[collided])
+    return values.view("<f8"), codes
+
+
+def _distinct(bits: IndexArray) -> IndexArray:
+    """Several times faster than `np.unique`."""
+    ordered = np.sort(bits)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
+def _slots(bits: IndexArray) -> IndexArray:
+    """Fibonacci hashing, to 16 bits."""
+    return (bits * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)).view(np.int64)
 
 
 def _code_type(n_values: int) -> str:

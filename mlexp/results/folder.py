@@ -1,18 +1,20 @@
 """Reads and writes the tables and the manifest of a results folder."""
 
 import codecs
+import csv
 import io
 import json
+import sys
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
+import numpy as np
 
 from mlexp.core.experiment import Experiment
-from mlexp.core.results import NAME_COLUMNS, TEXT_COLUMNS, Results
+from mlexp.core.results import NAME_COLUMNS, TEXT_COLUMNS, Columns, Results
 from mlexp.engine.store import STORE_NAME, refuse_newer
 from mlexp.errors import DataError, note
 from mlexp.io.atomic import drafts, writing
@@ -51,10 +53,10 @@ def read_results(folder: str | PathLike[str]) -> Results:
     for name, needed in (NEEDED_COLUMNS | LATER_COLUMNS).items():
         facts = written.get(f"{name}.csv") if isinstance(written, dict) else None
         if facts is None and name in LATER_COLUMNS:
-            tables[name] = pd.DataFrame(columns=needed)
+            tables[name] = {column: _column(column, ()) for column in needed}
         else:
             tables[name] = _read_table(folder / f"{name}.csv", needed, facts)
-    results = Results(**tables, manifest=manifest, folder=folder)
+    results = Results(tables, manifest, folder)
     if written is None:
         _check_format_1(results)
     return results
@@ -146,33 +148,42 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _read_table(path: Path, needed: Sequence[str], facts: Any) -> pd.DataFrame:
+def _read_table(path: Path, needed: Sequence[str], facts: Any) -> Columns:
     """`facts` is what the manifest says of the file, if anything."""
     try:
         content = path.read_bytes()
-        # As text first, so that `NA` and `1e3` stay names, and no digit of a number is lost.
-        table = pd.read_csv(io.BytesIO(content), dtype=str, na_filter=False, encoding="utf-8-sig")
+        csv.field_size_limit(2**31 - 1)
+        lines = filter(None, csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+        header, rows = next(lines, []), list(lines)
         for column in needed:
-            if column not in table:
+            if column not in header:
                 raise ValueError(f"it has no column {column!r}")
-        for column in table:
-            if column not in TEXT_COLUMNS and not column.endswith("_setting"):
-                numbers = [float(cell or "nan") for cell in table[column].tolist()]
-                table[column] = pd.Series(numbers, dtype=int if column in WHOLE_COLUMNS else float)
-        if "status" in needed and not table["status"].isin(["ok", "failed"]).all():
+        if any(len(row) > len(header) for row in rows):
+            raise ValueError("a row has more cells than the header")
+        if any(len(row) < len(header) for row in rows):
+            raise ValueError("a row is cut short")
+        table = {name: _column(name, [row[j] for row in rows]) for j, name in enumerate(header)}
+        if "status" in needed and not set(table["status"]) <= {"ok", "failed"}:
             raise ValueError("a row is cut short")
         if isinstance(facts, dict) and _checksum(content) != facts.get("crc32"):
-            if len(table) != facts.get("rows"):
+            if len(rows) != facts.get("rows"):
                 raise ValueError(
-                    f"it has {len(table):,} rows, but the run wrote {facts.get('rows')}"
+                    f"it has {len(rows):,} rows, but the run wrote {facts.get('rows')}"
                 )
             if not content.endswith((b"\n", b"\r")):
                 raise ValueError("its last row is cut short")
             note(f"{path} has changed since the run wrote it. {REMEDY}")
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, OverflowError, csv.Error) as error:
         reason = getattr(error, "strerror", None) or str(error).strip()
         raise DataError(f"{path} cannot be read: {reason}. {REMEDY}") from None
     return table
+
+
+def _column(name: str, cells: Sequence[str]) -> Any:
+    if name in TEXT_COLUMNS or name.endswith("_setting"):
+        return np.array(list(map(sys.intern, cells)), dtype=object)
+    numbers = [float(cell or "nan") for cell in cells]
+    return np.array(numbers, dtype=int if name in WHOLE_COLUMNS else float)
 
 
 def _check_format_1(results: Results) -> None:

@@ -19,7 +19,6 @@ from mlexp.core.spec import Chain, Spec, converted, every_step
 from mlexp.core.trial import Job
 from mlexp.methods import registry
 from mlexp.methods.inputs import stored_values
-from mlexp.methods.numerics.eigenpairs import last_eigenpairs
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.metrics.registry import routine_figures
 from mlexp.runner.compiling import compile_side_by_side
@@ -45,6 +44,8 @@ class Rehearsal:
     def __call__(self) -> None:
         X, Y = _scrap()
         if self.spec.use == "dec":
+            from mlexp.methods.numerics.eigenpairs import last_eigenpairs
+
             last_eigenpairs(np.eye(ROWS, k=-1), 1)  # the scrap is too narrow to reach its kernel
         if self.is_sparse:
             X[np.arange(X.size).reshape(X.shape) % 7 > 0] = 0

@@ -60,7 +60,8 @@ def with_labels(results, support, seed=0):
             rows.append([dataset, method, "", "", f"label {number}", count, *figures])
     names = ["dataset", "method", "setting", "pick", "label", "positives"]
     columns = [*names, "precision", "recall", "f1", "auc"]
-    return replace(results, per_label=pd.DataFrame(rows, columns=columns))
+    table = {name: cells.to_numpy() for name, cells in pd.DataFrame(rows, columns=columns).items()}
+    return replace(results, tables={**results.tables, "per_label": table})
 
 
 def make_conditions(folder, by_condition, **config):

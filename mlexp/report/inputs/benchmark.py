@@ -1,17 +1,20 @@
 """The figures of the built-in methods that ship with mlexp, as one more input of a report."""
 
 import json
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from mlexp.core.results import NAME_COLUMNS, Results
+from mlexp.core.results import Results
 from mlexp.errors import ConfigError, note
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
 from mlexp.report.wording import listed
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FOLDER = Path(__file__).with_name("shipped")
 START = "`mlexp init benchmark` writes a config with the benchmark's datasets and protocol."
@@ -20,16 +23,20 @@ START = "`mlexp init benchmark` writes a config with the benchmark's datasets an
 class Benchmark(Run):
     """A run in which each method has one figure on each dataset, whether it was tuned or not."""
 
-    def __init__(self, figures: pd.DataFrame, manifest: dict[str, Any]) -> None:
-        spreads = dict.fromkeys((f"{name}_std" for name in manifest["config"]["metrics"]), None)
+    def __init__(self, figures: "DataFrame", manifest: dict[str, Any]) -> None:
+        spreads = dict.fromkeys((f"{name}_std" for name in manifest["config"]["metrics"]), math.nan)
         rows = figures.assign(setting="", pick="inner-cv", split="given", status="ok", **spreads)
-        none = pd.DataFrame(columns=[*NAME_COLUMNS, "split"])
-        results = Results(rows, rows, none, none, none, manifest, FOLDER)
+        table = {name: rows[name].to_numpy() for name in rows}
+        none = {name: column[:0] for name, column in table.items()}
+        tables = defaultdict(lambda: none, summary=table, folds=table)
+        results = Results(tables, manifest, FOLDER)
         super().__init__(results, "shipped benchmark")
 
 
-def shipped() -> tuple[pd.DataFrame, dict[str, Any]]:
+def shipped() -> tuple["DataFrame", dict[str, Any]]:
     """A row for each dataset and method, and the manifest of the run that made them."""
+    import pandas as pd
+
     # As text first: pandas 2 would lose a number's last digit, and with it a tie.
     figures = pd.read_csv(FOLDER / "figures.csv", dtype=str).fillna({"setting": ""})
     numbers = figures.columns.drop(["dataset", "method", "setting"])
@@ -39,6 +46,8 @@ def shipped() -> tuple[pd.DataFrame, dict[str, Any]]:
 
 def benchmark_for(sources: Sequence[Source]) -> Benchmark:
     """The figures that these inputs can be compared with; all of them if there is no input."""
+    import pandas as pd
+
     figures, manifest = shipped()
     # Raw scores have no log loss, though on a few datasets they happen to lie within 0 to 1.
     # Those figures would keep the method in the ranks, and push the other datasets out.

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from mlexp.core.metrics import Metric
 from mlexp.core.report_options import Options, rules_of
-from mlexp.core.results import TIME_COLUMNS, Results
+from mlexp.core.results import NAME_COLUMNS, TIME_COLUMNS, Columns, Results
 from mlexp.metrics import find_metric
 from mlexp.report.inputs.source import Row, Score, Source, Splits, distinct_rows, is_number
 from mlexp.report.wording import listed, protocol_phrase
@@ -30,10 +30,14 @@ class Run(Source):
         self.manifest = results.manifest
         self.config = results.manifest["config"]
         self.picks = tuple(self.config["pick"])
-        counts = results.folds.groupby(["method", "dataset"], sort=False)["setting"].nunique()
-        self.swept = {method for method, _ in counts[counts > 1].index}
+        self._cells: dict[str, dict[tuple[str, str], list[int]]] = {}
+        settings = results.tables["folds"]["setting"]
+        self.swept = {
+            method
+            for (_, method), rows in self._rows("folds").items()
+            if len({*settings[rows]}) > 1
+        }
         self._sweeps: dict[tuple[str, str], dict[tuple[str, str], Any]] = {}
-        self._cells: dict[str, tuple[Mapping[Any, Any], dict[str, Any]]] = {}
         self._parts: dict[str, Run] = {}
         names = (m if isinstance(m, str) else m["name"] for m in self.config["metrics"])
         measures = {name: self.metric(name) for name in names}
@@ -90,15 +94,10 @@ class Run(Source):
             for name in self._varied[method]
         }
 
-    def cell(self, table: str, dataset: str, method: str) -> dict[str, Any]:
-        """One method's rows of a table of the results, as an array for each column."""
-        if table not in self._cells:
-            frame = getattr(self.results, table)
-            positions = frame.groupby(["dataset", "method"]).indices if len(frame) else {}
-            self._cells[table] = positions, {name: frame[name].to_numpy() for name in frame}
-        positions, columns = self._cells[table]
-        rows = positions.get((dataset, method))
-        return {} if rows is None else {name: column[rows] for name, column in columns.items()}
+    def cell(self, table: str, dataset: str, method: str) -> Columns:
+        """One method's rows of a table of the results."""
+        rows = self._rows(table).get((dataset, method))
+        return _taken(self.results.tables[table], np.array(rows)) if rows else {}
 
     def choices(self, dataset: str, method: str, pick: str) -> list[tuple[str, str]]:
         """Each split with the setting that inner folds chose for it, once for each point."""
@@ -145,13 +144,22 @@ class Run(Source):
     def _narrowed(self, condition: str) -> "Run":
         if condition not in self._parts:
             tables = {
-                field.name: table[table["condition"] == condition]
-                for field in fields(Results)
-                if "condition" in getattr(table := getattr(self.results, field.name), "columns", ())
+                name: _taken(table, table["condition"] == condition)
+                if "condition" in table
+                else table
+                for name, table in self.results.tables.items()
             }
-            self._parts[condition] = Run(replace(self.results, **tables))
+            self._parts[condition] = Run(replace(self.results, tables=tables))
         self._parts[condition].name = self.name
         return self._parts[condition]
+
+    def _rows(self, table: str) -> dict[tuple[str, str], list[int]]:
+        """The positions of a table's rows, by dataset and method."""
+        if table not in self._cells:
+            columns, self._cells[table] = self.results.tables[table], {}
+            for row, cell in enumerate(zip(columns["dataset"], columns["method"], strict=True)):
+                self._cells[table].setdefault(cell, []).append(row)
+        return self._cells[table]
 
     @cached_property
     def _settings(self) -> dict[str, Mapping[str, Mapping[str, Any]]]:
@@ -176,7 +184,7 @@ class Run(Source):
 
     def _failed(self, metric: str) -> Any:
         """Which rows of the summary lack this metric because a fit or the metric failed."""
-        summary = self.results.summary
+        summary = self.results.tables["summary"]
         failed = summary["status"] != "ok"
         failures = self.manifest.get("failures", ())
         for dataset, method in {
@@ -185,25 +193,27 @@ class Run(Source):
             failed |= (
                 (summary["dataset"] == dataset)
                 & (summary["method"] == method)
-                & summary[metric].isna()
+                & np.isnan(summary[metric])
             )
         return failed
 
     def _summary_rows(self, measures: Mapping[str, Metric]) -> list[Row]:
-        summary = self.results.summary
+        summary = self.results.tables["summary"]
+        blank = [""] * len(summary["status"])
         columns = [
             map(
                 Score,
-                summary[metric].mask(summary["status"] != "ok").astype(float).tolist(),
-                summary[f"{metric}_std"].astype(float).tolist(),
+                np.where(summary["status"] == "ok", summary[metric], np.nan).tolist(),
+                summary[f"{metric}_std"].tolist(),
                 self._failed(metric).tolist(),
-                list(summary.get(f"{metric}_setting", [""] * len(summary))),
+                summary.get(f"{metric}_setting", blank),
             )
             for metric in measures
         ]
-        seconds = summary[list(TIME_COLUMNS)].astype(float).sum(axis=1, min_count=1).tolist()
-        keys = summary[["dataset", "method", "setting", "pick"]].to_numpy().tolist()
-        conditions = list(summary.get("condition", [""] * len(summary)))
+        times = np.array([summary[name] for name in TIME_COLUMNS])
+        seconds = np.where(np.isnan(times).all(axis=0), np.nan, np.nansum(times, axis=0)).tolist()
+        keys = zip(*(summary[name] for name in (*NAME_COLUMNS, "pick")), strict=True)
+        conditions = summary.get("condition", blank)
         rows = [
             Row(dataset, method, dict(zip(measures, scores, strict=True)), setting, pick, time, at)
             for (dataset, method, setting, pick), time, at, *scores in zip(
@@ -211,6 +221,10 @@ class Run(Source):
             )
         ]
         return distinct_rows(rows, self.swept)
+
+
+def _taken(table: Columns, rows: Any) -> Columns:
+    return {name: column[rows] for name, column in table.items()}
 
 
 def _with_shares(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
