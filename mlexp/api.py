@@ -1,11 +1,8 @@
 """Running an experiment, and building its methods, from Python."""
 
-import os
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,10 +10,8 @@ from typing import Any, TypeAlias
 from mlexp.config import load_config, parse_method, prepare
 from mlexp.core.experiment import Experiment
 from mlexp.core.results import Results
-from mlexp.datasets.public import catalogue
-from mlexp.datasets.public.fetch import data_folder, is_present
 from mlexp.engine.plan import Plan
-from mlexp.errors import ConfigError, MlexpError
+from mlexp.errors import ConfigError
 from mlexp.io.atomic import writing
 from mlexp.io.filenames import slug
 from mlexp.report import write_report
@@ -68,8 +63,9 @@ def dry_run(
     from mlexp.runner.dry_run import describe_run
 
     experiment, folder = _located(config, overrides, out)
-    with _fetching_elsewhere(experiment):
-        plan = Plan(*prepare(experiment))
+    # Keys hash the data, so even a dry run needs it.
+    with tempfile.TemporaryDirectory() as scratch:
+        plan = Plan(*prepare(experiment, fetch_into=Path(scratch)))
     return describe_run(Runner(plan, folder), jobs)
 
 
@@ -109,27 +105,3 @@ def _located(
     folder = results_folder(experiment) if out is None else Path(out)
     check_destination(folder)
     return experiment, folder
-
-
-@contextmanager
-def _fetching_elsewhere(experiment: Experiment) -> Iterator[None]:
-    """Keys hash the data, so even a dry run needs it. What is absent goes to a temporary folder."""
-    entries = [catalogue.require(s.catalogue) for s in experiment.datasets if s.catalogue]
-    if all(map(is_present, entries)):
-        yield
-        return
-    home, setting = data_folder().absolute(), os.environ.get("MLEXP_DATA")
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in {entry.name for entry in entries if (home / entry.name).is_dir()}:
-            shutil.copytree(home / name, Path(scratch, name))
-        os.environ["MLEXP_DATA"] = scratch
-        try:
-            yield
-        except MlexpError as error:
-            error.args = (str(error).replace(scratch, str(home)),)
-            raise
-        finally:
-            if setting is None:
-                del os.environ["MLEXP_DATA"]
-            else:
-                os.environ["MLEXP_DATA"] = setting

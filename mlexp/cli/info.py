@@ -40,6 +40,7 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
     type=click.Choice(["refuse", "skip"], case_sensitive=False),
     help="What to do with unknown labels. By default they are refused.",
 )
+@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
 def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: Any) -> None:
     """Describe datasets, and warn of problems that affect results. Or describe a model.

@@ -20,7 +20,14 @@ STUDY = "study.yaml"
     help="With --data: a count (3: the first three columns; -3: the last three), names with "
     "commas between, one column of tags, an XML file, or a file of labels.",
 )
-def init(template: str | None, only_list: bool, data: str | None, labels: str | None) -> None:
+@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
+def init(
+    template: str | None,
+    only_list: bool,
+    data: str | None,
+    labels: str | None,
+    encoding: str | None,
+) -> None:
     """Write a shipped config here, as TEMPLATE.yaml, or a study of your own data.
 
     The default is quickstart. No file is ever overwritten.
@@ -28,10 +35,11 @@ def init(template: str | None, only_list: bool, data: str | None, labels: str | 
     if data is not None:
         if template or only_list:
             raise click.UsageError("--data writes a study of its own. Give no template with it.")
-        _write_study(data, labels)
+        _write_study(data, labels, encoding)
         return
-    if labels is not None:
-        raise click.UsageError("--labels goes with --data FILE.")
+    if labels is not None or encoding is not None:
+        option = "--encoding" if labels is None else "--labels"
+        raise click.UsageError(f"{option} goes with --data FILE.")
     template = template or "quickstart"
     templates = _templates()
     if only_list:
@@ -52,11 +60,11 @@ def init(template: str | None, only_list: bool, data: str | None, labels: str | 
     click.echo(f"Wrote {names}. Next: mlexp run {config.name}")
 
 
-def _write_study(data: str, labels: str | None) -> None:
+def _write_study(data: str, labels: str | None, encoding: str | None) -> None:
     from mlexp.models.first_study import first_study
 
     _check_free([STUDY])
-    text = first_study(data, labels)
+    text = first_study(data, labels, encoding)
     _create(STUDY, text.encode())
     click.echo(f"{text}\nWrote {STUDY}. Check the roles above. Next: mlexp run {STUDY}")
 

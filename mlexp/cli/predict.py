@@ -25,7 +25,10 @@ from mlexp.terminal import say
     is_flag=True,
     help="Run the code in a model with a step from outside mlexp and scikit-learn.",
 )
-def predict(model: Path, data: Path, out: Path | None, scores: bool, trust: bool) -> None:
+@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
+def predict(
+    model: Path, data: Path, out: Path | None, scores: bool, trust: bool, encoding: str | None
+) -> None:
     """Write each row's id, if any, and a column for each label.
 
     Columns are matched by name, and categories by value. If DATA has the labels, the metrics are
@@ -37,7 +40,9 @@ def predict(model: Path, data: Path, out: Path | None, scores: bool, trust: bool
         from mlexp.models.predicting import write_predictions
 
     out = None if out == Path("-") else out
-    outcome = write_predictions(load(model, trust=trust), data, out, scores=scores, trust=trust)
+    outcome = write_predictions(
+        load(model, trust=trust), data, out, scores=scores, trust=trust, encoding=encoding
+    )
     if outcome.figures:
         rows = [
             (m.title, m.higher_is_better, "undefined" if math.isnan(value) else f"{value:.4f}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from mlexp.config.located_values import Faults
@@ -21,10 +22,12 @@ from mlexp.steps.build import method_of
 CONCERNS_OF_EVERY_METHOD = frozenset({"labels", "leak"})
 
 
-def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
+def prepare(
+    experiment: Experiment, fetch_into: Path | None = None
+) -> tuple[Experiment, dict[str, Dataset]]:
     """The experiment with its sweeps trimmed to the data, and the datasets by name."""
     faults = Faults()
-    datasets = load_datasets(experiment, faults)
+    datasets = load_datasets(experiment, faults, fetch_into)
     if len(datasets) == len(experiment.datasets):
         entries = tuple(trim(entry, datasets) for entry in experiment.methods)
         experiment = replace(experiment, methods=entries)
@@ -42,11 +45,13 @@ def prepare(experiment: Experiment) -> tuple[Experiment, dict[str, Dataset]]:
     return experiment, datasets
 
 
-def load_datasets(experiment: Experiment, faults: Faults) -> dict[str, Dataset]:
+def load_datasets(
+    experiment: Experiment, faults: Faults, fetch_into: Path | None = None
+) -> dict[str, Dataset]:
     datasets = {}
     for source in experiment.datasets:
         with faults.caught(source.place):
-            datasets[source.name] = load_source(source)
+            datasets[source.name] = load_source(source, fetch_into)
     return datasets
 
 

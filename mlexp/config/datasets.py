@@ -13,6 +13,7 @@ from mlexp.datasets.in_memory import DEFAULT_NAME
 from mlexp.datasets.locate import dataset_name, is_label_file
 from mlexp.datasets.public import catalogue
 from mlexp.errors import note, suggest
+from mlexp.io.text import is_encoding
 from mlexp.methods.parameters import Whole
 
 SOURCE_KEYS = ("name", "path", "train", "test", "labels")
@@ -58,6 +59,10 @@ def _role(key: str, node: Node) -> Any:
         return node.name(f"`{key}`, which is one column,")
     if key in MANY_COLUMNS:
         return tuple(item.name(f"a column in `{key}`") for item in node.items)
+    if key == "encoding":
+        if not is_encoding(name := node.name(key)):
+            raise node.must_be(key, "a name such as cp1252 or gbk")
+        return name
     return node.choice(key, UNKNOWN) if key == "unknown" else node.checked(key, Whole(0))
 
 

@@ -1,4 +1,4 @@
-"""What a user says about a table's columns, beyond which are the labels."""
+"""What a user says about a table, beyond which columns are the labels."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -19,6 +19,8 @@ class Roles:
     text: tuple[str, ...] = ()
     min_positives: int = 0
     unknown: Literal["refuse", "skip"] = "refuse"
+    encoding: str | None = None
+    """That of a text file which is not Unicode."""
 
     def named(self) -> list[tuple[str, str]]:
         """Each role that is given, with a column's name as it was typed."""

@@ -14,11 +14,10 @@ from mlexp.core.roles import Roles
 from mlexp.datasets import in_memory
 from mlexp.datasets.assemble import from_table
 from mlexp.datasets.columns.roles import parse_roles, read_as_text
-from mlexp.datasets.formats.request import Request
+from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.naming import check_count, parse_labels
 from mlexp.datasets.locate import data_files, dataset_name, is_label_file, split_sides
 from mlexp.datasets.public import catalogue
-from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.read import read_table
 from mlexp.errors import DataError, note, suggest
 
@@ -38,6 +37,7 @@ def load(
     text: Names = None,
     min_positives: int | None = None,
     unknown: str | None = None,
+    encoding: str | None = None,
     like: Dataset | None = None,
 ) -> Dataset:
     """Read a public dataset by name, a file, a folder with a train/test pair, or a DataFrame.
@@ -49,18 +49,22 @@ def load(
     """
     single = {"id": id, "group": group, "fold": fold}
     several = {"ignore": ignore, "nominal": nominal, "numeric": numeric, "text": text}
-    roles = parse_roles({**single, **several, "min_positives": min_positives, "unknown": unknown})
+    others = {"min_positives": min_positives, "unknown": unknown, "encoding": encoding}
+    roles = parse_roles({**single, **several, **others})
     described = replace(source_of(source), labels=labels, roles=roles)
     return load_source(described) if like is None else _load_like(described, like)
 
 
-def guess_roles(source: Any, labels: LabelSource = None) -> dict[str, Any]:
+def guess_roles(
+    source: Any, labels: LabelSource = None, encoding: str | None = None
+) -> dict[str, Any]:
     """The roles that a file's columns seem to have, as keys of a config's dataset."""
     from mlexp.datasets.columns.guess import guess
 
-    described = replace(source_of(source), labels=labels)
+    described = replace(source_of(source), labels=labels, roles=parse_roles({"encoding": encoding}))
     with _within_memory(described):
-        return guess(*_table(described, Request()))
+        table, positions = _table(described, Request())
+        return guess(table, positions) | Roles(encoding=table.habits.get("encoding")).as_data()
 
 
 def source_of(source: Any) -> DataSource:
@@ -81,12 +85,13 @@ def source_of(source: Any) -> DataSource:
     return DataSource(dataset_name(path), path=path)
 
 
-def load_source(source: DataSource) -> Dataset:
-    """Read the dataset that one entry of a config describes."""
+def load_source(source: DataSource, fetch_into: Path | None = None) -> Dataset:
+    """Read one of a config's datasets. Downloads go to the data folder, or `fetch_into` another."""
     if isinstance(source.data, Dataset):
         return in_memory.checked(source.name, source.data)
     with _within_memory(source):
-        table, positions = _table(source, Request(as_text=tuple(read_as_text(source.roles))))
+        request = Request(as_text=tuple(read_as_text(source.roles)))
+        table, positions = _table(source, request, fetch_into)
         asked = None if source.catalogue else parse_labels(source.labels)
         return from_table(source.name, table, positions, source.roles, asked)
 
@@ -96,7 +101,7 @@ def _load_like(source: DataSource, like: Dataset) -> Dataset:
 
     if not isinstance(like, Dataset):
         raise DataError(f"like must be a Dataset from mlexp.load, not a {type(like).__name__}.")
-    if others := replace(source.roles, unknown=Roles.unknown).as_data():
+    if others := replace(source.roles, unknown=Roles.unknown, encoding=None).as_data():
         raise DataError(f"`like` gives the columns their roles. Leave out `{next(iter(others))}`.")
     if source.labels is None and source.catalogue is None:
         # A DataFrame has no XML file or header that could name its labels.
@@ -110,14 +115,15 @@ def _load_like(source: DataSource, like: Dataset) -> Dataset:
         return dataset_like(source.name, table, like, allow_unknown=source.roles.unknown == "skip")
 
 
-def _table(source: DataSource, request: Request) -> tuple[RawTable, list[int]]:
+def _table(source: DataSource, request: Request, fetch_into: Path | None = None) -> Labelled:
     labels = parse_labels(source.labels)
+    request = replace(request, encoding=source.roles.encoding or request.encoding)
     if source.data is not None:
         return in_memory.labelled_table(source.name, source.data, labels, request)
     if source.catalogue is not None:
         from mlexp.datasets.public.fetch import fetch
 
-        paths = fetch(entry := catalogue.require(source.catalogue))
+        paths = fetch(entry := catalogue.require(source.catalogue), into=fetch_into)
         xml = next((path for path in paths if path.suffix == ".xml"), None)
         parts = sorted((path for path in paths if path != xml), key=lambda p: "-test" in p.name)
         table, positions = read_table(parts, xml, request)

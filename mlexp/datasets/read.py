@@ -87,10 +87,9 @@ def _read_files(paths: list[Path], request: Request) -> Labelled:
     may_have_xml = request.holds == "both" and kind in ("text", *_NAMED_BY_XML)
     if request.wanted is None and may_have_xml and (xml := xml_beside(paths[0])):
         request = replace(request, wanted=replace(wanted_by(xml), is_found=True))
-    files: list[Path] | list[TextFile] = paths
+    texts = []
     if kind == "text":
-        expected = [name for name in request.names if "," not in name]
-        files = texts = [TextFile(path, expected) for path in paths]
+        texts = [TextFile(path, request.names, request.encoding) for path in paths]
         is_named = request.wanted is not None or request.holds != "both"
         kind = _shared_format(paths, [text_format(t, has_labels_named=is_named) for t in texts])
         if kind == "CSV" and request.rows and any(map(label_lists.is_list, texts, request.rows)):
@@ -98,7 +97,10 @@ def _read_files(paths: list[Path], request: Request) -> Labelled:
     module, function = _READERS[kind].split(".")
     reader = getattr(import_module(f"mlexp.datasets.formats.{module}"), function)
     request = request if kind in _NAMED_BY_XML else asked
-    return request.with_parents(reader(files, request))
+    table, labels = request.with_parents(reader(texts or paths, request))
+    if texts and not texts[0].encoding.lower().startswith("utf"):
+        table.habits["encoding"] = texts[0].encoding
+    return table, labels
 
 
 def _shared_format(paths: list[Path], formats: list[str]) -> str:

@@ -1,8 +1,7 @@
 """Write some of a dataset's rows as a file that other tools read, and that loads back the same."""
 
 import csv
-from collections.abc import Iterator
-from itertools import dropwhile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import quoteattr
@@ -12,6 +11,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.formats.arff_syntax import quote
+from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.errors import DataError, RunError
 
 ROWS_PER_BLOCK = 256
@@ -50,13 +50,9 @@ def _write_mat(dataset: Dataset, rows: IndexArray, path: Path) -> None:
         savemat(file, variables, do_compression=True)
 
 
-def _labels(dataset: Dataset, rows: IndexArray | int) -> FloatArray:
+def _labels(dataset: Dataset, rows: IndexArray) -> FloatArray:
     labels = dataset.Y[rows].astype(np.float64)
     return labels if dataset.known is None else np.where(dataset.known[rows], labels, np.nan)
-
-
-def _label_cell(label: float) -> str:
-    return "?" if label != label else str(int(label))
 
 
 def _cell_array(items: Any) -> np.ndarray:
@@ -67,31 +63,22 @@ def _cell_array(items: Any) -> np.ndarray:
 
 
 def _write_arff(dataset: Dataset, rows: IndexArray, path: Path) -> None:
-    """liac-arff writes the rows. It does not escape names, so the header is written here."""
-    import arff
-
-    if not hasattr(arff, "ArffEncoder"):
-        raise RunError(
-            "The package `arff` hides liac-arff, which writes ARFF. "
-            "Run `pip uninstall arff`, then `pip install --force-reinstall liac-arff`."
-        )
     names = dataset.feature_names + dataset.label_names
     categories = dataset.categories + [("0", "1")] * len(dataset.label_names)
-    for value in {value for values in categories for value in values}:
-        if quote(value) != value and arff.encode_string(value) == value:
-            raise DataError(f"{path}: cannot write the nominal value {value!r}. Use .mat instead.")
-    is_dense = isinstance(dataset.X, np.ndarray)
-    data = list(_dense_rows(dataset, rows)) if is_dense else _sparse_rows(dataset, rows)
-    attributes = [(str(index), "STRING") for index in range(len(names))]
-    content = {"relation": "rows", "attributes": attributes, "data": data}
-    lines = dropwhile(lambda line: line != "@DATA", arff.ArffEncoder().iter_encode(content))
     option = f": -C -{len(dataset.label_names)}" if dataset.label_names else ""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"@RELATION {quote(dataset.name + option)}\n\n")
         for name, values in zip(names, categories, strict=True):
             file.write(f"@ATTRIBUTE {quote(name)} {_listing(values) or 'NUMERIC'}\n")
-        file.write("\n")
-        file.writelines(f"{line}\n" for line in lines if line)
+        file.write("\n@DATA\n")
+        is_sparse = not isinstance(dataset.X, np.ndarray)
+        spelt = [tuple(map(quote, values)) for values in categories]
+        for columns, values in _rows(dataset, rows, is_sparse=is_sparse):
+            cells = [_cell(v, spelt[at], "?") for at, v in zip(columns, values, strict=True)]
+            if is_sparse:
+                file.write(f"{{ {','.join(map('{} {}'.format, columns, cells))} }}\n")
+            else:
+                file.write(",".join(cells) + "\n")
 
 
 def _write_csv(dataset: Dataset, rows: IndexArray, path: Path) -> None:
@@ -103,7 +90,10 @@ def _write_csv(dataset: Dataset, rows: IndexArray, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(headings + dataset.label_names)
-        writer.writerows(_dense_rows(dataset, rows))
+        gaps = [""] * len(headings) + ["?"] * len(dataset.label_names)
+        categories = dataset.categories + [()] * len(dataset.label_names)
+        for _, values in _rows(dataset, rows, is_sparse=False):
+            writer.writerow(map(_cell, values, categories, gaps))
 
 
 def _write_xml(label_names: list[str], path: Path) -> None:
@@ -120,30 +110,21 @@ def _listing(values: tuple[str, ...]) -> str:
     return "{" + ",".join(map(quote, values)) + "}" if values else ""
 
 
-def _cell(value: float, categories: tuple[str, ...]) -> str | None:
+def _cell(value: float, categories: tuple[str, ...], gap: str) -> str:
     if value != value:
-        return None
+        return gap
     return categories[int(value)] if categories else repr(value).removesuffix(".0")
 
 
-def _dense_rows(dataset: Dataset, rows: IndexArray) -> Iterator[list[Any]]:
+def _rows(
+    dataset: Dataset, rows: IndexArray, *, is_sparse: bool
+) -> Iterator[tuple[Sequence[int], list[float]]]:
+    """Each row's columns and their values, with the labels last."""
     for start in range(0, len(rows), ROWS_PER_BLOCK):
         chosen = rows[start : start + ROWS_PER_BLOCK]
-        block = dataset.X[chosen]
-        block = block if isinstance(block, np.ndarray) else block.toarray()
-        for values, labels in zip(block.tolist(), _labels(dataset, chosen).tolist(), strict=True):
-            yield [*map(_cell, values, dataset.categories), *map(_label_cell, labels)]
-
-
-def _sparse_rows(dataset: Dataset, rows: IndexArray) -> list[dict[int, Any]]:
-    X, found = dataset.X, []
-    for row in rows:
-        stored = slice(*X.indptr[row : row + 2])
-        entries = zip(X.indices[stored].tolist(), X.data[stored].tolist(), strict=True)
-        labels = _labels(dataset, row)
-        cells = {index: _cell(value, dataset.categories[index]) for index, value in entries}
-        cells |= {
-            X.shape[1] + at: _label_cell(labels[at]) for at in np.flatnonzero(labels).tolist()
-        }
-        found.append(cells)
-    return found
+        block = side_by_side([dataset.X[chosen], _labels(dataset, chosen)], is_sparse=is_sparse)
+        if is_sparse:
+            for stored in map(slice, block.indptr[:-1], block.indptr[1:]):
+                yield block.indices[stored].tolist(), block.data[stored].tolist()
+        else:
+            yield from ((range(len(values)), values) for values in block.tolist())

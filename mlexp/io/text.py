@@ -1,97 +1,78 @@
 """Decodes bytes to text, and quotes text in messages."""
 
 import codecs
-import math
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
-
-from charset_normalizer import CharsetMatch, from_bytes
 
 from mlexp.errors import DataError, note
 
 SAMPLE = 1 << 16
 
-_UNICODE = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-_COMMON = {
-    "gb2312": "GBK",
-    "cp1252": "Windows-1252",
-    "cp932": "Shift JIS",
-    "cp1251": "Windows-1251",
-}
-_LEGACY = _COMMON | {
-    "latin_1": "Latin-1",
-    "gb18030": "GBK",
-    "cp950": "Big5",
-    "cp949": "EUC-KR",
-    "cp1250": "Windows-1250",
-    "cp1254": "Windows-1254",
-    "cp1253": "Windows-1253",
-    "mac_roman": "Mac Roman",
-    "cp850": "DOS Latin-1",
-}
-_PLAUSIBLE = 0.2
-"""The most chaos, as the library scores it, that a right reading of a table tends to have."""
+_GUESSED = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman"),
+)
+"""Among all that chardet knows, a table's few words too often fit a rare one best."""
+_FIX = "Save it as UTF-8. For a dataset, you can also give its `encoding`, such as cp1252."
 
 
-def decode(
-    path: Path, content: bytes, expected: Sequence[str] = (), declared: str | None = None
-) -> str:
-    """The text, with LF line ends.
-
-    A file that is not Unicode is read in the encoding that it has `declared`. Otherwise the
-    `expected` names tell a right reading from a wrong one.
-    """
-    allowed = [*_UNICODE, *([declared] if declared else _LEGACY)]
-    matches = from_bytes(
-        content,
-        cp_isolation=allowed,
-        steps=1,
-        chunk_size=2048,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    )
-    match = min(matches, key=lambda match: _preference(match, expected), default=None)
-    if match is None or (content.startswith(codecs.BOM_UTF8) and match.encoding != "utf_8"):
+def decode(path: Path, content: bytes, encoding: str | None = None) -> str:
+    """The text, with LF line ends. `encoding` applies if the file is not Unicode."""
+    encoding = encoding_of(path, content, encoding)
+    try:
+        text = content.decode(encoding)
+    except UnicodeError:
         raise DataError(
-            f"{path}: is not valid {'UTF-8' if match else declared}, though it says so at its "
-            "start. It is damaged or cut short: save it again as UTF-8."
-        )
-    text = str(match)
+            f"{path}: is not valid {encoding.upper()}, so it is damaged, cut short or in another "
+            f"encoding. {_FIX}"
+        ) from None
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
-        raise DataError(
-            f"{path}:{line}: holds zero bytes, so it is damaged or is not text. "
-            "Save it as text in UTF-8."
-        )
-    if match.encoding not in _UNICODE and not declared:
-        note(
-            f"{path}: not UTF-8, so read as {_LEGACY[_encoding_of(match)]}. "
-            "If its names look wrong, save it as UTF-8."
-        )
+        raise DataError(f"{path}:{line}: holds zero bytes, so it is damaged or is not text. {_FIX}")
     if "\r" in text:
         # Python's csv module writes CR CR LF on Windows by default.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 
-def _preference(match: CharsetMatch, expected: Sequence[str]) -> tuple[int, ...]:
-    """Lowest first. The library's own order suits prose, and takes `héron` for Japanese."""
-    encoding = _encoding_of(match)
-    if encoding in _UNICODE[:3] and "\0" not in str(match):
-        return (0,)
-    if encoding in _UNICODE[3:]:
-        # Almost any bytes are valid UTF-16, but a real table in it is largely ASCII.
-        is_likely = 8 * match.raw.count(0) > len(match.raw)
-        return (1, -len(str(match)[:SAMPLE].encode("ascii", "ignore"))) if is_likely else (3,)
-    names_found = sum(name in str(match) for name in expected if not name.isascii())
-    order = list(_LEGACY).index(encoding) if encoding in _LEGACY else 0
-    return 2, -names_found, encoding not in _COMMON, match.chaos > _PLAUSIBLE, order
+def encoding_of(path: Path, content: bytes, given: str | None, names: Sequence[str] = ()) -> str:
+    """Unicode if it is; else the `given` encoding; else chardet's best that spells the `names`."""
+    is_wide = b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if content.startswith(codecs.BOM_UTF8) or (not is_wide and _is_utf8(content)):
+        return "utf-8"
+    if given and (not is_wide or given.lower().startswith("utf")):
+        return given
+    import chardet
+
+    # Rows of digits would drown the few words.
+    lines = dict.fromkeys(line for line in content.splitlines() if not line.isascii())
+    sample = content if is_wide else b"\n".join(islice(lines, SAMPLE))
+    telling = [name for name in names if not name.isascii()][:20]
+    spelt = {e: sum(name.encode(e, "namereplace") in sample for name in telling) for e in _GUESSED}
+    likely = [e for e in _GUESSED if is_wide or spelt[e] == max(spelt.values())]
+    guess = chardet.detect(
+        sample, include_encodings=likely, compat_names=False, no_match_encoding=None
+    )
+    best = guess["encoding"] or (likely[0] if any(spelt.values()) else "utf-8")
+    if not best.lower().startswith("utf"):
+        note(f"{path}: not UTF-8, so read as {best}. Do its words look wrong? {_FIX}")
+    return best
 
 
-def _encoding_of(match: CharsetMatch) -> str:
-    """The library makes one match of encodings that give the same text."""
-    known = (name for name in (*_UNICODE, *_LEGACY) if name in match.could_be_from_charset)
-    return next(known, match.encoding)
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def is_encoding(name: object) -> bool:
+    try:
+        return isinstance(name, str) and bool("a".encode(name))
+    except (LookupError, ValueError):
+        return False
 
 
 def shown(value: str) -> str:

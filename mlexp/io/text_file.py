@@ -10,7 +10,7 @@ import numpy as np
 
 from mlexp.io import limits
 from mlexp.io.compression import CHUNK, chunks, read_bytes
-from mlexp.io.text import decode
+from mlexp.io.text import decode, encoding_of
 
 BLOCK = 1 << 18
 HEAD_LINES = 200
@@ -31,15 +31,25 @@ class Block(NamedTuple):
 class TextFile:
     """A large file in UTF-8 stays on disk. Any other is decoded whole, and held.
 
-    `expected` is as for `decode`. Unless it is read `in_blocks`, a file must fit in memory.
+    `names` and `encoding` are as for `encoding_of`. Unless it is read `in_blocks`, a file must fit
+    in memory.
     """
 
-    def __init__(self, path: Path, expected: Sequence[str] = (), *, in_blocks: bool = False):
-        self.path = path
+    def __init__(
+        self,
+        path: Path,
+        names: Sequence[str] = (),
+        encoding: str | None = None,
+        *,
+        in_blocks: bool = False,
+    ) -> None:
+        self.path, self.encoding = path, "utf-8"
         self.size = self.most_lines = 0
         self._held: bytes | None = None
         if not self._survey(in_blocks) or self.size <= LARGEST_HELD:
-            self._held = decode(path, read_bytes(path), expected).encode()
+            content = read_bytes(path)
+            self.encoding = encoding_of(path, content, encoding, names)
+            self._held = decode(path, content, self.encoding).encode()
             self.size, self.most_lines = len(self._held), _count(self._held, b"\n")
         self.most_lines += 1
 

@@ -7,7 +7,7 @@ from typing import Any, get_origin
 from mlexp.core.spec import Spec, converted
 
 _CODE_FIELDS = ("use", "version", "source", "path", "helpers")
-_READING = {"label_count", "counted_from", "decimal_comma"}
+_READING = {"label_count", "counted_from", "decimal_comma", "encoding"}
 
 
 @dataclass(frozen=True)

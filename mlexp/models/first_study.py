@@ -38,6 +38,7 @@ COMMENTS = {
     "nominal": "categories, even if written as numbers",
     "text": "free text, read as word counts",
     "unknown": "unknown labels count in no metric",
+    "encoding": "the file is not UTF-8",
 }
 _PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|inf|nan)$)[a-z_][\w./-]*", re.IGNORECASE)
 
@@ -45,11 +46,11 @@ Line = tuple[str, str]
 """YAML, and its comment."""
 
 
-def first_study(data: str, labels: str | None) -> str:
+def first_study(data: str, labels: str | None, encoding: str | None) -> str:
     """The text of a config."""
     # The guesses are stated in the config, and `run` gives the warnings that still apply.
     with warnings.catch_warnings(action="ignore", category=MlexpWarning):
-        roles = guess_roles(data, labels)
+        roles = guess_roles(data, labels, encoding)
         dataset = load(data, labels, **roles)
     if _n_units(dataset, np.arange(len(dataset.Y))) < 2:
         kind = "row" if dataset.groups is None else f"value of {roles['group']!r}"

@@ -38,10 +38,18 @@ class Outcome(NamedTuple):
 
 
 def write_predictions(
-    model: Model, data: Path, out: Path | None, *, scores: bool, trust: bool
+    model: Model,
+    data: Path,
+    out: Path | None,
+    *,
+    scores: bool,
+    trust: bool,
+    encoding: str | None = None,
 ) -> Outcome:
     """To `out` or standard output, whole or not at all. `trust` lets users' metrics run."""
     card, n_rows = model._card, 0
+    if encoding is not None:
+        model = Model(replace(card, reading=card.reading | {"encoding": encoding}), model._fitted)
     if out is not None:
         _check_destination(out, data, card)
     labelled = _Labelled(card)

@@ -86,7 +86,7 @@ def test_a_comment_in_another_encoding_changes_no_value():
 
 
 def test_another_encoding_is_read_with_a_note():
-    with pytest.warns(MlexpWarning, match="c.yaml: not UTF-8, so read as GBK"):
+    with pytest.warns(MlexpWarning, match="c.yaml: not UTF-8, so read as gb18030"):
         assert meaning(CLEAN.encode("gbk")) == meaning(CLEAN)
 
 

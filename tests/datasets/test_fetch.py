@@ -9,6 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import urllib3
 from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
@@ -57,7 +58,7 @@ def server(monkeypatch):
     for variable in list(os.environ):
         if variable.lower().endswith("_proxy") or variable == "MLEXP_MIRROR":
             monkeypatch.delenv(variable)
-    monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -120,57 +121,38 @@ def test_a_stall_ends_in_an_error(server, monkeypatch):
 
 
 def test_an_interrupt_leaves_nothing(server, monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     server.script = ["ok"]
-    monkeypatch.setattr(download, "_next_chunk", interrupt)
+    monkeypatch.setattr(urllib3.HTTPResponse, "read1", interrupt)
     with pytest.raises(KeyboardInterrupt):
         fetch(entry(server.url))
     assert files_left() == []
 
 
-def test_offline_it_says_where_to_put_the_files_without_retrying(server, dead_url, capsys):
+def test_offline_it_says_where_to_put_the_files_without_retrying(server, dead_url, monkeypatch):
+    monkeypatch.setattr(urllib3.Retry, "sleep", lambda *_: pytest.fail("tried again"))
     with pytest.raises(RunError, match="offline") as raised:
         fetch(entry(dead_url))
     assert f"Put p.arff in {data_folder() / 'ponds'}" in str(raised.value)
-    assert "trying again" not in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("headers", "seconds"),
-    [
-        ({"Retry-After": "45"}, 45),
-        (
-            {
-                "Retry-After": "Mon, 01 Jan 2024 10:00:30 GMT",
-                "Date": "Mon, 01 Jan 2024 10:00:00 GMT",
-            },
-            30,
-        ),
-        ({"Retry-After": "Mon, 01 Jan 2024 10:00:30 GMT"}, 0),
-        ({"Retry-After": "soon"}, 0),
-    ],
-)
-def test_the_pause_that_a_server_asks_for_is_kept(headers, seconds, server, monkeypatch):
-    pauses, server.script = [], [headers, "ok"]
+@pytest.mark.parametrize(("asked", "seconds"), [("45", 45), ("3600", 120)])
+def test_the_pause_that_a_server_asks_for_is_kept_up_to_a_limit(
+    asked, seconds, server, monkeypatch
+):
+    pauses, server.script = [], [{"Retry-After": asked}, "ok"]
     monkeypatch.setattr(download.time, "sleep", pauses.append)
     fetch(entry(server.url))
     assert pauses == [seconds]
 
 
-def test_a_server_that_asks_for_a_long_pause_is_not_asked_again(server):
-    server.script = [{"Retry-After": "3600"}]
-    with pytest.raises(RunError, match="tried again in 60 min"):
-        fetch(entry(server.url))
-    assert len(server.asked) == 1
-
-
 @pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
-def test_a_socks_proxy_is_named_as_unsupported(variable, server, dead_url, monkeypatch):
-    monkeypatch.setenv(variable, server.url.replace("http", "socks5h"))
-    with pytest.raises(RunError, match="SOCKS proxy is set, which is not supported"):
-        fetch(entry(dead_url))
+def test_a_socks_proxy_is_never_passed_over(variable, server, dead_url, monkeypatch):
+    monkeypatch.setenv(variable, dead_url.replace("http", "socks5h"))
+    with pytest.raises(RunError, match="SOCKS"):
+        fetch(entry(server.url))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server.script = ["ok"]
     assert fetch(entry(server.url))[0].read_bytes() == BODY
@@ -208,6 +190,13 @@ def test_a_present_file_needs_no_network_and_a_changed_one_is_never_lost(server)
         fetch(entry(server.url))
     fetch(entry(server.url), replace=True)
     assert (path.read_bytes(), path.with_name("p.arff.old").read_bytes()) == (BODY, b"my edits")
+
+
+def test_absent_files_can_be_fetched_into_another_folder(server, tmp_path):
+    server.script = ["ok", "ok"]
+    (path,) = fetch(entry(server.url), into=tmp_path / "other")
+    assert (path, files_left()) == (tmp_path / "other/ponds/p.arff", [])
+    assert fetch(entry(server.url)) == fetch(entry(server.url), into=tmp_path / "unused")
 
 
 def test_yeast_needs_no_mirror_and_a_failure_does_not_stop_the_rest(tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlexp.datasets.labels.naming import read_xml
-from mlexp.errors import DataError, MlexpWarning
+from mlexp.errors import DataError
 from mlexp.io.text import decode
 
 PATH = Path("f.csv")
@@ -24,7 +24,7 @@ def test_unicode_is_never_taken_for_another_encoding(text, encoding):
     ids=["symbols", "one late accent"],
 )
 def test_a_table_with_few_letters_keeps_them(text, encoding):
-    assert decode(PATH, text.encode(encoding), ["±."]) == text
+    assert decode(PATH, text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
@@ -44,9 +44,14 @@ def test_an_undeclared_encoding_is_recognised(encoding, names):
     assert decode(PATH, text.encode(encoding)) == text
 
 
-def test_bytes_that_fit_no_common_encoding_are_still_read_with_a_note():
-    with pytest.warns(MlexpWarning, match="not UTF-8, so read as Latin-1"):
-        assert decode(PATH, b"caf\xe9,\x81,\x98,1.5") == "café,\x81,\x98,1.5"
+@pytest.mark.parametrize("saved", ["cp850", "utf-8", "utf-16"])
+def test_a_given_encoding_applies_to_what_is_not_unicode(saved):
+    assert decode(PATH, "a,héron".encode(saved), "cp850") == "a,héron"
+
+
+def test_a_given_encoding_that_does_not_fit_is_refused():
+    with pytest.raises(DataError, match=r"f\.csv: is not valid GBK.*`encoding`"):
+        decode(PATH, b"caf\xe9,1", "gbk")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +60,7 @@ def test_bytes_that_fit_no_common_encoding_are_still_read_with_a_note():
         ("a,é".encode("utf-8-sig")[:-1], "not valid UTF-8"),
         ("a,b".encode("utf-16")[:-1], "damaged"),
         (b"a,b\n" * 9 + b"a\0,b", "f.csv:10: holds zero bytes"),
-        (b"\xff\x00\x00\xd8\xd8\x00\x01", "zero bytes"),
+        (b"\xff\x00\x00\xd8\xd8\x00\x01", "damaged"),
     ],
 )
 def test_what_cannot_be_decoded_is_refused_with_its_cause(content, words):

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 
 from mlexp.datasets.labels.naming import Wanted, check_count, label_columns, loosely
 from mlexp.datasets.raw_table import RawTable
+from mlexp.errors import DataError
+from mlexp.io.text import is_encoding
 
 Labelled: TypeAlias = tuple[RawTable, list[int]]
 """A table, and the positions of its labels."""
@@ -28,6 +30,12 @@ class Request:
     """Whether the training file had one. That settles `1.234` where the file itself does not."""
     counted_from: Mapping[str, int] = field(default_factory=dict)
     """The number of the first `feature` and `label`, if the training file was LIBSVM."""
+    encoding: str | None = None
+    """That of text which is not Unicode: as the user gave it, or the training file's."""
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None and not is_encoding(self.encoding):
+            raise DataError(f"encoding must be a name such as cp1252, not {self.encoding!r}.")
 
     @property
     def names(self) -> list[str]:

@@ -1,11 +1,9 @@
 """Which columns are the labels: a count, names, or Mulan's XML."""
 
-import codecs
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -15,7 +13,7 @@ from mlexp.errors import DataError, suggest
 from mlexp.io import limits
 from mlexp.io.cells import tidy
 from mlexp.io.compression import bare, read_bytes
-from mlexp.io.text import decode, listed, shown
+from mlexp.io.text import decode, is_encoding, listed, shown
 
 HOW_TO_SAY = (
     "Give --labels, or `labels` in the config: a count (3 for the first three columns, -3 for "
@@ -130,7 +128,7 @@ def read_xml(path: Path) -> dict[str, list[str]]:
     if len(content) > limits.MAX_XML_BYTES:
         limit = limits.in_units(limits.MAX_XML_BYTES)
         raise DataError(f"{path}: is larger than {limit}, the limit for a label file.")
-    text = decode(path, content, declared=_declared_encoding(content))
+    text = decode(path, content, _declared_encoding(content))
     try:
         root = ElementTree.fromstring(text.strip())
     except DefusedXmlException:
@@ -154,11 +152,9 @@ def read_xml(path: Path) -> dict[str, list[str]]:
 
 def _declared_encoding(content: bytes) -> str | None:
     """The legacy encoding in an XML declaration. Editors leave `utf-8` there whatever they save."""
-    if declared := re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([-\w]+)", content):
-        with suppress(LookupError):
-            name = codecs.lookup(declared[1].decode()).name
-            return None if name.startswith(("utf", "ascii")) else name
-    return None
+    declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([-\w]+)", content)
+    name = declared[1].decode() if declared else ""
+    return name if is_encoding(name) and not re.search("(?i)utf|ascii", name) else None
 
 
 def loosely(name: str) -> str:

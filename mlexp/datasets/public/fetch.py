@@ -3,13 +3,13 @@
 import hashlib
 import lzma
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from mlexp.datasets.public.catalogue import CatalogueEntry, Source
 from mlexp.errors import DataError, RunError, note
+from mlexp.io.atomic import drafts
 
 BUNDLED = Path(__file__).with_name("bundled")
 
@@ -18,40 +18,48 @@ def data_folder() -> Path:
     return Path(os.environ.get("MLEXP_DATA") or "data").expanduser()
 
 
-def fetch(entry: CatalogueEntry, mirror: str | None = None, *, replace: bool = False) -> list[Path]:
-    """The paths of the dataset's files, after getting those that are absent.
+def fetch(
+    entry: CatalogueEntry,
+    mirror: str | None = None,
+    *,
+    replace: bool = False,
+    into: Path | None = None,
+) -> list[Path]:
+    """The paths of the dataset's files. Absent ones go in the data folder, or `into` another.
 
     A file with other content may be someone's work, so it stops the fetch; with `replace`, it is
     renamed instead.
     """
     folder = data_folder() / entry.name
+    target = into / entry.name if into else folder
     mirror = mirror or os.environ.get("MLEXP_MIRROR")
+    paths = {name: folder / name for name in entry.files}
     try:
         for name, sources in entry.files.items():
-            path = folder / name
-            if _is_sound(path, sources):
+            if _is_sound(path := paths[name], sources):
                 continue
             if path.exists() and not replace:
                 raise DataError(
                     f"{path}: is not the published file: its SHA-256 differs. Run `mlexp fetch "
                     f"{entry.name}` to get it again, or name this file or its folder to use it."
                 )
-            with _new_file(path) as file:
+            path = paths[name] = target / name
+            with drafts() as draft_of, draft_of(path).open("wb") as file:
                 _get(entry, name, mirror, file, folder)
+                if path.exists() and not _is_sound(path, sources):
+                    _keep_aside(path)
     except OSError as error:
         raise RunError(
-            f"{folder}: cannot be written: {error.strerror}. Set MLEXP_DATA to another folder."
+            f"{target}: cannot be written: {error.strerror}. Set MLEXP_DATA to another folder."
         ) from None
-    return [folder / name for name in entry.files]
+    finally:
+        with suppress(OSError):
+            target.rmdir()  # Succeeds only if nothing arrived.
+    return list(paths.values())
 
 
 def is_present(entry: CatalogueEntry) -> bool:
     return all(os.path.lexists(data_folder() / entry.name / name) for name in entry.files)
-
-
-def _bundled(name: str) -> bytes | None:
-    packed = BUNDLED / f"{name}.xz"
-    return lzma.decompress(packed.read_bytes()) if packed.is_file() else None
 
 
 def _is_sound(path: Path, sources: list[Source]) -> bool:
@@ -66,8 +74,8 @@ def _is_sound(path: Path, sources: list[Source]) -> bool:
 def _get(
     entry: CatalogueEntry, name: str, mirror: str | None, file: BinaryIO, folder: Path
 ) -> None:
-    if content := _bundled(name):
-        file.write(content)
+    if (packed := BUNDLED / f"{name}.xz").is_file():
+        file.write(lzma.decompress(packed.read_bytes()))
         return
     from mlexp.datasets.public.download import download
 
@@ -78,25 +86,6 @@ def _get(
             + f"Put {', '.join(entry.files)} in {folder.absolute()}, or set MLEXP_MIRROR to a "
             f"folder or URL that holds {entry.name}/{name}."
         )
-
-
-@contextmanager
-def _new_file(path: Path) -> Iterator[BinaryIO]:
-    """Write under a name of this process's own, and rename on success."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists() and path.read_bytes() != partial.read_bytes():
-            _keep_aside(path)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-        with suppress(OSError):
-            path.parent.rmdir()  # Succeeds only if nothing arrived.
 
 
 def _keep_aside(path: Path) -> None:
