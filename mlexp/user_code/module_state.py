@@ -3,17 +3,17 @@
 import hashlib
 import itertools
 import random
+import sys
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
-from itertools import chain
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexp.user_code.project_modules import is_installed
+from mlexp.user_code.imports import is_installed
 
 MOST_LEVELS = 6
 MOST_ITEMS = 1000
@@ -23,28 +23,40 @@ MOST_ARRAY_BYTES = 1 << 20
 SYSTEM_ENTROPY = 2**96
 """NumPy seeds a generator that has no seed with 128 random bits."""
 
-_generators: dict[str, list[tuple[Any, bytes]]] = {}
-"""By module name: each generator, and what tells its stream from the others'."""
+
+class _Stream(NamedTuple):
+    """A generator of any library."""
+
+    get_state: Callable[[], Any]
+    set_state: Callable[[Any], object]
+    seed: Callable[[int], object]
+
+
+_GLOBAL_STREAMS = (
+    _Stream(random.getstate, random.setstate, random.seed),
+    _Stream(np.random.get_state, np.random.set_state, lambda seed: np.random.seed(seed % 2**32)),
+)
+_own_streams: dict[str, dict[int, _Stream]] = {}
+"""By module name, and then by the generator's id."""
 
 
 def register(module: ModuleType) -> None:
     """Have `seeded` cover the generators of a module that has just been loaded."""
-    known = {id(generator) for found in _generators.values() for generator, _ in found}
-    found = _generators.setdefault(str(module.__name__), [])
+    found = _own_streams.setdefault(str(module.__name__), {})
     for name, value in _variables(module):
         for part in _parts(value, module):
-            generator = part.bit_generator if isinstance(part, np.random.Generator) else part
-            if _is_generator(generator) and id(generator) not in known:
-                known.add(id(generator))
-                found.append((generator, _salt(generator, f"{name} {len(found)}")))
+            own = part.bit_generator if isinstance(part, np.random.Generator) else part
+            if _is_generator(own) and not any(id(own) in ids for ids in _own_streams.values()):
+                found[id(own)] = _stream_of(own, f"{name} {len(found)}")
 
 
-def forget(name: str) -> None:
-    _generators.pop(name, None)
+def unload(name: str) -> None:
+    sys.modules.pop(name, None)
+    _own_streams.pop(name, None)
 
 
 def has_generators(name: str) -> bool:
-    return bool(_generators.get(name))
+    return bool(_own_streams.get(name))
 
 
 @contextmanager
@@ -54,25 +66,27 @@ def seeded(seed: int | None) -> Iterator[None]:
         yield
         return
     with rewound():
-        for generator, salt in chain.from_iterable(_generators.values()):
-            _reseed(generator, int.from_bytes(hashlib.sha256(salt + b" %d" % seed).digest()[:4]))
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
+        for stream in _streams():
+            stream.seed(seed)
         yield
 
 
 @contextmanager
 def rewound() -> Iterator[None]:
     """After the block, those generators are as they were before it."""
-    states = [(own, _state(own)) for own, _ in chain.from_iterable(_generators.values())]
-    global_states = random.getstate(), np.random.get_state()
+    states = [(stream, stream.get_state()) for stream in _streams()]
     try:
         yield
     finally:
-        for generator, state in states:
-            _set_state(generator, state)
-        random.setstate(global_states[0])
-        np.random.set_state(global_states[1])
+        for stream, state in states:
+            stream.set_state(state)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """What a module draws as it loads is repeatable, and what it prints stays off the results."""
+    with redirect_stdout(sys.stderr), seeded(0):
+        yield
 
 
 class Snapshot:
@@ -160,39 +174,36 @@ def _is_generator(value: Any, *, or_wrapper: bool = False) -> bool:
     return is_one and not is_global and not isinstance(value, random.SystemRandom)
 
 
-def _salt(generator: Any, place: str) -> bytes:
+def _streams() -> list[_Stream]:
+    return [*_GLOBAL_STREAMS, *(s for found in _own_streams.values() for s in found.values())]
+
+
+def _stream_of(generator: Any, place: str) -> _Stream:
     """The user's own seed counts, through the state. Without a seed, the variable's name does."""
-    source = getattr(generator, "_bit_generator", generator)
-    entropy = getattr(getattr(source, "seed_seq", None), "entropy", 0)
+    bits = getattr(generator, "_bit_generator", generator)
+    get_state, set_state, reseed = _controls(generator)
+    entropy = getattr(getattr(bits, "seed_seq", None), "entropy", 0)
     if isinstance(entropy, int) and entropy >= SYSTEM_ENTROPY:
-        return place.encode()
-    state = _state(generator)
-    is_raw = isinstance(generator, np.random.BitGenerator)
-    draw = generator.random_raw() if is_raw else generator.random()
-    _set_state(generator, state)
-    return str(draw).encode()
-
-
-def _state(generator: Any) -> Any:
-    if isinstance(generator, np.random.RandomState):
-        return generator.get_state(legacy=False)
-    return generator.getstate() if isinstance(generator, random.Random) else generator.state
-
-
-def _set_state(generator: Any, state: Any) -> None:
-    if isinstance(generator, np.random.RandomState):
-        generator.set_state(state)
-    elif isinstance(generator, random.Random):
-        generator.setstate(state)
+        salt = place
     else:
-        generator.state = state
+        state, is_raw = get_state(), isinstance(generator, np.random.BitGenerator)
+        salt = str(generator.random_raw() if is_raw else generator.random())
+        set_state(state)
+
+    def seed(value: int) -> None:
+        reseed(int.from_bytes(hashlib.sha256(f"{salt} {value:d}".encode()).digest()[:4]))
+
+    return _Stream(get_state, set_state, seed)
 
 
-def _reseed(generator: Any, seed: int) -> None:
+def _controls(generator: Any) -> _Stream:
+    if isinstance(generator, random.Random):
+        return _Stream(generator.getstate, generator.setstate, generator.seed)
     if isinstance(generator, np.random.RandomState):
-        fresh = np.random.RandomState(type(generator._bit_generator)(seed))
-        generator.set_state(fresh.get_state(legacy=False))
-    elif isinstance(generator, random.Random):
-        generator.seed(seed)
-    else:
-        generator.state = type(generator)(seed).state
+        get, put = partial(generator.get_state, legacy=False), generator.set_state
+        kind = type(generator._bit_generator)
+        return _Stream(
+            get, put, lambda s: put(np.random.RandomState(kind(s)).get_state(legacy=False))
+        )
+    put = partial(setattr, generator, "state")
+    return _Stream(lambda: generator.state, put, lambda seed: put(type(generator)(seed).state))

@@ -13,9 +13,9 @@ from typing import Any
 
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
-from mlexp.user_code.imported_modules import file_hash, forget_if_edited
-from mlexp.user_code.loader import digest
-from mlexp.user_code.project_modules import is_installed
+from mlexp.user_code.dependencies import digest, source_files
+from mlexp.user_code.edits import file_hash, forget_if_edited
+from mlexp.user_code.imports import is_installed
 
 MARK = "watching"
 MOST_FILES = 10_000
@@ -42,8 +42,8 @@ def is_watching(spec: Spec) -> bool:
 
 
 @contextmanager
-def files_read(spec: Spec) -> Iterator[list[Path]]:
-    """At its end, the list holds the project's files that Python read, but did not write."""
+def data_files_read(specs: Sequence[Spec]) -> Iterator[list[Path]]:
+    """At its end, the list holds the project's files that were only read, and are not source."""
     _listen()
     opened: dict[str, bool] = {}
     found: list[Path] = []
@@ -56,8 +56,11 @@ def files_read(spec: Spec) -> Iterator[list[Path]]:
         with suppress(ValueError):
             name = source_from_cache(name)
         file = Path(os.path.abspath(name))  # noqa: PTH100 (`resolve` would follow links)
-        if not is_installed(file) and _is_in_project(file, spec) and file.is_file():
+        if not is_installed(file) and _is_in_project(file, specs[0]) and file.is_file():
             found.append(file)
+    if found:
+        sources = {file.resolve() for spec in specs for file in source_files(spec)}
+        found[:] = [file for file in found if file.resolve() not in sources]
 
 
 def _hashes(path: Path) -> dict[Path, str]:

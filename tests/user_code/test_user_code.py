@@ -1,6 +1,7 @@
 """Whatever can change the result of a user's code is in its key, and nothing else changes it."""
 
 import pickle
+import shutil
 import sys
 import textwrap
 from dataclasses import replace
@@ -11,7 +12,8 @@ import pytest
 from mlexp.config import parse_method
 from mlexp.errors import ConfigError
 from mlexp.steps.build import build_step
-from mlexp.user_code import lookup
+from mlexp.user_code.dependencies import source_files
+from mlexp.user_code.loader import prefix_of
 
 RANK = "def rank(X, Y): return ORDER\n"
 BY_NAME = "import importlib\nORDER = importlib.import_module('lab.order').ORDER\n"
@@ -78,7 +80,7 @@ def test_an_edit_to_an_imported_module_changes_the_key_and_the_result(case, data
     write({**files, "code/mine.py": files["code/mine.py"] + RANK, helper: "ORDER = [0, 1]"})
     first = spec_of()
     assert kept(first, data) == [0, 1]
-    assert Path(helper).absolute() in lookup.source_files(first)
+    assert Path(helper).absolute() in source_files(first)
     write({"code/unused.py": "ORDER = []"})
     assert spec_of().digest == first.digest
     for order in ([5, 4], [3, 2]):
@@ -92,9 +94,40 @@ def test_a_spec_carries_its_projects_modules(case, data):
     helper, files = CARRIED[case]
     write({**files, "code/mine.py": files["code/mine.py"] + RANK, helper: "ORDER = [3, 1]"})
     spec = pickle.loads(pickle.dumps(spec_of()))
-    for file in lookup.source_files(spec):
+    for file in source_files(spec):
         file.unlink()
     assert kept(replace(spec, version="elsewhere"), data) == [3, 1]
+
+
+def test_a_pickle_needs_neither_the_files_nor_variables_that_can_be_pickled(data):
+    source = """
+        import functools, threading
+        lock = threading.Lock()
+
+        @functools.cache
+        def table():
+            from tools.order import ORDER
+            return ORDER
+
+        def rank(X, Y):
+            with lock: return table()
+    """
+    write({"code/mine.py": source, "code/tools/order.py": "ORDER = [3, 1]"})
+    spec = spec_of()
+    content = pickle.dumps(build_step(spec, 0, "given"))
+    shutil.rmtree("code")
+    del sys.modules[prefix_of(spec)]
+    assert list(pickle.loads(content).fit(data.X, data.Y).selected_) == [3, 1]
+
+
+def test_a_carried_package_finds_its_resources(data):
+    package = """
+        from importlib.resources import files
+        ORDER = eval((files(__package__) / "order.txt").read_text())
+    """
+    write({"code/tools/__init__.py": package, "code/tools/order.txt": "3, 1"})
+    write({"code/mine.py": "from tools import ORDER\n" + RANK})
+    assert kept(spec_of(), data) == [3, 1]
 
 
 def test_a_step_named_by_its_import_path_follows_its_package(data):
@@ -142,6 +175,14 @@ def test_a_watched_file_is_in_the_key_and_is_read_again(watch, data):
     assert kept(spec_of(watch=watch), data) == [5, 4]
 
 
+def test_watching_covers_what_an_imported_package_reads_as_it_loads(data, fit):
+    write({"packages/lab/pick.py": "ORDER = eval(open('order.txt').read())\n" + RANK})
+    write({"order.txt": "0, 1"})
+    step = {"use": "lab.pick:rank", "n_features": 2}
+    assert "order.txt, but" in fit(data, [step, "mlnb"])[0].notes[0]
+    assert fit(data, [{**step, "watch": "order.txt"}, "mlnb"])[0].notes == ()
+
+
 def test_a_watched_file_must_exist_unless_watch_is_the_codes_own_parameter(data):
     write({"code/mine.py": RANK + "def own(X, Y, watch): return watch"})
     with pytest.raises(ConfigError, match=r"Did you mean 'tiny\.csv'"):
@@ -178,3 +219,23 @@ def test_the_seed_of_a_modules_generator_counts(data):
         write({"code/mine.py": source % seed + "def rank(X, Y): return rng.permutation(6)"})
         found.append(kept(spec_of(n_features=6), data))
     assert found[0] != found[1]
+
+
+def test_the_version_and_the_draws_are_those_of_the_last_release(data):
+    source = """
+        import random, blank, numpy as np
+        from lab.noise import unseeded
+        from tools.noise import seeded
+
+        def rank(X, Y):
+            draws = sum(rng.random(6) for rng in [*seeded, *unseeded, np.random])
+            return np.argsort(draws + [own.random() + random.random() for _ in range(6)])
+
+        own = random.Random(5)
+    """
+    start = "from numpy.random import *\n"
+    write({"code/mine.py": source, "code/blank.py": ""})
+    write({"code/tools/noise.py": start + "seeded = default_rng(4), RandomState(PCG64(2))"})
+    write({"packages/lab/noise.py": start + "unseeded = default_rng(), default_rng()"})
+    spec = spec_of(n_features=6)
+    assert (spec.version, kept(spec, data)) == ("3fc60e16e5bde21e generators", [3, 4, 5, 2, 0, 1])

@@ -15,14 +15,14 @@ from mlexp.user_code import lookup
 
 def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> Target:
     """Takes `watch` out of `given`, and leaves `fill_missing` there as a parameter."""
-    if ":" not in target.spec.use:
+    if not (keys := outside_keys(target)):
         return target
     spec, defaults, checks = target.spec, dict(target.defaults), dict(target.checks)
     for key in [key for key in given if key not in defaults]:
         if key_form(key) == WATCH:
             spec = with_watched(spec, given.pop(key), folder)
-            lookup.find(spec)
-        elif key_form(key) == FILL and FILL not in defaults and spec.role not in ("", "argument"):
+            lookup.find(spec)  # its new version is another module, which may fail to load
+        elif key_form(key) == FILL and FILL in keys and FILL not in defaults:
             given[FILL], defaults[FILL], checks[FILL] = given.pop(key), True, Flag()
             spec = replace(spec, omitted_defaults={FILL: True})
     if spec.role == "function":
@@ -31,4 +31,6 @@ def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> T
 
 
 def outside_keys(target: Target) -> list[str]:
-    return [WATCH, *[FILL] * target.is_foreign] if ":" in target.spec.use else []
+    if ":" not in target.spec.use:
+        return []
+    return [WATCH] if target.spec.role in ("", "argument") else [WATCH, FILL]

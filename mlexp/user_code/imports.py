@@ -3,9 +3,9 @@
 import ast
 import sys
 import tokenize
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -14,6 +14,8 @@ from typing import NamedTuple
 from mlexp.errors import ConfigError
 
 DYNAMIC_IMPORTS = ("import_module", "__import__")
+ENDINGS = ("/__init__.py", *EXTENSION_SUFFIXES, ".py")
+PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 
 
 class Module(NamedTuple):
@@ -25,16 +27,16 @@ class Module(NamedTuple):
         return self.name if self.file.name == "__init__.py" else self.name.rpartition(".")[0]
 
 
-Finder = Callable[[str], ModuleSpec | None]
-"""From a top-level name to where it lives."""
+def file_of(name: str) -> Path:
+    """That of a loaded module, or else an empty path."""
+    return Path(getattr(sys.modules.get(name), "__file__", None) or "")
 
 
 def is_installed(file: str | Path) -> bool:
     """Whether a file belongs to Python, to an installed package or to mlexp."""
     path = Path(file)
     homes = Path(ast.__file__).parent, Path(__file__).parent.parent
-    in_packages = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_packages or any(map(path.is_relative_to, homes))
+    return not PACKAGE_FOLDERS.isdisjoint(path.parts) or any(map(path.is_relative_to, homes))
 
 
 def importable(name: str) -> ModuleSpec | None:
@@ -66,37 +68,34 @@ def places_of(found: ModuleSpec) -> list[str]:
     return [found.origin] if found.origin and found.has_location else []
 
 
-def reached_from(names: Iterable[str], finder: Finder) -> list[Module]:
+def reached_from(
+    names: Iterable[str], find_top: Callable[[str], ModuleSpec | None] = importable
+) -> list[Module]:
     """The modules that importing these dotted names may load, also from within functions."""
     modules: dict[str, Module] = {}
-    tops: dict[str, ModuleSpec | None] = {}
-    waiting, seen = list(names), set()
+    waiting, find_once = list(names), cache(find_top)
     while waiting:
-        if (name := waiting.pop()) in seen:
-            continue
-        seen.add(name)
-        top = name.partition(".")[0]
-        if top not in tops:
-            tops[top] = finder(top)
-        for module in _along(name, tops[top]):
+        name = waiting.pop()
+        for module in _along(name, find_once(name.partition(".")[0])):
             if modules.setdefault(module.name, module) is module:
-                # A module that cannot be read says so when it is imported.
-                with suppress(ConfigError):
-                    waiting += imports_of(module)
+                waiting += imports_of(module)
     return sorted(modules.values())
 
 
 def imports_of(module: Module) -> list[str]:
-    """Its imports. A file that is not valid Python is refused."""
-    if module.file.suffix != ".py":
-        return []
-    source = read_source(module.file)
+    # A module that cannot be read says so when it is imported.
+    with suppress(ConfigError):
+        if module.file.suffix == ".py":
+            return imports_in(read_source(module.file), module.package)
+    return []
+
+
+def check_syntax(source: str, file: Path) -> None:
     try:
         _written_imports(source)
     except (SyntaxError, ValueError) as error:
         line, reason = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-        raise ConfigError(f"{module.file}:{line}: SyntaxError: {reason}.") from None
-    return imports_in(source, module.package)
+        raise ConfigError(f"{file}:{line}: SyntaxError: {reason}.") from None
 
 
 def imports_in(source: str, package: str) -> list[str]:
@@ -140,15 +139,10 @@ def _along(name: str, top: ModuleSpec | None) -> Iterator[Module]:
             yield from (Module(f"{name}.{file.stem}", file) for file in files)
             return
         name += f".{part}"
-        if file := _file_of(part, folders):
+        files = (folder / f"{part}{ending}" for folder in folders for ending in ENDINGS)
+        if file := next(filter(Path.is_file, files), None):
             yield Module(name, file)
         folders = [folder / part for folder in folders]
-
-
-def _file_of(name: str, folders: Sequence[Path]) -> Path | None:
-    endings = ["/__init__.py", *EXTENSION_SUFFIXES, ".py"]
-    files = (folder / f"{name}{ending}" for folder in folders for ending in endings)
-    return next(filter(Path.is_file, files), None)
 
 
 @lru_cache(maxsize=1024)
