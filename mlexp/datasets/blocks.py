@@ -64,7 +64,7 @@ def _blocks(path: Path, request: Request) -> Iterator[RawTable]:
         return (table for one in layouts for table in delimited_blocks.blocks(one, request))
     if kind != "text":
         return iter([_matrices(path, kind, request)])
-    text = TextFile(path, request.names, request.encoding, in_blocks=True)
+    text = TextFile(path, request.encoding, in_blocks=True)
     kind = text_format(text, has_labels_named=not _is_text_alone(request))
     if kind == "ARFF":
         return arff.blocks(text, request)

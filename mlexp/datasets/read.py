@@ -89,7 +89,7 @@ def _read_files(paths: list[Path], request: Request) -> Labelled:
         request = replace(request, wanted=replace(wanted_by(xml), is_found=True))
     texts = []
     if kind == "text":
-        texts = [TextFile(path, request.names, request.encoding) for path in paths]
+        texts = [TextFile(path, request.encoding) for path in paths]
         is_named = request.wanted is not None or request.holds != "both"
         kind = _shared_format(paths, [text_format(t, has_labels_named=is_named) for t in texts])
         if kind == "CSV" and request.rows and any(map(label_lists.is_list, texts, request.rows)):

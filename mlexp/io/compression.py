@@ -81,7 +81,7 @@ def open_archive(path: Path, file: BinaryIO) -> zipfile.ZipFile:
 
 
 @contextmanager
-def library_faults(path: Path, kind: str) -> Iterator[None]:
+def library_faults(path: Path, kind: str, fix: str = "Get or save it again") -> Iterator[None]:
     """Libraries raise every kind of error at a damaged file."""
     try:
         yield
@@ -89,9 +89,7 @@ def library_faults(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         reason = " ".join(str(error).split())[:200]
-        raise DataError(
-            f"{path}: is damaged, cut short or not {kind} ({reason}). Get or save it again."
-        ) from None
+        raise DataError(f"{path}: is damaged, cut short or not {kind} ({reason}). {fix}.") from None
 
 
 @contextmanager

@@ -75,6 +75,11 @@ def check_columns(place: Path | str, count: float) -> None:
         )
 
 
+def check_table(place: Path | str, rows: int, columns: int, itemsize: int = 8) -> None:
+    check_columns(place, columns)
+    check_shape(place, rows, columns, itemsize)
+
+
 def check_shape(place: Path | str, rows: int, columns: int, itemsize: int = 8) -> None:
     size = rows * columns * itemsize
     if size > EXPANSION_CHECKED_ABOVE and 2 * size > memory():

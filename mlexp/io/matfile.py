@@ -13,7 +13,7 @@ import numpy as np
 
 from mlexp.errors import DataError
 from mlexp.io import limits
-from mlexp.io.compression import CHUNK
+from mlexp.io.compression import CHUNK, library_faults
 
 HEADER_BYTES = 128
 DEEPEST = 16
@@ -27,19 +27,11 @@ _COMPLEX = 0x800
 
 def read_variables(path: Path, content: bytes) -> dict[str, Any]:
     """Arrays, sparse matrices and cell arrays by name. A struct's fields count as variables."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", RuntimeWarning)
-            if b"\x89HDF" in (content[:4], content[512:516]):
-                return _read_hdf5(path, content)
-            return _read_classic(path, content)
-    except (DataError, MemoryError):
-        raise
-    except Exception as error:  # SciPy and h5py raise every kind of error at a damaged file.
-        raise DataError(
-            f"{path}: is damaged, cut short or not a MATLAB file ({error}). "
-            "Get it again, or save it with `save -v7`."
-        ) from None
+    fix = "Get it again, or save it with `save -v7`"
+    with library_faults(path, "a MATLAB file", fix), warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        is_hdf5 = b"\x89HDF" in (content[:4], content[512:516])
+        return _read_hdf5(path, content) if is_hdf5 else _read_classic(path, content)
 
 
 def _read_classic(path: Path, content: bytes) -> dict[str, Any]:

@@ -2,12 +2,9 @@
 
 import codecs
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from mlexp.errors import DataError, note
-
-SAMPLE = 1 << 16
 
 _GUESSED = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949"),
@@ -30,14 +27,13 @@ def decode(path: Path, content: bytes, encoding: str | None = None) -> str:
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
         raise DataError(f"{path}:{line}: holds zero bytes, so it is damaged or is not text. {_FIX}")
-    if "\r" in text:
-        # Python's csv module writes CR CR LF on Windows by default.
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Python's csv module writes CR CR LF on Windows by default.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 
-def encoding_of(path: Path, content: bytes, given: str | None, names: Sequence[str] = ()) -> str:
-    """Unicode if it is; else the `given` encoding; else chardet's best that spells the `names`."""
+def encoding_of(path: Path, content: bytes, given: str | None) -> str:
+    """Unicode if it is; else the `given` encoding; else chardet's guess."""
     is_wide = b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if content.startswith(codecs.BOM_UTF8) or (not is_wide and _is_utf8(content)):
         return "utf-8"
@@ -46,18 +42,17 @@ def encoding_of(path: Path, content: bytes, given: str | None, names: Sequence[s
     import chardet
 
     # Rows of digits would drown the few words.
-    lines = dict.fromkeys(line for line in content.splitlines() if not line.isascii())
-    sample = content if is_wide else b"\n".join(islice(lines, SAMPLE))
-    telling = [name for name in names if not name.isascii()][:20]
-    spelt = {e: sum(name.encode(e, "namereplace") in sample for name in telling) for e in _GUESSED}
-    likely = [e for e in _GUESSED if is_wide or spelt[e] == max(spelt.values())]
-    guess = chardet.detect(
-        sample, include_encodings=likely, compat_names=False, no_match_encoding=None
+    words = b"\n".join(dict.fromkeys(line for line in content.splitlines() if not line.isascii()))
+    found = chardet.detect(
+        content if is_wide else words,
+        include_encodings=_GUESSED,
+        compat_names=False,
+        no_match_encoding=None,
     )
-    best = guess["encoding"] or (likely[0] if any(spelt.values()) else "utf-8")
-    if not best.lower().startswith("utf"):
-        note(f"{path}: not UTF-8, so read as {best}. Do its words look wrong? {_FIX}")
-    return best
+    guess = found["encoding"] or "utf-8"
+    if not guess.lower().startswith("utf"):
+        note(f"{path}: not UTF-8, so read as {guess}. Do its words look wrong? {_FIX}")
+    return guess
 
 
 def _is_utf8(content: bytes) -> bool:

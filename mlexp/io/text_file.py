@@ -1,7 +1,7 @@
 """A text file that is gone through in blocks of lines, as often as a reader needs."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -31,24 +31,16 @@ class Block(NamedTuple):
 class TextFile:
     """A large file in UTF-8 stays on disk. Any other is decoded whole, and held.
 
-    `names` and `encoding` are as for `encoding_of`. Unless it is read `in_blocks`, a file must fit
-    in memory.
+    `encoding` is as for `decode`. Unless it is read `in_blocks`, a file must fit in memory.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        names: Sequence[str] = (),
-        encoding: str | None = None,
-        *,
-        in_blocks: bool = False,
-    ) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, *, in_blocks: bool = False) -> None:
         self.path, self.encoding = path, "utf-8"
         self.size = self.most_lines = 0
         self._held: bytes | None = None
         if not self._survey(in_blocks) or self.size <= LARGEST_HELD:
             content = read_bytes(path)
-            self.encoding = encoding_of(path, content, encoding, names)
+            self.encoding = encoding_of(path, content, encoding)
             self._held = decode(path, content, self.encoding).encode()
             self.size, self.most_lines = len(self._held), _count(self._held, b"\n")
         self.most_lines += 1

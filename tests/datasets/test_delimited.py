@@ -166,9 +166,9 @@ def test_an_undeclared_encoding_is_recognised_and_announced(encoding, names, rea
         ("cp949", ["개구리", "왜가리"]),
     ],
 )
-def test_the_names_asked_for_settle_the_encoding(encoding, names, read):
-    content = f"x,z,{','.join(names)}\n{BODY}".encode(encoding)
-    assert read("d.csv", content, ",".join(names)).label_names == names
+def test_a_given_encoding_settles_a_few_names(encoding, names, save):
+    path = save("d.csv", f"x,z,{','.join(names)}\n{BODY}".encode(encoding))
+    assert mlexp.load(path, ",".join(names), encoding=encoding).label_names == names
 
 
 def test_decimal_commas_beside_words_are_not_the_separator(read):

@@ -143,7 +143,7 @@ def test_the_pause_that_a_server_asks_for_is_kept_up_to_a_limit(
     asked, seconds, server, monkeypatch
 ):
     pauses, server.script = [], [{"Retry-After": asked}, "ok"]
-    monkeypatch.setattr(download.time, "sleep", pauses.append)
+    monkeypatch.setattr("time.sleep", pauses.append)
     fetch(entry(server.url))
     assert pauses == [seconds]
 

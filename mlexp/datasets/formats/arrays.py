@@ -145,8 +145,7 @@ def _labels(parts: list[Part]) -> Matrix:
     blocks, seen = [], set()
     for part in parts:
         matrix = part.Y
-        limits.check_columns(part.path, matrix.shape[1])
-        limits.check_shape(part.path, matrix.shape[0], matrix.shape[1], matrix.dtype.itemsize)
+        limits.check_table(part.path, matrix.shape[0], matrix.shape[1], matrix.dtype.itemsize)
         matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
         is_known = matrix == matrix
         if (wrong := np.argwhere(is_known & (matrix != 0) & (matrix != 1) & (matrix != -1))).size:

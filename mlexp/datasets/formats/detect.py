@@ -6,8 +6,9 @@ from pathlib import Path
 from mlexp.datasets.formats.fasttext import is_fasttext
 from mlexp.errors import DataError
 from mlexp.io.compression import bare, read_start
-from mlexp.io.text import SAMPLE
 from mlexp.io.text_file import TextFile
+
+SAMPLE = 1 << 16
 
 _PICKLE = (
     "is a Python pickle, which is never loaded, since loading one can run code. Save the table "

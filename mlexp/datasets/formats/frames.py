@@ -68,8 +68,7 @@ def read_fields(
         for part in ([field] if field.name in whole else _flat(paths[0], field, request, DEEPEST))
     ]
     rows = sum(map(len, lines))
-    limits.check_columns(paths[0], len(fields))
-    limits.check_shape(paths[0], rows, len(fields))
+    limits.check_table(paths[0], rows, len(fields))
     names = [field.name for field in fields]
     labels = [len(index) + at for at in request.labels_among(paths[0], names[len(index) :])]
     table = RawTable(list(map(Column, names)), np.zeros((rows, len(names))), paths, list(lines))
@@ -159,14 +158,12 @@ def _flat(path: Path, field: Field, request: Request, depth: int) -> Iterator[Fi
         yield field
     elif all(isinstance(value, dict) for value in known):
         keys = list(dict.fromkeys(key for value in known for key in value))
-        limits.check_columns(path, len(keys))
-        limits.check_shape(path, len(field.values), len(keys))
+        limits.check_table(path, len(field.values), len(keys))
         for key in keys:
             inner = [value.get(key) if value else None for value in field.values]
             yield from _flat(path, Field(f"{field.name}.{key}", inner), request, depth - 1)
     elif _are_vectors(known):
-        limits.check_columns(path, len(known[0]))
-        limits.check_shape(path, len(field.values), len(known[0]))
+        limits.check_table(path, len(field.values), len(known[0]))
         gap = [None] * len(known[0])
         by_entry = zip(*(gap if value is None else value for value in field.values), strict=True)
         for number, entries in enumerate(by_entry, 1):

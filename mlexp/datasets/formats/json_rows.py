@@ -70,8 +70,7 @@ def _table(parts: list[_Part], request: Request, whole: dict[str, Any] | None = 
         columns = map(list, zip(*rows, strict=True))
         return read_fields(paths, lines, list(map(Field, names, columns)), request)
     keys = list(whole or dict.fromkeys(key for row in rows for key in row))
-    limits.check_columns(paths[0], len(keys))
-    limits.check_shape(paths[0], len(rows), len(keys))
+    limits.check_table(paths[0], len(rows), len(keys))
     if request.wanted is None and request.holds == "both" and len(keys) == 2:
         x, y = sorted(keys, key=lambda key: plain(key) in LABELS)
         if plain(x) in FEATURES and plain(y) in LABELS:

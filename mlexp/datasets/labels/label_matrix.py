@@ -87,8 +87,7 @@ def _from_tags(table: RawTable, tags: Tags, columns: str, roles: Roles) -> Label
     place = f"{table.paths[0]}: {columns}"
     kept = _frequent(table, tags.names, tags.counts(), roles.min_positives) if tags.names else []
     names = [tags.names[at] for at in kept]
-    limits.check_columns(place, len(names))
-    limits.check_shape(place, max(len(tags.codes), len(tags.cells)), len(names), itemsize=1)
+    limits.check_table(place, max(len(tags.codes), len(tags.cells)), len(names), itemsize=1)
     Y, known = tags.matrix(names)
     if known is not None and roles.unknown != "skip":
         raise DataError(

@@ -2,7 +2,6 @@
 
 import hashlib
 import ssl
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -20,9 +19,9 @@ from mlexp.terminal import progress
 from mlexp.version import __version__
 
 STALL_SECONDS = 10.0
-SLOWEST_BYTES_PER_SECOND = 500
 CHUNK = 1 << 16
 TRIES = 3
+HEADERS = {"User-Agent": f"mlexp/{__version__}", "Accept-Encoding": "identity"}
 RETRY = Retry(
     total=TRIES - 1,
     connect=0,
@@ -70,13 +69,16 @@ def _chunks(place: str | Path, *, same_host: bool) -> Generator[bytes, None, Non
         if isinstance(place, Path):
             yield place.read_bytes()
             return
-        with (
-            _session(same_host) as session,
-            session.get(place, stream=True, timeout=STALL_SECONDS) as response,
-        ):
-            if not response.ok:
-                raise _Fault(f"HTTP {response.status_code} {response.reason}")
-            yield from iter(lambda: response.raw.read1(CHUNK), b"")
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+            # The system's certificates, which may include an institution's own.
+            session.verify = ssl.get_default_verify_paths().cafile or True
+            session.hooks["response"] = [_refuse_other_hosts] if same_host else []
+            with session.get(place, headers=HEADERS, stream=True, timeout=STALL_SECONDS) as answer:
+                if not answer.ok:
+                    raise _Fault(f"HTTP {answer.status_code} {answer.reason}")
+                yield from iter(lambda: answer.raw.read1(CHUNK), b"")
     except requests.exceptions.SSLError as error:
         raise _Fault(f"has no connection that can be trusted ({error})") from None
     except requests.ConnectionError as error:
@@ -84,17 +86,6 @@ def _chunks(place: str | Path, *, same_host: bool) -> Generator[bytes, None, Non
         raise _Fault(f"cannot connect ({reason}): is this machine offline?") from None
     except (OSError, ValueError) as error:
         raise _Fault(getattr(error, "strerror", None) or error) from None
-
-
-def _session(same_host: bool) -> requests.Session:
-    session = requests.Session()
-    session.headers.update({"User-Agent": f"mlexp/{__version__}", "Accept-Encoding": "identity"})
-    # The system's certificates, which may include an institution's own.
-    session.verify = ssl.get_default_verify_paths().cafile or True
-    session.hooks["response"] = [_refuse_other_hosts] if same_host else []
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, HTTPAdapter(max_retries=RETRY))
-    return session
 
 
 def _refuse_other_hosts(response: requests.Response, **_: Any) -> None:
@@ -108,15 +99,11 @@ def _refuse_other_hosts(response: requests.Response, **_: Any) -> None:
 def _copy(chunks: Iterator[bytes], file: BinaryIO, name: str, sources: list[Source]) -> None:
     file.seek(0)
     file.truncate()
-    largest = max(source.size for source in sources)
-    digest, started = hashlib.sha256(), 0.0
+    largest, digest = max(source.size for source in sources), hashlib.sha256()
     with progress(name, largest, in_bytes=True) as advance:
         for chunk in chunks:
-            size, started = file.tell() + len(chunk), started or time.monotonic()
-            if size > largest:
+            if file.tell() + len(chunk) > largest:
                 raise _Fault("is larger than the published file, so its SHA-256 cannot match")
-            if time.monotonic() - started > STALL_SECONDS + size / SLOWEST_BYTES_PER_SECOND:
-                raise HTTPError("the data only trickles in")
             digest.update(chunk)
             file.write(chunk)
             advance(len(chunk))
