@@ -30,7 +30,7 @@ class _Commands(click.Group):
         prepare_streams()
         try:
             return super().main(*arguments, **options)
-        except MlexpError as error:  # from writing --help or --version
+        except MlexpError as error:
             say(str(error))
             sys.exit(error.exit_status)
 
@@ -39,9 +39,6 @@ class _Commands(click.Group):
             _print_notes_once()
             try:
                 return super().invoke(ctx)
-            except MlexpError as error:
-                say(str(error))
-                ctx.exit(error.exit_status)
             except UnicodeEncodeError as error:
                 if not (found := UNDECODED.search(error.object)):
                     raise

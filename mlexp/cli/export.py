@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from mlexp.cli.options import FOLDER, PATH, option, set_option
 from mlexp.errors import counted
 
 
 @click.command()
-@click.argument("config", type=click.Path(path_type=Path))
+@click.argument("config", type=PATH)
 @click.option(
     "--format",
     "suffix",
@@ -17,15 +18,8 @@ from mlexp.errors import counted
     show_default=True,
     help="The kind of file to write.",
 )
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(path_type=Path, file_okay=False),
-    help="Where to write.  [default: folds/ beside the config]",
-)
-@click.option(
-    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="As for run. May be repeated."
-)
+@option("--out", "DIR", "Where to write.  [default: folds/ beside the config]", FOLDER)
+@set_option("As for run.")
 def export(config: Path, suffix: str, out: Path | None, overrides: tuple[str, ...]) -> None:
     """Write a config's folds for MATLAB, R or Weka.
 

@@ -1,11 +1,13 @@
 """`mlexp info`: describe datasets, or a model."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from mlexp.cli.options import LABELS, option
 from mlexp.errors import MlexpError, note
 
 if TYPE_CHECKING:
@@ -16,31 +18,21 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
 
 @click.command()
 @click.argument("sources", metavar="DATA... | MODEL", nargs=-1, required=True)
-@click.option(
-    "--labels",
-    metavar="L",
-    help="A count (3: the first three columns; -3: the last three), names with commas between, "
-    "one column of tags, an XML file, or a file of labels.",
-)
-@click.option("--id", metavar="COLUMN", help="The column that names each row.")
-@click.option("--group", metavar="COLUMN", help="Rows with one value here stay in one fold.")
-@click.option("--fold", metavar="COLUMN", help="The column that gives each row's fold or part.")
-@click.option("--ignore", metavar="COLUMNS", multiple=True, help="Columns that are not features.")
-@click.option("--nominal", metavar="COLUMNS", multiple=True, help="Columns of categories.")
-@click.option("--numeric", metavar="COLUMNS", multiple=True, help="Columns to keep as numbers.")
-@click.option("--text", metavar="COLUMNS", multiple=True, help="Columns to count the words of.")
-@click.option(
-    "--min-positives",
-    metavar="N",
-    type=click.IntRange(0),
-    help="Drop the labels with fewer positive rows.",
-)
+@option("--labels", "L", f"A {LABELS}")
+@option("--id", "COLUMN", "The column that names each row.")
+@option("--group", "COLUMN", "Rows with one value here stay in one fold.")
+@option("--fold", "COLUMN", "The column that gives each row's fold or part.")
+@option("--ignore", "COLUMNS", "Columns that are not features.", multiple=True)
+@option("--nominal", "COLUMNS", "Columns of categories.", multiple=True)
+@option("--numeric", "COLUMNS", "Columns to keep as numbers.", multiple=True)
+@option("--text", "COLUMNS", "Columns to count the words of.", multiple=True)
+@option("--min-positives", "N", "Drop the labels with fewer positive rows.", click.IntRange(0))
 @click.option(
     "--unknown",
     type=click.Choice(["refuse", "skip"], case_sensitive=False),
     help="What to do with unknown labels. By default they are refused.",
 )
-@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
+@option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
 def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: Any) -> None:
     """Describe datasets, and warn of problems that affect results. Or describe a model.
@@ -68,8 +60,6 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: A
             faults.append(error)
 
     if as_json and not faults:
-        import json
-
         found = summaries[0] if len(sources) == 1 else summaries
         click.echo(json.dumps(found, indent=2, ensure_ascii=False))
     elif summaries and not as_json:
@@ -89,8 +79,6 @@ def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: A
 
 
 def _model(path: Path, *, as_json: bool) -> str:
-    import json
-
     from mlexp.models import archive, describing
 
     card, _ = archive.read(path)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from mlexp.cli.options import LABELS, option
 from mlexp.errors import ConfigError, RunError, plain, suggest
 
 STUDY = "study.yaml"
@@ -13,14 +14,9 @@ STUDY = "study.yaml"
 @click.command()
 @click.argument("template", required=False)
 @click.option("--list", "only_list", is_flag=True, help="List the templates, and write nothing.")
-@click.option("--data", metavar="FILE", help=f"Write {STUDY}, a first study for this file.")
-@click.option(
-    "--labels",
-    metavar="L",
-    help="With --data: a count (3: the first three columns; -3: the last three), names with "
-    "commas between, one column of tags, an XML file, or a file of labels.",
-)
-@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
+@option("--data", "FILE", f"Write {STUDY}, a first study for this file.")
+@option("--labels", "L", f"With --data: a {LABELS}")
+@option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252.")
 def init(
     template: str | None,
     only_list: bool,

@@ -5,27 +5,23 @@ from pathlib import Path
 
 import click
 
+from mlexp.cli.options import PATH, option
 from mlexp.cli.start_up import quick_imports
 from mlexp.errors import counted
 from mlexp.terminal import say
 
 
 @click.command()
-@click.argument("model", type=click.Path(path_type=Path))
-@click.argument("data", type=click.Path(path_type=Path))
-@click.option(
-    "--out",
-    metavar="CSV",
-    type=click.Path(path_type=Path),
-    help="The file to write.  [default: standard output]",
-)
+@click.argument("model", type=PATH)
+@click.argument("data", type=PATH)
+@option("--out", "CSV", "The file to write.  [default: standard output]", PATH)
 @click.option("--scores", is_flag=True, help="Write scores within 0 to 1, not 0/1 decisions.")
 @click.option(
     "--trust",
     is_flag=True,
     help="Run the code in a model with a step from outside mlexp and scikit-learn.",
 )
-@click.option("--encoding", metavar="NAME", help="That of a file that is not UTF-8, as in cp1252.")
+@option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252.")
 def predict(
     model: Path, data: Path, out: Path | None, scores: bool, trust: bool, encoding: str | None
 ) -> None:

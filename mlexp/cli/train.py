@@ -5,44 +5,28 @@ from pathlib import Path
 
 import click
 
+from mlexp.cli.options import PATH, jobs_option, option, set_option
 from mlexp.cli.start_up import quick_imports
 from mlexp.terminal import say
 
 
 @click.command()
-@click.argument("config", type=click.Path(path_type=Path))
-@click.option(
+@click.argument("config", type=PATH)
+@option(
     "--method",
-    metavar="HEADING",
-    help="Which method.  [default: the only one, or the best in the stored results]",
+    "HEADING",
+    "Which method.  [default: the only one, or the best in the stored results]",
 )
-@click.option("--dataset", metavar="NAME", help="Which dataset, if the config has several.")
-@click.option(
+@option("--dataset", "NAME", "Which dataset, if the config has several.")
+@option(
     "--out",
-    metavar="MODEL",
-    type=click.Path(path_type=Path),
-    help="The model file. Only a model is ever overwritten.  [default: NAME.mlexp]",
+    "MODEL",
+    "The model file. Only a model is ever overwritten.  [default: NAME.mlexp]",
+    PATH,
 )
-@click.option(
-    "--results",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="The folder that `mlexp run` wrote.  [default: results/NAME]",
-)
-@click.option(
-    "-j",
-    "--jobs",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help="How many inner folds are fitted at once.  [default: one per core]",
-)
-@click.option(
-    "--set",
-    "overrides",
-    metavar="KEY=VALUE",
-    multiple=True,
-    help="Change a value of the config, as in seed=1. May be repeated.",
-)
+@option("--results", "DIR", "The folder that `mlexp run` wrote.  [default: results/NAME]", PATH)
+@jobs_option("How many inner folds are fitted at once.")
+@set_option("Change a value of the config, as in seed=1.")
 def train(
     config: Path,
     method: str | None,

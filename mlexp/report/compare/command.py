@@ -29,8 +29,9 @@ class Request:
     out: Path | None
     as_json: bool
     against: Path | None
-    tolerances: Mapping[str, tuple[float, bool]]
-    benchmark: bool = False
+    tolerances: Sequence[tuple[str, tuple[float, bool]]]
+    """Each with its metric as typed, or the empty name."""
+    benchmark: bool
 
 
 def compare(request: Request, show: Callable[[str], None]) -> bool:
@@ -114,7 +115,7 @@ def _check(
     only = options.from_flags(request.flags, both)
     tolerances = {
         word and arguments.metric_names([word], both, "--tolerance")[0]: changes.Tolerance(*amount)
-        for word, amount in request.tolerances.items()
+        for word, amount in request.tolerances
     }
     found = changes.moves(new, old, tolerances, only)
     moved = [move.as_data() for move in found]
