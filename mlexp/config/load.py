@@ -95,7 +95,8 @@ def _experiment(fields: dict[str, Node], name: str, folder: Path, faults: Faults
     places = {key: node.key_place for key, node in fields.items()}
     narrowed = [key for key, node in fields.items() if node.place.startswith("--set")]
     independent = {key: node for key, node in fields.items() if key in READERS}
-    values = {"name": name} | faults.each(independent, lambda key, node: READERS[key](node, faults))
+    values = faults.each(independent, lambda key, node: READERS[key](node, faults))
+    values.setdefault("name", name)
     if "pick" in values:
         values["rules"] = values.pop("pick")
     metrics = read_metrics(fields.get("metrics"), folder, faults)

@@ -5,7 +5,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from mlexp import BR
 from mlexp.config import parse_method
-from mlexp.config.methods.wrapper_versions import WRAPPERS, with_wrapper_version
+from mlexp.config.methods.corrections import WRAPPERS, with_wrapper_version
 from mlexp.core.spec import Spec
 
 

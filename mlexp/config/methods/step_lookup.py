@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.config.located_values import exists, locate, no_such_file
+from mlexp.config.methods.corrections import with_wrapper_version
 from mlexp.config.methods.unknown_names import java_advice, no_such_method
-from mlexp.config.methods.wrapper_versions import with_wrapper_version
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, plain
 from mlexp.methods import registry

@@ -1,6 +1,7 @@
 """One step of a method, with its sweeps."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
@@ -49,12 +50,12 @@ class Step:
             for name, p in self.params.items()
         ]
         options = []
-        for choice in product(*axes):
-            params = {name: option.value for name, option in zip(self.params, choice, strict=True)}
+        for values, swept in _combinations(axes):
+            params = dict(zip(self.params, values, strict=True))
             if params.get("random_state") is None:
                 params.pop("random_state", None)
             spec = replace(self.target.spec, params=params, fit_on=self.fit_on)
-            options.append(Option(with_corrections(spec), _swept(choice)))
+            options.append(Option(with_corrections(spec), swept))
         required = {name for name, value in self.target.defaults.items() if value is REQUIRED}
         # What is missing has been reported, and would only fail again here.
         if required <= {*self.params, "random_state"}:
@@ -96,12 +97,10 @@ class StepList:
 
     def expand(self, context: Context) -> list[Option]:
         axes = [_nested(str(index), step, context) for index, step in enumerate(self.steps)]
-        options = []
-        for choice in product(*axes):
-            specs = [option.value for option in choice]
-            value = Spec(CHAIN, {"steps": specs}) if self.is_chain else specs
-            options.append(Option(value, _swept(choice)))
-        return options
+        return [
+            Option(Spec(CHAIN, {"steps": specs}) if self.is_chain else specs, swept)
+            for specs, swept in _combinations(axes)
+        ]
 
 
 AnyStep = Step | Alternatives | StepList
@@ -257,8 +256,11 @@ def _nested(name: str, step: AnyStep, context: Context) -> list[Option]:
     ]
 
 
-def _swept(choice: tuple[Option, ...]) -> dict[str, Any]:
-    return {path: value for option in choice for path, value in option.swept.items()}
+def _combinations(axes: list[list[Option]]) -> Iterator[Option]:
+    """Each choice of one option from every axis, with the chosen values as a list."""
+    for choice in product(*axes):
+        swept = {path: value for option in choice for path, value in option.swept.items()}
+        yield Option([option.value for option in choice], swept)
 
 
 def _label(spec: Spec, node: Node | None = None) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mlexp.config.located_values import Node, exists, no_such_file
+from mlexp.config.located_values import Node
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
 from mlexp.user_code.watched_files import watching
@@ -11,11 +11,7 @@ WATCH = "watch"
 
 
 def with_watched(spec: Spec, node: Node, folder: Path) -> Spec:
-    items = node.items if exists(folder / node.text) else node.listed
-    paths = [item.path(f"a file in `{WATCH}`", folder) for item in items]
-    for item, path in zip(items, paths, strict=True):
-        if not exists(path):
-            raise item.error(no_such_file(path))
+    paths = [item.existing(f"a file in `{WATCH}`", folder) for item in node.listed_files(folder)]
     try:
         return watching(spec, paths)
     except ConfigError as error:

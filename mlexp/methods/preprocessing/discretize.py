@@ -50,4 +50,4 @@ class Discretize(Transformer):
                 f"{n_rows} sparse rows would turn dense. Put a selector before it; those that "
                 "count discretise for themselves."
             )
-        return as_matrix(shifted(offsets, -zero_bins))
+        return as_matrix(shifted(offsets, -zero_bins.astype(float)))
