@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
-from mlexp.kernels.jit import helper, kernel
+from mlexp.kernels.jit import bare_kernel, helper
 
 # The rows of the result. INDEX: of tied labels, the higher index ranks first.
 # WORST: a tie counts against the relevant label. BEST: a tie counts for it.
@@ -14,12 +14,17 @@ PRECISION_INDEX, PRECISION_WORST = 7, 8
 RELEVANT = 9
 
 
-@kernel
 def rank_sums(Y: LabelArray, scores: FloatArray) -> FloatArray:
     """Per data row: is the top label relevant, the worst rank of a relevant label, the pairs in
     the wrong order, the summed precisions, and the number of relevant labels."""
+    sums = np.zeros((RELEVANT + 1, len(Y)))
+    _add_ranks(Y, scores, sums)
+    return sums
+
+
+@bare_kernel
+def _add_ranks(Y: LabelArray, scores: FloatArray, sums: FloatArray) -> None:
     n_rows, n_labels = Y.shape
-    sums = np.zeros((RELEVANT + 1, n_rows))
     for i in range(n_rows):
         truth, row, out = Y[i], scores[i], sums[:, i]
         for label in range(n_labels):
@@ -45,7 +50,6 @@ def rank_sums(Y: LabelArray, scores: FloatArray) -> FloatArray:
             out[PRECISION_INDEX] += ahead_right / ahead
             out[PRECISION_WORST] += level_right / level
             out[RELEVANT] += 1
-    return sums
 
 
 @helper
@@ -61,14 +65,25 @@ def _count_below(ascending: FloatArray, value: float, or_equal: bool) -> int:
     return low
 
 
-@kernel
 def areas_under_curve(Y: LabelArray, scores: FloatArray, ascending: FloatArray) -> FloatArray:
     """Per label, the chance that a positive row outscores a negative one; ties count half.
 
     `ascending` holds each label's scores, sorted. A label with one class gets NaN.
     """
+    positives, areas = np.zeros((2, Y.shape[1]))
+    _fill_areas(Y, scores, ascending, positives, areas)
+    return areas
+
+
+@bare_kernel
+def _fill_areas(
+    Y: LabelArray,
+    scores: FloatArray,
+    ascending: FloatArray,
+    positives: FloatArray,
+    midranks: FloatArray,
+) -> None:
     n_rows, n_labels = Y.shape
-    positives, midranks = np.zeros(n_labels), np.zeros(n_labels)
     for i in range(n_rows):
         for label in range(n_labels):
             if Y[i, label]:
@@ -79,4 +94,3 @@ def areas_under_curve(Y: LabelArray, scores: FloatArray, ascending: FloatArray) 
     for label in range(n_labels):
         count = positives[label]
         midranks[label] = (midranks[label] - count * (count + 1) / 2) / (count * (n_rows - count))
-    return midranks

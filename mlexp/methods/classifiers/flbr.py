@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import xlogy
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
 from mlexp.errors import note
@@ -148,6 +147,8 @@ def _greedy_partners(Y: LabelArray, label: int, count: int) -> IndexArray:
 
 def _information(counts: FloatArray) -> FloatArray:
     """The bits that the sides take within their cells, from cells by sides by candidates."""
+    from scipy.special import xlogy
+
     totals = counts.sum(axis=1)
     nats = xlogy(totals, totals).sum(axis=0) - xlogy(counts, counts).sum(axis=(0, 1))
     bits: FloatArray = nats / np.log(2)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import logit
 
 from mlexp.core.arrays import FloatArray
 from mlexp.core.prediction import Prediction
@@ -17,6 +16,8 @@ def on_scale(prediction: Prediction, midpoint: float | None) -> Prediction:
     if midpoint is None or midpoint == prediction.midpoint:
         return prediction
     if prediction.midpoint is None:
+        from scipy.special import logit
+
         margins = np.clip(logit(prediction.scores), -CERTAIN, CERTAIN)
     else:
         margins = prediction.scores - prediction.midpoint
