@@ -1,7 +1,7 @@
 """A metric as plain data, and a trial's figures. `mlexp.metrics` computes them."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, KeysView, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -61,6 +61,9 @@ class Figures(Mapping[str, float]):
 
     def __contains__(self, column: object) -> bool:
         return column in self._index
+
+    def keys(self) -> KeysView[str]:
+        return self._index.keys()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._index)

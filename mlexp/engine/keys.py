@@ -51,10 +51,18 @@ def trial_key(prefix: str, chain: Chain) -> str:
 
 def trial_origin(trial: Trial) -> dict[str, Any]:
     """The counterpart of `Plan.job_origin` for one trial."""
-    parts: dict[str, Any] = {"the steps": ", ".join(spec.use for spec in trial.chain)}
-    for spec in trial.chain:
+    return {"method": trial.heading, "setting": trial.setting, "parts": chain_parts(trial.chain)}
+
+
+def chain_parts(chain: Chain) -> dict[str, str]:
+    parts = {"the steps": step_names(chain)}
+    for spec in chain:
         parts.update(_step_parts(spec))
-    return {"method": trial.heading, "setting": trial.setting, "parts": parts}
+    return parts
+
+
+def step_names(chain: Chain) -> str:
+    return ", ".join([spec.use for spec in chain])
 
 
 @lru_cache(maxsize=4096)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
+from mlexp.core.collector import no_collection
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Condition, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
@@ -61,6 +63,7 @@ class Grid:
 class Plan:
     """Every trial that an experiment needs, each once."""
 
+    @no_collection()
     def __init__(self, experiment: Experiment, datasets: Mapping[str, Dataset]) -> None:
         self.experiment, self.datasets = experiment, datasets
         definitions = experiment.definitions
@@ -80,8 +83,9 @@ class Plan:
     def jobs(self, trials: Iterable[Trial]) -> list[Job]:
         """The trials, grouped so that those that share work go together."""
         groups: dict[tuple[Place, str], list[Trial]] = {}
+        group_of = cache(job_group)
         for trial in trials:
-            groups.setdefault((self._place_of[trial.key], job_group(trial.chain)), []).append(trial)
+            groups.setdefault((self._place_of[trial.key], group_of(trial.chain)), []).append(trial)
         seed, limit = self.experiment.seed, self.experiment.time_limit
         convention = self.experiment.convention
         return [
@@ -97,7 +101,8 @@ class Plan:
 
     def lacking(self, trial: Trial, record: Record) -> tuple[Metric, ...]:
         """The metrics that a trial needs, and that its record has no figure for."""
-        return tuple(m for m in trial.metrics if self.columns[m.name] not in record.figures)
+        stored = record.figures.keys()
+        return tuple([m for m in trial.metrics if self.columns[m.name] not in stored])
 
     def job_origin(self, job: Job) -> dict[str, Any]:
         """What to store beside a job's records, to say later why they are out of date."""

@@ -8,14 +8,18 @@ import dataclasses
 import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlexp.core.collector import no_collection
 from mlexp.core.metrics import Figures
 from mlexp.core.prediction import thresholded
 from mlexp.core.results import FORMAT_VERSION
@@ -27,13 +31,18 @@ from mlexp.version import __version__
 
 STORE_NAME = ".store"
 PACKED = ".scores"
+_KEY = re.compile(rb'"key": ?"([^"]*)"')
 
 
 class Stored(NamedTuple):
-    record: Record
-    job: Mapping[str, Any]
-    trial: Mapping[str, Any]
-    """With `job`, what the writer said of where the record came from."""
+    """What a dry run needs of a stored trial."""
+
+    key: str
+    origin: Mapping[str, Any]
+    """What the writer said of where it came from."""
+    shared_seconds: float
+    """Its share of its job's CPU time."""
+    seconds_alone: float
 
 
 def refuse_newer(version: object, folder: Path) -> None:
@@ -56,28 +65,26 @@ class Store:
         if self._version() != FORMAT_VERSION:
             write_whole(self.root / "format", f"{FORMAT_VERSION}\n".encode())
 
-    def read(self) -> Iterator[Stored]:
-        """Every sound record, in a fixed order. The other files are listed in `damaged`."""
-        for path in sorted((self.root / "trials").glob("[!.]*.json")):
-            content = self._checked(path)
-            if content is None:
-                continue
-            page = json.loads(content)
-            columns = tuple(page["figures"])
-            for row in page["trials"]:
-                yield Stored(_record(row, columns), page["job"], row["origin"])
+    def history(self) -> Iterator[tuple[Mapping[str, Any], list[Stored]]]:
+        """Each job's origin and trials, in a fixed order."""
+        for page in map(json.loads, self._pages()):
+            yield page["job"], list(map(_stored, page["trials"]))
 
+    @no_collection()
     def recall(self, keys: Container[str]) -> dict[str, Record]:
         """All that is stored of these trials."""
         records: dict[str, Record] = {}
         files = self._score_files()
-        for record, *_ in self.read():
-            if record.key not in keys:
+        for content in self._pages():
+            # Searching costs far less than parsing.
+            if not any(found[1].decode() in keys for found in _KEY.finditer(content)):
                 continue
-            if record.scores_at and record.scores_at.file not in files:
-                record = dataclasses.replace(record, scores_at=None)
-            earlier = records.get(record.key)
-            records[record.key] = earlier.merged(record) if earlier else record
+            page = json.loads(content)
+            columns = tuple(page["figures"])
+            for row in page["trials"]:
+                if (key := row["key"]) in keys:
+                    record = _record(row, columns, files)
+                    records[key] = records[key].merged(record) if key in records else record
         return records
 
     def save(
@@ -157,6 +164,11 @@ class Store:
                     fcntl.lockf(lock, fcntl.LOCK_EX)
             yield
 
+    def _pages(self) -> Iterator[bytes]:
+        """The sound files of trials. The others are listed in `damaged`."""
+        paths = sorted((self.root / "trials").glob("[!.]*.json"))
+        return filter(None, map(self._checked, paths))
+
     def _version(self) -> int | None:
         try:
             return int((self.root / "format").read_bytes())
@@ -206,8 +218,15 @@ def _row(record: Record, columns: Sequence[str], origin: Mapping[str, Any]) -> d
     }
 
 
-def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
+def _stored(row: Mapping[str, Any]) -> Stored:
+    by_work = {work: seconds for work, seconds, _ in row.get("costs", ())}
+    return Stored(row["key"], row["origin"], sum(row["seconds"]), sum(by_work.values()))
+
+
+def _record(row: Mapping[str, Any], columns: Sequence[str], files: Container[str]) -> Record:
+    """`files` are the files of scores that still exist."""
     values, place = row["figures"], row["scores"]
+    place = [place] if isinstance(place, str) else place
     if None in values:
         columns = [c for c, value in zip(columns, values, strict=True) if value is not None]
         values = [value for value in values if value is not None]
@@ -217,14 +236,19 @@ def _record(row: Mapping[str, Any], columns: Sequence[str]) -> Record:
         selected=row["selected"],
         fit_seconds=row["seconds"][0],
         predict_seconds=row["seconds"][1],
-        costs=tuple(Cost(sys.intern(work), *rest) for work, *rest in row.get("costs", ())),
+        costs=tuple(starmap(_cost, row.get("costs", ()))),
         notes=tuple(row["notes"]),
         metric_notes=tuple(map(tuple, row.get("metric_notes", ()))),
         only_decisions=row["only_decisions"],
         mostly_tied=row.get("mostly_tied", False),
-        objectives=tuple(
-            Objective(step, tuple(at), tuple(values))
-            for step, at, values in row.get("objectives", ())
-        ),
-        scores_at=place and (ScoresPlace(place) if isinstance(place, str) else ScoresPlace(*place)),
+        objectives=tuple(starmap(_objective, row.get("objectives", ()))),
+        scores_at=ScoresPlace(*place) if place and place[0] in files else None,
     )
+
+
+_cost = lru_cache(maxsize=4096)(Cost)
+"""The trials of a job share most of their costs."""
+
+
+def _objective(step: str, iterations: Sequence[int], values: Sequence[float]) -> Objective:
+    return Objective(step, tuple(iterations), tuple(values))

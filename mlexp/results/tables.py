@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlexp.core.collector import no_collection
 from mlexp.core.experiment import Setting
 from mlexp.core.picks import DEFAULT, rule_by_parameter
 from mlexp.core.results import TIME_COLUMNS
@@ -35,6 +36,7 @@ class Derived(NamedTuple):
     """By heading, the values behind each label that a pick for each parameter leaves."""
 
 
+@no_collection()
 def derive_tables(plan: Plan, records: Mapping[str, Record]) -> Derived:
     experiment = plan.experiment
     tabulator = _Tabulator(plan, records)
@@ -136,10 +138,13 @@ class _Tabulator:
         columns = [self._columns[metric] for metric in metrics]
         records = [[self._records[key] for key in row] for row in keys]
         ok = np.array([[record.error is None for record in row] for row in records])
-        found = [[[r.figures.get(c) for c in columns] for r in row] for row in records]
+        figures = [[(r.figures, r.figures.keys()) for r in row] for row in records]
+        found = [
+            [[f[c] if c in has else np.nan for c in columns] for f, has in row] for row in figures
+        ]
         seconds = np.array([self._times.of(row) for row in keys])
         seconds[~ok] = np.nan
-        measured = np.array([[[c in r.figures for c in columns] for r in row] for row in records])
+        measured = np.array([[[c in has for c in columns] for _, has in row] for row in figures])
         return Block(np.array(found, dtype=np.float64), seconds, ok, measured)
 
     def _selected_rows(self, grid: Grid) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Plan
@@ -24,20 +25,19 @@ class Times:
         """
         records = [self._records[key] for key in keys]
         seconds: dict[str, float] = {}
-        users: Counter[str] = Counter()
-        for record in records:
-            users.update({cost.work for cost in record.costs})
-            for cost in record.costs:
-                seconds[cost.work] = max(seconds.get(cost.work, 0.0), cost.seconds)
+        works = [{work: is_fit for work, _, is_fit in record.costs[::-1]} for record in records]
+        users = Counter(chain.from_iterable(works))
+        for work, spent, _ in {cost for record in records for cost in record.costs}:
+            seconds[work] = max(seconds.get(work, 0.0), spent)
         times = []
-        for record in records:
-            if not record.costs:
+        for record, own in zip(records, works, strict=True):
+            if not own:
                 # Format 1 stored only a trial's share of its job.
                 headings = self._headings[record.key] or 1
                 times.append((record.fit_seconds / headings, record.predict_seconds / headings))
                 continue
             fit = predict = 0.0
-            for work, is_fit in {cost.work: cost.is_fit for cost in record.costs[::-1]}.items():
+            for work, is_fit in own.items():
                 share = seconds[work] / users[work]
                 fit, predict = fit + share * is_fit, predict + share * (not is_fit)
             times.append((fit, predict))

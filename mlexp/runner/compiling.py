@@ -21,6 +21,7 @@ from typing import Any, NoReturn, TypeAlias
 
 from threadpoolctl import threadpool_limits
 
+from mlexp.core.collector import no_collection
 from mlexp.executors.worker_handle import can_fork
 from mlexp.executors.worker_main import ONE_THREAD
 from mlexp.kernels.compile_gate import interpret, stopped_at
@@ -48,7 +49,7 @@ def compile_side_by_side(tasks: Sequence[Task], workers: int) -> None:
 
 def _compile(tasks: Sequence[Task], workers: int) -> None:
     say("Compiling the code that these methods need. Later runs will reuse it.")
-    with _no_collection():
+    with no_collection():
         if workers > 1:
             # Without a temporary folder or another process, this one compiles alone.
             with suppress(OSError):
@@ -131,15 +132,3 @@ def _spawned(tasks: Sequence[Task], board: Path) -> Iterator[Callable[[], bool]]
     finally:
         helper.kill()
         helper.wait()
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """The compiler makes millions of objects, which the collector would walk again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -1,7 +1,5 @@
 """The dry run's estimate, on a store whose trials all took a known time."""
 
-import dataclasses
-
 import pytest
 
 from mlexp.api import dry_run
@@ -13,14 +11,13 @@ from tests.fixtures.lab import planted
 def estimate(lab, monkeypatch):
     """The store holds three folds of ML-kNN, at 100 s each."""
     lab.run({"kNN": "mlknn"})
-    read = Store.read
+    history = Store.history
 
-    def slowed(store, *arguments):
-        for old in read(store, *arguments):
-            record = dataclasses.replace(old.record, fit_seconds=60, predict_seconds=40, costs=())
-            yield old._replace(record=record)
+    def slowed(store):
+        for job, trials in history(store):
+            yield job, [old._replace(shared_seconds=100, seconds_alone=0) for old in trials]
 
-    monkeypatch.setattr(Store, "read", slowed)
+    monkeypatch.setattr(Store, "history", slowed)
     return lambda methods, **keys: dry_run(lab.config(methods, **keys), out=lab.out, jobs=2)
 
 
