@@ -1,6 +1,7 @@
 """Runs the benchmark, ships its figures in the package, and redraws docs/leaderboard.md.
 
-The full results, with the store, stay in results/leaderboard; so an interrupted run resumes.
+Only the methods whose shipped figures are out of date are fitted. The full results, with the store,
+stay in results/leaderboard; so an interrupted run resumes.
 """
 
 import hashlib
@@ -12,20 +13,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from benchmarks import leaderboard_page
 from mlexp.config import load_config, prepare
-from mlexp.core.experiment import MethodEntry
+from mlexp.core.experiment import Experiment, MethodEntry
 from mlexp.core.results import TIME_COLUMNS, Results
 from mlexp.core.spec import Spec, converted
 from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning
-from mlexp.report.inputs.benchmark import FOLDER
+from mlexp.report.inputs.benchmark import FOLDER, shipped
 from mlexp.results import read_results
 from mlexp.runner.run import Runner
 
 CONFIG = Path(__file__).with_name("leaderboard.yaml")
 RESULTS = Path("results", "leaderboard")
-KEPT = ("format", "name", "config", "datasets", "methods", "metrics", "packages", "cpu_seconds")
+KEPT = ("format", "name", "datasets", "metrics", "packages")
+PROTOCOL = ("datasets", "protocol", "seed", "tune", "pick", "convention", "metrics")
 
 
 def digest_of(entry: MethodEntry) -> str:
@@ -41,15 +45,35 @@ def _ours(spec: Spec) -> Spec:
     return replace(spec, params=params, version="" if ":" in spec.use else spec.version)
 
 
-def ship(results: Results) -> None:
+def out_of_date(experiment: Experiment) -> tuple[MethodEntry, ...]:
+    _, manifest = shipped()
+    columns = {name: m.column(experiment.convention) for name, m in experiment.definitions.items()}
+    if columns != {name: facts["column"] for name, facts in manifest["metrics"].items()} or any(
+        manifest["config"][key] != experiment.resolved[key] for key in PROTOCOL
+    ):
+        return experiment.methods
+    digests = {heading: facts["digest"] for heading, facts in manifest["methods"].items()}
+    return tuple(e for e in experiment.methods if digests.get(e.heading) != digest_of(e))
+
+
+def ship(experiment: Experiment, results: Results) -> None:
+    """The results' methods take the place of their shipped figures."""
     names, metrics = ["dataset", "method"], results.manifest["config"]["metrics"]
     chosen = results.picks.groupby(names)["setting"].first()
-    figures = results.summary.drop(columns="setting").join(chosen, on=names)
-    figures = figures[[*names, "setting", *metrics, *TIME_COLUMNS]]
-    figures.round(dict.fromkeys(TIME_COLUMNS, 3)).to_csv(FOLDER / "figures.csv", index=False)
-    manifest: dict[str, Any] = {key: results.manifest[key] for key in KEPT}
-    for entry in load_config(CONFIG).methods:
-        manifest["methods"][entry.heading]["digest"] = digest_of(entry)
+    fresh = results.summary.drop(columns="setting").join(chosen, on=names)
+    figures, before = shipped()
+    rows = [(d.name, entry.heading) for d in experiment.datasets for entry in experiment.methods]
+    figures = pd.concat([figures, fresh]).drop_duplicates(names, keep="last").set_index(names)
+    figures = figures.loc[rows, ["setting", *metrics, *TIME_COLUMNS]]
+    figures.round(dict.fromkeys(TIME_COLUMNS, 3)).to_csv(FOLDER / "figures.csv")
+    described = before["methods"] | results.manifest["methods"]
+    manifest: dict[str, Any] = {key: results.manifest[key] for key in KEPT} | {
+        "config": experiment.resolved,
+        "methods": {
+            e.heading: described[e.heading] | {"digest": digest_of(e)} for e in experiment.methods
+        },
+        "cpu_seconds": round(figures[list(TIME_COLUMNS)].to_numpy().sum()),
+    }
     text = json.dumps(manifest, indent=1, ensure_ascii=False)
     (FOLDER / "manifest.json").write_text(text + "\n", encoding="utf-8")
 
@@ -58,14 +82,16 @@ def main() -> None:
     started = time.perf_counter()
     # There are hundreds, and results/leaderboard/manifest.json lists those of the fits.
     warnings.simplefilter("ignore", MlexpWarning)
-    # Not `mlexp run`, whose report of so many methods and metrics would take minutes to draw.
-    runner = Runner(Plan(*prepare(load_config(CONFIG))), RESULTS)
-    runner.complete()
-    runner.write()
-    results = read_results(RESULTS)
-    if results.manifest["failures"]:
-        sys.exit(f"Some fits failed, so nothing is shipped. See {RESULTS / 'logs'}.")
-    ship(results)
+    experiment = load_config(CONFIG)
+    if methods := out_of_date(experiment):
+        # Not `mlexp run`, whose report of so many methods and metrics would take minutes to draw.
+        runner = Runner(Plan(*prepare(replace(experiment, methods=methods))), RESULTS)
+        runner.complete()
+        runner.write()
+        results = read_results(RESULTS)
+        if results.manifest["failures"]:
+            sys.exit(f"Some fits failed, so nothing is shipped. See {RESULTS / 'logs'}.")
+        ship(experiment, results)
     leaderboard_page.write()
     print(f"It took {(time.perf_counter() - started) / 60:.1f} minutes. See docs/leaderboard.md.")
 
