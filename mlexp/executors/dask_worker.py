@@ -10,22 +10,15 @@ import queue
 import threading
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from distributed import get_worker
 
 from mlexp.core.trial import Job, Record
 from mlexp.executors.job_queue import HEARTBEAT_SECONDS, Fault, Report
-from mlexp.executors.worker_handle import Answer, Worker
+from mlexp.executors.worker_handle import Worker
 
 SECONDS_IDLE = 10
 """After this long without a job, a child is ended."""
-
-
-class _Child(NamedTuple):
-    run: str
-    worker: Worker
-    answers: "queue.SimpleQueue[Answer]"
 
 
 class _JobReader(pickle.Unpickler):
@@ -39,31 +32,32 @@ class _JobReader(pickle.Unpickler):
         return self._texts[position]
 
 
-_idle: dict[_Child, threading.Timer] = {}
+_idle: dict[Worker, tuple[str, threading.Timer]] = {}
+"""Each with the run that it serves, and the timer that will end it."""
 _idle_lock = threading.Lock()
 
 
 def run_job(run: str, pickled_job: bytes, dataset: bytes, texts: Sequence[bytes]) -> Report:
     job: Job = _JobReader(pickled_job, texts).load()
     child, started = _acquire_child(run), time.monotonic()
-    child.worker.send(job, None if child.worker.has(job.dataset) else pickle.loads(dataset))
+    child.send(job, None if job.dataset in child.datasets else pickle.loads(dataset))
     records, fault = [], None
     while True:
         if _is_cancelled():
-            child.worker.stop()
+            child.stop()
             fault = Fault("was cancelled", "")
             break
         try:
-            answer = child.answers.get(timeout=HEARTBEAT_SECONDS)
+            _, answer = child.inbox.get(timeout=HEARTBEAT_SECONDS)
         except queue.Empty:
             continue
         if isinstance(answer, Record):
             records.append(answer)
         elif answer is None:
-            _release_child(child)
+            _release_child(child, run)
             break
         else:
-            fault = child.worker.fault(job, answer)
+            fault = child.fault(job, answer)
             break
     return Report(records, fault, time.monotonic() - started)
 
@@ -75,26 +69,25 @@ def _is_cancelled() -> bool:
     return task is None or task.state == "cancelled"
 
 
-def _acquire_child(run: str) -> _Child:
+def _acquire_child(run: str) -> Worker:
     with _idle_lock:
-        for child in _idle:
-            if child.run == run and child.answers.empty():
-                _idle.pop(child).cancel()
+        for child, (its_run, timer) in _idle.items():
+            if its_run == run and child.inbox.empty():
+                timer.cancel()
+                del _idle[child]
                 return child
-    child = _Child(run, Worker.spawn(), queue.SimpleQueue())
-    child.worker.listen(lambda _, answer: child.answers.put(answer))
-    return child
+    return Worker.spawn(queue.SimpleQueue())
 
 
-def _release_child(child: _Child) -> None:
+def _release_child(child: Worker, run: str) -> None:
     timer = threading.Timer(SECONDS_IDLE, _stop_idle_child, [child])
     timer.daemon = True
     with _idle_lock:
-        _idle[child] = timer
+        _idle[child] = run, timer
     timer.start()
 
 
-def _stop_idle_child(child: _Child) -> None:
+def _stop_idle_child(child: Worker) -> None:
     with _idle_lock:
         if _idle.pop(child, None):
-            child.worker.stop()
+            child.stop()

@@ -11,7 +11,7 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.trial import Job, Record
 from mlexp.errors import RunError
 from mlexp.executors.job_queue import HEARTBEAT_SECONDS, Deliver, JobQueue
-from mlexp.executors.worker_handle import Answer, Worker
+from mlexp.executors.worker_handle import Inbox, Worker
 
 
 @dataclass
@@ -50,20 +50,17 @@ class _Pool:
         self.alive: list[Worker] = []
         self.running: dict[Worker, _Running] = {}
         self._waiting, self._datasets, self._size, self._fork = waiting, datasets, size, fork
-        self._answers: queue.SimpleQueue[tuple[Worker, Answer]] = queue.SimpleQueue()
+        self._inbox: Inbox = queue.SimpleQueue()
 
     def assign(self) -> None:
         """Give a job to every idle worker, and start more while there is room and work."""
         idle = [worker for worker in self.alive if worker not in self.running]
-        assigned, new = [], []
+        assigned = []
         while self._waiting and (idle or len(self.alive) < self._size):
-            if not idle:
-                new.append(self._start())
-            assigned.append(idle.pop() if idle else new[-1])
-            self.running[assigned[-1]] = _Running(self._waiting.take())
-        # Listen after all workers start, so that no thread is forked and they start in parallel.
-        for worker in new:
-            worker.listen(lambda *answer: self._answers.put(answer))
+            worker = idle.pop() if idle else self._start()
+            self.running[worker] = _Running(self._waiting.take())
+            assigned.append(worker)
+        # Send after all workers start, so that no thread is forked and they start in parallel.
         for worker in assigned:
             job = self.running[worker].job
             worker.send(job, self._datasets[job.dataset])
@@ -71,7 +68,7 @@ class _Pool:
     def collect(self) -> list[Record]:
         """Wait for one answer, or for a heartbeat."""
         try:
-            worker, answer = self._answers.get(timeout=HEARTBEAT_SECONDS)
+            worker, answer = self._inbox.get(timeout=HEARTBEAT_SECONDS)
         except queue.Empty:
             return []
         if isinstance(answer, Record):
@@ -90,7 +87,10 @@ class _Pool:
 
     def _start(self) -> Worker:
         try:
-            worker = Worker.fork(self._datasets, self.alive) if self._fork else Worker.spawn()
+            if self._fork:
+                worker = Worker.fork(self._inbox, self._datasets, self.alive)
+            else:
+                worker = Worker.spawn(self._inbox)
         except OSError as error:
             raise RunError(f"Cannot start a worker: {error.strerror}. Try a smaller -j.") from None
         self.alive.append(worker)

@@ -9,9 +9,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import IO, TypeAlias
+from queue import SimpleQueue
+from typing import IO, Self, TypeAlias
 
 from mlexp.core.dataset import Dataset
 from mlexp.core.trial import Job, Record
@@ -23,8 +24,8 @@ SECONDS_TO_EXIT = 2
 _OWN_FRAMES = re.compile(rf'\n  File "{re.escape(worker_main.__file__)}".*(\n  File .*)*')
 """The frames to cut from a stack dump: the worker's own and, after a fork, the driver's."""
 
-Answer: TypeAlias = Record | bytes | None
-"""A record, the final output of a dead process, or None at the end of a job."""
+Inbox: TypeAlias = SimpleQueue[tuple["Worker", Record | bytes | None]]
+"""Each answer is a record, the final output of a dead process, or None at the end of a job."""
 
 
 def can_fork() -> bool:
@@ -45,23 +46,25 @@ def _end_group(leader: int) -> None:
 
 
 class Worker:
-    """Runs one job at a time. After `listen`, a thread passes each answer on."""
+    """Runs one job at a time. From its first job on, a thread puts its answers in the inbox."""
 
-    def __init__(self) -> None:
+    def __init__(self, inbox: Inbox) -> None:
         reserve_standard_descriptors()
+        self.inbox = inbox
+        self.datasets: set[str] = set()
+        """The names of those that the process holds."""
         self._pid = 0
         self._spawned: subprocess.Popen[bytes] | None = None
         self._requests: IO[bytes]
         self._answers: IO[bytes]
         self._lifeline: int | None = None
         self._listener: threading.Thread | None = None
-        self._has: set[str] = set()
         self._status: int | None = None
 
     @classmethod
-    def fork(cls, datasets: Mapping[str, Dataset], siblings: Iterable["Worker"]) -> "Worker":
+    def fork(cls, inbox: Inbox, datasets: Mapping[str, Dataset], siblings: Iterable[Self]) -> Self:
         """A copy of this process, with its datasets and its compiled kernels."""
-        worker = cls()
+        worker = cls(inbox)
         (requests, to_child), (from_child, answers) = os.pipe(), os.pipe()
         lifeline, held = os.pipe()
         ours = [to_child, from_child, held, *(fd for w in siblings for fd in w._descriptors())]
@@ -78,13 +81,13 @@ class Worker:
         for descriptor in (requests, answers, lifeline):
             os.close(descriptor)
         worker._requests, worker._answers = os.fdopen(to_child, "wb"), os.fdopen(from_child, "rb")
-        worker._lifeline, worker._has = held, set(datasets)
+        worker._lifeline, worker.datasets = held, set(datasets)
         return worker
 
     @classmethod
-    def spawn(cls) -> "Worker":
+    def spawn(cls, inbox: Inbox) -> Self:
         """A fresh interpreter. Unlike multiprocessing's, it does not run the user's script."""
-        worker, lifeline = cls(), None
+        worker, lifeline = cls(inbox), None
         if sys.platform == "linux":
             lifeline, worker._lifeline = os.pipe()
         program = (
@@ -106,16 +109,12 @@ class Worker:
         worker._requests, worker._answers = process.stdin, process.stdout
         return worker
 
-    def listen(self, receive: Callable[["Worker", Answer], None]) -> None:
-        self._listener = threading.Thread(target=self._read, args=(receive,), daemon=True)
-        self._listener.start()
-
-    def has(self, dataset: str) -> bool:
-        return dataset in self._has
-
     def send(self, job: Job, dataset: Dataset | None) -> None:
-        request = job, None if self.has(job.dataset) else dataset
-        self._has.add(job.dataset)
+        if not self._listener:
+            self._listener = threading.Thread(target=self._read, daemon=True)
+            self._listener.start()
+        request = job, None if job.dataset in self.datasets else dataset
+        self.datasets.add(job.dataset)
         # If the process has died, the listener will deliver its final output.
         with suppress(OSError):
             pickle.dump(request, self._requests, pickle.HIGHEST_PROTOCOL)
@@ -168,14 +167,14 @@ class Worker:
         held = [] if self._lifeline is None else [self._lifeline]
         return [self._requests.fileno(), self._answers.fileno(), *held]
 
-    def _read(self, receive: Callable[["Worker", Answer], None]) -> None:
+    def _read(self) -> None:
         try:
             # An interpreter may print as it starts, before the child takes the pipe over.
             while self._answers.read(1) not in (worker_main.MARK, b""):
                 pass
             while (first := self._answers.read(1)) == worker_main.MARK:
-                receive(self, pickle.load(self._answers))
+                self.inbox.put((self, pickle.load(self._answers)))
             last_words = first + self._answers.read()
         except (EOFError, pickle.UnpicklingError):
             last_words = b""
-        receive(self, last_words)
+        self.inbox.put((self, last_words))
