@@ -109,24 +109,18 @@ def _reads_codes(estimator: Any) -> bool:
     return is_one or (inner is not None and _reads_codes(inner))
 
 
-def objective_of(*models: Any) -> FloatArray | None:
-    """The sum of their `objective_`. One that stopped earlier keeps its last value."""
+def keep_objective(wrapper: Any, *models: Any) -> None:
+    """Give the wrapper the sum of their `objective_`, or none if one of them has none."""
+    vars(wrapper).pop("objective_", None)
     try:
         curves = [np.array(model.objective_, dtype=np.float64) for model in models]
     except (AttributeError, TypeError, ValueError):
-        return None
-    if not curves or any(curve.ndim != 1 or not len(curve) for curve in curves):
-        return None
-    length = max(map(len, curves))
-    total: FloatArray = np.sum([np.pad(c, (0, length - len(c)), "edge") for c in curves], axis=0)
-    return total
-
-
-def keep_objective(wrapper: Any, objective: FloatArray | None) -> None:
-    """A wrapper has `objective_` only if what it last fitted had one."""
-    vars(wrapper).pop("objective_", None)
-    if objective is not None:
-        wrapper.objective_ = objective
+        return
+    if curves and all(curve.ndim == 1 and len(curve) for curve in curves):
+        # One that stopped earlier keeps its last value.
+        length = max(map(len, curves))
+        padded = [np.pad(curve, (0, length - len(curve)), "edge") for curve in curves]
+        wrapper.objective_ = np.sum(padded, axis=0)
 
 
 def wants_one_target(error: Exception) -> bool:

@@ -25,7 +25,6 @@ from mlexp.methods.external.calling import (
     as_numbers,
     guarded,
     keep_objective,
-    objective_of,
     tags_of,
     wants_one_target,
 )
@@ -55,9 +54,7 @@ class ForeignClassifier(Classifier):
     """None fills them too, but says so if the estimator could take them."""
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._title = self.title or type(self.estimator).__name__
-        self._features = Features(self.estimator, self._title, X, levels, self.fill_missing)
-        _note_filling(self, X)
+        self._title, self._features = _title_and_features(self, X, levels)
         self._first_row = Y[0].astype(np.float64)
         self._varies = Y.min(axis=0) < Y.max(axis=0)
         X = self._features(X)
@@ -65,7 +62,7 @@ class ForeignClassifier(Classifier):
             self.models_ = (self.jointly and self._fit_jointly(X, Y)) or [
                 self._fit_model(X, Y, label) for label in np.flatnonzero(self._varies)[:, None]
             ]
-        keep_objective(self, objective_of(*(model for _, model in self.models_)))
+        keep_objective(self, *(model for _, model in self.models_))
 
     def _fit_jointly(self, X: Matrix, Y: LabelArray) -> list[tuple[IndexArray, Any]]:
         """The one model for all labels; nothing if each label needs its own."""
@@ -152,11 +149,9 @@ class ForeignClasses:
     """An outside estimator, fitted to the classes 0, 1, 2 and so on."""
 
     def __init__(self, wrapper: ForeignClassifier, data: TrainingData) -> None:
-        X, y, levels = data.X, data.Y, data.levels
-        self._title = wrapper.title or type(wrapper.estimator).__name__
+        X, y = data.X, data.Y
+        self._title, self._features = _title_and_features(wrapper, X, data.levels)
         self._seed, self._classes = wrapper.random_state, np.arange(y.max() + 1)
-        self._features = Features(wrapper.estimator, self._title, X, levels, wrapper.fill_missing)
-        _note_filling(wrapper, X)
         self.model = clone(wrapper.estimator, safe=False)
         with guarded(self._title, self._seed):
             fit_outside(self.model, self._features(X), y.astype(np.int64), data, self._title)
@@ -189,15 +184,19 @@ class ForeignClasses:
         return decisions
 
 
-def _note_filling(wrapper: ForeignClassifier, X: Matrix) -> None:
-    could_take_them = (
-        wrapper.fill_missing is None and tags_of(wrapper.estimator).input_tags.allow_nan
-    )
+def _title_and_features(
+    wrapper: ForeignClassifier, X: Matrix, levels: IndexArray
+) -> tuple[str, Features]:
+    estimator, fill = wrapper.estimator, wrapper.fill_missing
+    title = wrapper.title or type(estimator).__name__
+    features = Features(estimator, title, X, levels, fill)
+    could_take_them = fill is None and tags_of(estimator).input_tags.allow_nan
     if could_take_them and np.isnan(stored_values(X)).any():
         note(
-            f"{wrapper.title or type(wrapper.estimator).__name__} takes missing values, but gets "
-            "them filled. Write `fill_missing: false` to pass them on, or `true` to go on filling."
+            f"{title} takes missing values, but gets them filled. "
+            "Write `fill_missing: false` to pass them on, or `true` to go on filling."
         )
+    return title, features
 
 
 def _checked(values: FloatArray, n_rows: int, width: int, noun: str, title: str) -> FloatArray:

@@ -15,7 +15,6 @@ from mlexp.methods.external.calling import (
     guarded,
     keep_objective,
     named_parameters,
-    objective_of,
     own_copy,
 )
 from mlexp.methods.external.supplied import facts_for
@@ -64,8 +63,9 @@ class FunctionSelector(OutsideSelector):
         return others & {*(self.params or {}), *optional}
 
     def _rank(self, X: Matrix, Y: LabelArray, levels: IndexArray, count: int) -> IndexArray:
-        offered = dict(zip(SUPPLIED, (count, levels > 0, self.random_state), strict=True))
-        supplied = {key: offered[key] for key in offered.keys() & named_parameters(self.function)}
+        declared = list(named_parameters(self.function))
+        offered = zip(SUPPLIED, (count, levels > 0, self.random_state), strict=True)
+        supplied = {name: value for name, value in offered if name in declared}
         rows = own_copy(
             X if self.fill_missing is False else Filler(X, levels)(X),
             self.title,
@@ -74,7 +74,7 @@ class FunctionSelector(OutsideSelector):
         )
         params = deepcopy(self.params or {})
         for name, fact in facts_for(self.function, self._fit_data, Y.shape).items():
-            if params.get(name) is None and name not in list(named_parameters(self.function))[:2]:
+            if params.get(name) is None and name not in declared[:2]:
                 params[name] = fact
         if "objective_" in getattr(self.function, "__dict__", ()):
             self.function.objective_ = []  # an earlier call's values must not pass for this one's
@@ -82,8 +82,7 @@ class FunctionSelector(OutsideSelector):
             # A product of int8 labels would overflow.
             returned = self.function(rows, Y.astype(np.int64), **params, **supplied)
             result = list(returned) if isinstance(returned, Iterator) else returned
-        owner = returned if hasattr(returned, "objective_") else self.function
-        keep_objective(self, objective_of(owner))
+        keep_objective(self, returned if hasattr(returned, "objective_") else self.function)
         if result is None:
             raise DataError(f"{self.title} returned nothing. Return column indices, best first.")
         return checked_ranking(as_numbers(result, self.title), X.shape[1], f"{self.title} returned")

@@ -16,7 +16,6 @@ from mlexp.methods.external.calling import (
     guarded,
     keep_objective,
     named_parameters,
-    objective_of,
     wants_one_target,
 )
 from mlexp.methods.external.supplied import fit_outside, wanted_facts
@@ -62,7 +61,7 @@ class ForeignTransformer(Transformer):
                     raise
                 note(f"{self.title} takes one target, so each distinct label set is one class.")
                 self._fit_to(X, np.unique(Y, axis=0, return_inverse=True)[1].ravel())
-        keep_objective(self, objective_of(self.model_))
+        keep_objective(self, self.model_)
 
     def _fit_to(self, X: Matrix, y: Any) -> None:
         self.model_ = clone(self.estimator, safe=False)
