@@ -11,10 +11,10 @@ from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
 from mlexp.kernels.network import descend
 from mlexp.methods.base import Classifier, DataShape, Grade
-from mlexp.methods.families.training import BLOCK_CELLS
 from mlexp.methods.inputs import to_dense
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.columns import Indicators
+from mlexp.methods.numerics.design import blocks
 from mlexp.methods.numerics.linear_model import Linear
 from mlexp.methods.numerics.matrices import extremes
 from mlexp.methods.parameters import Number, Size, Whole, count_of, param, seed_param
@@ -100,15 +100,14 @@ class BPMLL(Classifier):
 
     def _inputs(self, X: Matrix, rows: IndexArray) -> Iterator[tuple[IndexArray, FloatArray]]:
         """Scaling fills sparse rows in, so it is done a block at a time."""
-        step = max(1, BLOCK_CELLS // X.shape[1])
-        for part in np.split(rows, range(step, len(rows), step)):
-            gaps = to_dense(X[part]) - self._centres
-            yield part, INPUT_LIMIT * divide_or_zero(gaps, self._reaches)
+        for block in blocks(len(rows), X.shape[1]):
+            gaps = to_dense(X[rows[block]]) - self._centres
+            yield rows[block], INPUT_LIMIT * divide_or_zero(gaps, self._reaches)
 
     def _outputs(self, X: Matrix) -> FloatArray:
         first, second = (Linear(weights[:-1], weights[-1]) for weights in self.weights_)
-        blocks = self._inputs(X, np.arange(X.shape[0]))
-        return np.vstack([np.tanh(second(np.tanh(first(inputs)))) for _, inputs in blocks])
+        parts = self._inputs(X, np.arange(X.shape[0]))
+        return np.vstack([np.tanh(second(np.tanh(first(inputs)))) for _, inputs in parts])
 
     def _predict(self, X: Matrix) -> Prediction:
         outputs = self._outputs(self._indicators(X))

@@ -11,14 +11,13 @@ from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import note
 from mlexp.kernels.rows import as_rows
-from mlexp.kernels.sorted_table import SortedTable
 from mlexp.kernels.tree.fitting import Rules, TreeFit
 from mlexp.kernels.tree.pruning_rules import Pruning
 from mlexp.kernels.tree.routing import EXACT, SLACK, Tree
 from mlexp.kernels.tree.scoring import Leaves, score, score_classes
 from mlexp.methods.base import Classifier, Grade, TrainingData
 from mlexp.methods.base.overrides import bypasses_override
-from mlexp.methods.families.base_learner import BaseLearner, Cloning, TargetModel
+from mlexp.methods.families.base_learner import BaseLearner, Cloning
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.score_scales import best_class
 from mlexp.methods.parameters import Number, OneOf, Whole, param
@@ -49,9 +48,9 @@ class C45(Classifier):
     )
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        learner, columns = SharedSort(self._rules()), np.arange(len(levels))
-        table, rows = learner.prepare(Training(TrainingData(X, Y, levels)))
-        self.trees_ = [TreeFit(table, rows, y, 2, columns, learner.rules).for_label() for y in Y.T]
+        training = Training(TrainingData(X, Y, levels))
+        learner = SharedSort(self._rules(), training)
+        self.trees_ = [learner.fit_label(y, training.features, None).tree for y in Y.T]
 
     def _rules(self) -> Rules:
         confidence = self._value("confidence")
@@ -69,43 +68,32 @@ class C45(Classifier):
         tree.compare = "exact" if self._value("compare") == "auto" else self.compare
         return tree
 
-    def _as_learner(self) -> BaseLearner:
+    def _as_learner(self, training: Training) -> BaseLearner:
         is_plain = not bypasses_override(type(self), "_as_learner")
-        return SharedSort(self._rules()) if is_plain else Cloning(self)
+        return SharedSort(self._rules(), training) if is_plain else Cloning(self, training)
 
 
-@dataclass
 class SharedSort:
     """C4.5 as a base learner: one sort serves every target, and every subset of the rows."""
 
-    rules: Rules
-
-    def prepare(self, training: Training) -> tuple[SortedTable, IndexArray]:
-        """The sorted table, and the place of each training row in it."""
-        whole = training.whole or training
-        if whole.table.has_blurred:
+    def __init__(self, rules: Rules, training: Training) -> None:
+        self._rules, self._places, self._features = rules, training.places, training.features
+        self._table = (training.whole or training).table
+        if self._table.has_blurred:
             note(
                 "c45 cuts only between values more than 1e-5 apart, as Weka does, and some "
                 "features' values are nearly all closer than that, so it can hardly use them. "
                 "Rescale them: put standardize before this step, or with very many rows discretize."
             )
-        return whole.table, training.places
 
-    def fit_target(
-        self,
-        prepared: tuple[SortedTable, IndexArray],
-        y: IndexArray,
-        columns: IndexArray,
-        rows: IndexArray | None = None,
-        n_classes: int | None = None,
-    ) -> TargetModel:
-        table, places = prepared
-        if rows is not None:
-            places, y = places[rows], y[rows]
-        fit = TreeFit(table, places, y, n_classes or 2, columns, self.rules)
-        if n_classes is None:
-            return LabelTree(fit.for_label(), self.rules.slack)
-        return ClassTree(*fit.for_classes(), n_classes, self.rules.slack)
+    def fit_label(self, y: IndexArray, columns: IndexArray, rows: IndexArray | None) -> "LabelTree":
+        places, y = (self._places, y) if rows is None else (self._places[rows], y[rows])
+        fit = TreeFit(self._table, places, y, 2, columns, self._rules)
+        return LabelTree(fit.for_label(), self._rules.slack)
+
+    def fit_classes(self, y: IndexArray, n_classes: int) -> "ClassTree":
+        fit = TreeFit(self._table, self._places, y, n_classes, self._features, self._rules)
+        return ClassTree(*fit.for_classes(), n_classes, self._rules.slack)
 
 
 @dataclass

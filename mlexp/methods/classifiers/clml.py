@@ -7,6 +7,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base import Grade
 from mlexp.methods.base.shared_work import once
 from mlexp.methods.families.linear import (
@@ -20,7 +21,7 @@ from mlexp.methods.families.linear import (
 )
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 from mlexp.methods.numerics.descent import Iterate, dot, momentum, soft
-from mlexp.methods.numerics.design import as_sparse, products
+from mlexp.methods.numerics.design import products
 from mlexp.methods.numerics.distances import Distances
 from mlexp.methods.numerics.graphs import laplacian
 from mlexp.methods.numerics.label_cosines import label_cosines
@@ -109,7 +110,7 @@ def _neighbours_with_ties(X: Matrix, k: int) -> Matrix:
     for block in distances.of(X):
         reach = np.partition(block, k - 1, axis=1)[:, k - 1]
         reach += TIED * (reach + distances.squares[done : done + len(block)])
-        parts.append(as_sparse(block <= reach[:, None]))
+        parts.append(to_sparse(block <= reach[:, None]))
         done, count = done + len(block), count + parts[-1].nnz
         if count > MOST_LINKS:
             raise DataError(

@@ -1,7 +1,5 @@
 """CLR: pairwise votes, with a virtual label that parts the relevant labels from the rest."""
 
-import numpy as np
-
 from mlexp.core.arrays import Matrix
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import Prediction
@@ -31,8 +29,7 @@ class CLR(Pairwise):
 
     def _fit_pairs(self, training: Training) -> None:
         super()._fit_pairs(training)
-        columns = dict.fromkeys(range(training.n_labels), np.arange(training.n_features))
-        self._calibration = LabelModels(as_in_mulan(self.base), training, columns)
+        self._calibration = LabelModels(as_in_mulan(self.base), training)
 
     def _predict(self, X: Matrix) -> Prediction:
         won = vote_of(self._calibration.predict(X), self._value("votes") == "soft")

@@ -3,11 +3,11 @@
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base.shared_work import once
-from mlexp.methods.families.label_space import LabelSpace
+from mlexp.methods.classifiers.plst import PLST
 from mlexp.methods.numerics.solvers import Gram
 
 
-class CPLST(LabelSpace):
+class CPLST(PLST):
     """Conditional principal label space transformation.
 
     As `plst`, but the directions also minimise the regression's loss: they are the leading
@@ -22,7 +22,7 @@ class CPLST(LabelSpace):
         booktitle="Advances in Neural Information Processing Systems",
     )
     choices = (
-        *LabelSpace.choices,
+        *PLST.choices,
         "As in the authors' code, the directions are found without the column of ones that the "
         "regression has. MLC_toolbox adds it to both.",
     )

@@ -4,9 +4,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.methods.base import Grade
-from mlexp.methods.classifiers.ps import PS
-from mlexp.methods.families.base_learner import BaseLearner
-from mlexp.methods.families.pruned_sets import B_HELP, PRUNE_HELP, Pruned
+from mlexp.methods.classifiers.ps import B_HELP, PRUNE_HELP, PS, Pruned
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import SHARE, SHARE_SLACK, Whole, param
 
@@ -27,16 +25,16 @@ class EPS(Pruned):
     n_models: int = param(10, Whole(1), "number of models")
     sample: float | str = param(0.66, SHARE, "the share of the rows that each model sees")
 
-    def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
+    def _fit_sets(self, training: Training, rng: np.random.Generator) -> None:
         n_rows = len(training.Y)
         size = max(1, int(self._value("sample") * n_rows + 0.5 + SHARE_SLACK))
         self._models = [
-            self._pruned_model(training, np.sort(rng.permutation(n_rows)[:size]), learner, rng)
+            self._pruned_model(training, np.sort(rng.permutation(n_rows)[:size]), rng)
             for _ in range(self._value("n_models"))
         ]
 
     def _scores(self, X: Matrix) -> FloatArray:
-        queries, votes = Queries(X, 0), np.zeros((X.shape[0], self._n_labels))
+        queries, votes = Queries(X), np.zeros((X.shape[0], self._n_labels))
         for model in self._models:
             votes += model.decide(queries)
         return votes / len(self._models)

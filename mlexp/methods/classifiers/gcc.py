@@ -11,7 +11,7 @@ from mlexp.methods.families.binary_relevance import WithBase
 from mlexp.methods.families.label_models import LabelModels
 from mlexp.methods.families.training import Training
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
-from mlexp.methods.numerics.score_scales import on_one_scale
+from mlexp.methods.numerics.prediction_rows import in_row_order
 from mlexp.methods.parameters import OneOf, Whole, param, seed_param
 from mlexp.methods.ties import TIE, first_best
 
@@ -41,7 +41,7 @@ class GCC(WithBase):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        count, width = min(self._value("n_groups"), len(Y)), X.shape[1]
+        count = min(self._value("n_groups"), len(Y))
         if count < self.n_groups:
             note(f"gcc: n_groups is {self.n_groups}, but there are {count} training rows.")
         self._space = Space(X, levels)
@@ -55,24 +55,18 @@ class GCC(WithBase):
             rows = np.flatnonzero(groups == group)
             training = Training(data.take(rows), inputs=Y[rows])
             parents = _spanning_tree(training)
-            columns = {
-                label: np.arange(width)
-                if parent is None
-                else np.append(np.arange(width), width + parent)
-                for label, parent in parents.items()
-            }
+            columns = dict.fromkeys(parents, training.features)
+            for label, parent in parents.items():
+                if parent is not None:
+                    columns[label] = np.append(training.features, X.shape[1] + parent)
             self.parents_.append(parents)
             self._models.append(LabelModels(self.base, everyone or training, columns))
 
     def _from_base(self, X: Matrix) -> Prediction:
         groups = self._groups(X)
-        parts = [
-            self._models[group].predict_chained(X[groups == group], self.parents_[group])
-            for group in np.unique(groups)
-        ]
-        scores, decisions, midpoints = zip(*on_one_scale(parts), strict=True)
-        places = np.argsort(np.argsort(groups, kind="stable"))
-        return Prediction(np.vstack(scores)[places], np.vstack(decisions)[places], midpoints[0])
+        parts = {group: np.flatnonzero(groups == group) for group in np.unique(groups)}
+        said = [self._models[g].predict_chained(X[parts[g]], self.parents_[g]) for g in parts]
+        return in_row_order(list(parts.values()), said)
 
     def _groups(self, X: Matrix) -> IndexArray:
         nearest: IndexArray = distances(self._space(X), self.centres_).argmin(axis=1)

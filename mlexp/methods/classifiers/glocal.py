@@ -1,7 +1,6 @@
 """GLOCAL: latent labels, with global and local label correlations."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,11 +8,18 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Grade
-from mlexp.methods.families.linear import WEIGHT, Linear, intercept_param
+from mlexp.methods.families.linear import WEIGHT, Signed, intercept_param
 from mlexp.methods.numerics.arithmetic import divide_or_zero
-from mlexp.methods.numerics.descent import descend, dot, is_steady, note_unfinished, ssq
+from mlexp.methods.numerics.descent import (
+    Cost,
+    Evaluated,
+    descend,
+    dot,
+    is_steady,
+    note_unfinished,
+    ssq,
+)
 from mlexp.methods.numerics.design import products
 from mlexp.methods.numerics.kmeans import distances, k_means
 from mlexp.methods.numerics.solvers import Gram, largest_eigenvalue
@@ -22,10 +28,8 @@ from mlexp.methods.parameters import Whole, param, seed_param
 STEPS = 60
 """The most steps of one descent."""
 
-Evaluated = tuple[float, Callable[[], FloatArray]]
 
-
-class GLOCAL(Linear):
+class GLOCAL(Signed):
     """Multi-label learning with global and local label correlation.
 
     The -1/+1 labels T are factored as VU' on their known cells, and XW predicts the latent labels
@@ -68,7 +72,7 @@ class GLOCAL(Linear):
         return None
 
     def _solve(self, X: Matrix, Y: FloatArray) -> FloatArray:
-        fit, rounds = self._start(X, Y), self._value("rounds")
+        fit, rounds = _Fit(X, Y, self._fit_data.known, self._value), self._value("rounds")
         for _ in range(rounds):
             fit.U = descend(fit.cost_of_U(warm_up=True), fit.U, STEPS)
             fit.V = descend(fit.cost_of_V(), fit.V, STEPS)
@@ -87,40 +91,7 @@ class GLOCAL(Linear):
             note_unfinished(self.name, "rounds", rounds)
         return fit.W @ fit.U.T
 
-    def _start(self, X: Matrix, Y: FloatArray) -> "_Fit":
-        (n, d), q, k, known = X.shape, Y.shape[1], self._value("rank"), self._fit_data.known
-        seed, g = self._value("random_state"), min(self._value("n_groups"), n)
-        groups = distances(X, k_means(X, g, seed)).argmin(axis=1)
-        members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-        observed = Y.size if known is None else int(known.sum())
-        ridge, rng = self._value("ridge") * observed / k, np.random.default_rng(seed)
-        return _Fit(
-            X=X,
-            T=2 * Y - 1,
-            known=known,
-            gram=Gram(X),
-            grams=[Gram(X[rows]) for rows in members],
-            latent=self._value("lambda_latent") * observed / (k * n),
-            local=self._value("lambda_local") * observed / (n / g) ** 2,
-            overall=[self._value("lambda_global") * observed * len(m) / n**3 for m in members],
-            ridge_U=ridge / q,
-            ridge_V=ridge / n,
-            ridge_W=ridge / d,
-            U=rng.random((q, k)),
-            V=rng.random((n, k)),
-            W=np.zeros((d, k)),
-            Z=[rng.random((q, k)) for _ in members],
-        )
 
-    def _midpoint(self) -> float:
-        return 0.0
-
-    def _predict(self, X: Matrix) -> Prediction:
-        scores = self._scores(X)
-        return Prediction(scores, scores > 0, 0.0)
-
-
-@dataclass
 class _Fit:
     """The objective, as a function of each block with the others fixed.
 
@@ -128,21 +99,26 @@ class _Fit:
     E is VU' - T on the known cells, and Gj = overall[j] X'X + local Xj'Xj.
     """
 
-    X: Matrix
-    T: FloatArray
-    known: BoolArray | None
-    gram: Gram
-    grams: list[Gram]
-    latent: float
-    local: float
-    overall: list[float]
-    ridge_U: float
-    ridge_V: float
-    ridge_W: float
-    U: FloatArray
-    V: FloatArray
-    W: FloatArray
-    Z: list[FloatArray]
+    def __init__(
+        self, X: Matrix, Y: FloatArray, known: BoolArray | None, setting: Callable[[str], Any]
+    ) -> None:
+        (n, d), q, k = X.shape, Y.shape[1], setting("rank")
+        seed, g = setting("random_state"), min(setting("n_groups"), n)
+        groups = distances(X, k_means(X, g, seed)).argmin(axis=1)
+        members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        self.X, self.T, self.known = X, 2 * Y - 1, known
+        self.gram, self.grams = Gram(X), [Gram(X[rows]) for rows in members]
+
+        observed = Y.size if known is None else int(known.sum())
+        self.latent: float = setting("lambda_latent") * observed / (k * n)
+        self.local: float = setting("lambda_local") * observed / (n / g) ** 2
+        self.overall = [setting("lambda_global") * observed * len(m) / n**3 for m in members]
+        ridge: float = setting("ridge") * observed / k
+        self.ridge_U, self.ridge_V, self.ridge_W = ridge / q, ridge / n, ridge / d
+
+        rng = np.random.default_rng(seed)
+        self.U, self.V, self.W = rng.random((q, k)), rng.random((n, k)), np.zeros((d, k))
+        self.Z = [rng.random((q, k)) for _ in members]
 
     def objective(self) -> float:
         U, W = self.U, self.W
@@ -155,7 +131,7 @@ class _Fit:
         """Each W'GjW."""
         return [self.W.T @ product for product in self._group_products(self.W)[1]]
 
-    def cost_of_V(self) -> Callable[[FloatArray], Evaluated]:
+    def cost_of_V(self) -> Cost:
         U, XW = self.U, self.X @ self.W
 
         def cost(V: FloatArray) -> Evaluated:
@@ -165,7 +141,7 @@ class _Fit:
 
         return cost
 
-    def cost_of_U(self, *, warm_up: bool) -> Callable[[FloatArray], Evaluated]:
+    def cost_of_U(self, *, warm_up: bool) -> Cost:
         V, scatters = self.V, [] if warm_up else self.scatters()
 
         def cost(U: FloatArray) -> Evaluated:
@@ -178,7 +154,7 @@ class _Fit:
 
         return cost
 
-    def cost_of_W(self, *, warm_up: bool) -> Callable[[FloatArray], Evaluated]:
+    def cost_of_W(self, *, warm_up: bool) -> Cost:
         XV, VV = products(self.X, self.V), self.V.T @ self.V
         mixes = [self.U.T @ Z @ Z.T @ self.U for Z in self.Z]
 

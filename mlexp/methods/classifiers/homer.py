@@ -140,8 +140,7 @@ class HOMER(Classifier):
     def _fit_base(self, training: Training, meta: LabelArray) -> Classifier | LabelModels:
         base = BR() if self.base is None else as_classifier(self.base)
         if type(base) is BR:  # its models can share the root's sort of the columns
-            columns = dict.fromkeys(range(meta.shape[1]), np.arange(training.n_features))
-            return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta), columns)
+            return LabelModels(as_in_mulan(base._value("base")), training.relabelled(meta))
         return as_whole_step(base)._fit_on(training.data.with_labels(meta))
 
     def _predict(self, X: Matrix) -> Prediction:

@@ -8,8 +8,10 @@ from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Grade
 from mlexp.methods.families.base_learner import TargetModel, as_learner
 from mlexp.methods.families.binary_relevance import WithBase
-from mlexp.methods.families.training import BLOCK_CELLS, Queries, Training
+from mlexp.methods.families.training import Queries, Training
+from mlexp.methods.numerics.design import blocks
 from mlexp.methods.numerics.kmeans import Space, distances, k_means
+from mlexp.methods.numerics.prediction_rows import stacked
 from mlexp.methods.numerics.row_sample import max_rows_param, noted_sample
 from mlexp.methods.numerics.score_scales import side_by_side
 from mlexp.methods.parameters import SHARE, param, seed_param, share_of
@@ -43,7 +45,7 @@ class LIFT(WithBase):
     random_state: int | None = seed_param()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        seed, learner = self._value("random_state"), as_learner(self.base)
+        seed = self._value("random_state")
         self._space, self._shares = Space(X, levels), Y.mean(axis=0)
         sample = noted_sample(self.name, len(Y), self._value("max_rows"))
         data = self._data_of(X, Y, levels).take(sample)
@@ -57,22 +59,14 @@ class LIFT(WithBase):
                 self.centres_[label] = centres
                 numeric = np.zeros(len(centres), dtype=np.int64)
                 training = Training(data.with_features(distances(rows, centres), numeric))
-                prepared = learner.prepare(training)
-                self._models[label] = learner.fit_target(prepared, y, np.arange(len(centres)))
+                learner = as_learner(self.base, training)
+                self._models[label] = learner.fit_label(y, training.features, None)
 
     def _from_base(self, X: Matrix) -> Prediction:
         rows = self._space(X)
         by_label = [thresholded(np.full(X.shape[0], share)) for share in self._shares]
         for label, model in self._models.items():
-            by_label[label] = _in_blocks(model, rows, self.centres_[label])
+            centres = self.centres_[label]
+            parts = (distances(rows[part], centres) for part in blocks(X.shape[0], len(centres)))
+            by_label[label] = stacked([model.predict(Queries(part)) for part in parts])
         return side_by_side(by_label)
-
-
-def _in_blocks(model: TargetModel, rows: Matrix, centres: FloatArray) -> Prediction:
-    step = max(1, BLOCK_CELLS // len(centres))
-    parts = [
-        model.predict(Queries(distances(rows[start : start + step], centres), 0))
-        for start in range(0, rows.shape[0], step)
-    ]
-    scores, decisions, midpoints = zip(*parts, strict=True)
-    return Prediction(np.concatenate(scores), np.concatenate(decisions), midpoints[0])

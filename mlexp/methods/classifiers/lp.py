@@ -6,7 +6,6 @@ from mlexp.core.arrays import Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Grade
 from mlexp.methods.classifiers.br import BR
-from mlexp.methods.families.base_learner import BaseLearner
 from mlexp.methods.families.powerset import Powerset, scores_param
 from mlexp.methods.families.training import Queries, Training
 
@@ -29,8 +28,8 @@ class LP(Powerset):
 
     scores: str = scores_param()
 
-    def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
-        (self._model,) = self._set_models(training, learner, [training.Y], rng)
+    def _fit_sets(self, training: Training, rng: np.random.Generator) -> None:
+        (self._model,) = self._set_models(training, [training.Y], rng)
 
     def _predict(self, X: Matrix) -> Prediction:
-        return self._model.predict(Queries(X, 0), self._value("scores"))
+        return self._model.predict(Queries(X), self._value("scores"))

@@ -45,12 +45,11 @@ class MetaLabeler(Validated):
     )
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        known, counts = self._fit_data.known, labels_by_row(Y, self._fit_data.known)
+        data = self._data_of(X, Y, levels)
+        known, counts = data.known, labels_by_row(Y, data.known)
         if self._value("inputs") != "features":
-            scores = np.zeros(Y.shape)
-            for block in self._blocks(X, Y, levels):
-                scores[block.rows] = self._inputs(block.prediction, X)
-            X, levels = scores, np.zeros(Y.shape[1], dtype=np.int64)
+            X = self._inputs(self._held_out(data)[0], X)
+            levels = np.zeros(X.shape[1], dtype=np.int64)
         if known is not None and known.any():
             X, counts = X[known.any(axis=1)], counts[known.any(axis=1)]
         self._scale = Scaled(X, levels, standard=True)

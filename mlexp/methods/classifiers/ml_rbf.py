@@ -7,9 +7,10 @@ from scipy.spatial.distance import pdist
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import DataError
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.families.linear import POSITIVE
-from mlexp.methods.numerics.design import as_sparse, blocks, design_of
+from mlexp.methods.numerics.design import blocks, design_of
 from mlexp.methods.numerics.kmeans import distances, k_means
 from mlexp.methods.parameters import SHARE, param, seed_param, share_of
 
@@ -60,7 +61,7 @@ class MLRBF(Classifier):
 
     def _centres(self, rows: Matrix, Y: LabelArray) -> FloatArray:
         # Unlike BLAS, a sparse product gives equal rows equal sums.
-        marks = as_sparse(rows) @ np.random.default_rng(0).uniform(1, 2, rows.shape[1])
+        marks = to_sparse(rows) @ np.random.default_rng(0).uniform(1, 2, rows.shape[1])
         members = [np.flatnonzero(y) for y in Y.T if y.any()]
         counts = [min(share_of(self.ratio, len(m)), len(np.unique(marks[m]))) for m in members]
         if sum(counts) * max(*rows.shape, sum(counts)) > MOST_CELLS:
@@ -88,7 +89,7 @@ class MLRBF(Classifier):
         parts = blocks(rows.shape[0], len(self._weights))
         # Close centres make large weights that cancel. A sum in one fixed order keeps the rounding
         # of a row's scores apart from the other rows.
-        return np.vstack([as_sparse(self._activations(rows[p])) @ self._weights for p in parts])
+        return np.vstack([to_sparse(self._activations(rows[p])) @ self._weights for p in parts])
 
     def _midpoint(self) -> float:
         return 0.0

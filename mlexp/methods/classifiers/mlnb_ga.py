@@ -11,14 +11,14 @@ from mlexp.errors import note
 from mlexp.kernels.pairs import count_misordered_pairs
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.mlnb import MLNB, Gaussians
-from mlexp.methods.numerics.holdout import random_parts
+from mlexp.methods.numerics.design import blocks
+from mlexp.methods.numerics.holdout import even_folds
 from mlexp.methods.parameters import Number, Size, Whole, count_of, param, seed_param
 from mlexp.methods.projections.pca import PCA
 from mlexp.methods.ties import TIE, best_first
 
 MOST_KEPT_CELLS = 2**26
 """How much evidence is kept between generations: 512 MB. The rest is computed again."""
-BLOCK_CELLS = 2**22
 CHANCE = Number(least=0, most=1)
 
 
@@ -72,7 +72,7 @@ class MLNBGA(Classifier):
         self.mask_: BoolArray = np.ones(Z.shape[1], dtype=bool)
         self.losses_ = np.empty(0)
         if Z.shape[1] > 1:
-            folds = random_parts(len(Y), min(n_folds, len(Y)), rng, self._fit_data.groups)
+            folds = even_folds(self._data_of(X, Y, levels), n_folds, rng)
             if len(folds) == 1:
                 note("mlnb_ga: one group leaves no inner folds, so every component is used.")
             else:
@@ -157,15 +157,13 @@ class InnerLoss:
     def _evidence(self, fold: int) -> Iterator[tuple[slice, FloatArray]]:
         """Blocks of the fold's rows, each with its evidence: columns by (rows x labels)."""
         rows = self._folds[fold]
-        step = max(1, BLOCK_CELLS // (self._Z.shape[1] * self._Y.shape[1]))
-        for start in range(0, len(rows), step):
-            block = slice(start, start + step)
-            evidence = self._kept.get((fold, start))
+        for block in blocks(len(rows), self._Z.shape[1] * self._Y.shape[1]):
+            evidence = self._kept.get((fold, block.start))
             if evidence is None:
                 evidence = self._models[fold].evidence_by_feature(self._Z[rows[block]])
                 evidence = evidence.reshape(len(evidence), -1)
                 if evidence.size <= self._room:
-                    self._kept[fold, start] = evidence
+                    self._kept[fold, block.start] = evidence
                     self._room -= evidence.size
             yield block, evidence
 

@@ -8,7 +8,7 @@ from mlexp.methods.base import Grade
 from mlexp.methods.encoding import Filler
 from mlexp.methods.families.binary_relevance import Relevance
 from mlexp.methods.families.training import Training
-from mlexp.methods.inputs import to_dense
+from mlexp.methods.numerics.matrices import extremes
 from mlexp.methods.parameters import SHARE, param, share_of
 from mlexp.methods.ties import best_first
 
@@ -47,7 +47,7 @@ class MLSF(Relevance):
 
 def _densities(X: Matrix, members: LabelArray) -> FloatArray:
     """Labels by features: the scaled mean over a label's member rows, or 0 if it has none."""
-    low, high = to_dense(X.min(axis=0)).ravel(), to_dense(X.max(axis=0)).ravel()
+    low, high = extremes(X)
     sizes = members.sum(axis=0)[:, None]
     means = (X.T @ members.astype(np.float64)).T / np.maximum(sizes, 1)
     defined = (high > low) & (sizes > 0)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
-from mlexp.core.citation import Citation
 from mlexp.core.prediction import DECISION_THRESHOLD, Prediction
 from mlexp.methods.base import Grade
+from mlexp.methods.classifiers.ps import PS
 from mlexp.methods.families.thresholding import Block, Validated
 from mlexp.methods.numerics.cut_measures import MEASURES, MeasureName
 from mlexp.methods.parameters import param
@@ -20,12 +20,7 @@ class OneThreshold(Validated):
 
     name = "one_threshold"
     grade = Grade.VERIFIED
-    citation = Citation(
-        ("Read, Jesse", "Pfahringer, Bernhard", "Holmes, Geoff"),
-        2008,
-        "Multi-label classification using ensembles of pruned sets",
-        booktitle="IEEE International Conference on Data Mining",
-    )
+    citation = PS.citation
     choices = ("The candidates are exact hundredths. Mulan's sums of steps can skip the last.",)
 
     measure: str = param("hamming_loss", MeasureName(), "the metric that chooses the threshold")

@@ -37,8 +37,6 @@ class PruDent(Stacking):
         return partners_where(gains >= self._value("threshold") - TIE)
 
     def _merge(self, first: Prediction, second: Prediction) -> Prediction:
-        if type(self)._combine is not Stacking._combine:
-            return super()._merge(first, second)
         first, second = on_one_scale([first, second])
         middle = DECISION_THRESHOLD if first.midpoint is None else first.midpoint
         is_surer = np.abs(second.scores - middle) > np.abs(first.scores - middle) + TIE

@@ -8,7 +8,6 @@ from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.errors import note
 from mlexp.methods.base import Grade
-from mlexp.methods.families.base_learner import BaseLearner
 from mlexp.methods.families.powerset import OnSubsets
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import Either, Nothing, Whole, param
@@ -43,14 +42,14 @@ class RAkEL(OnSubsets):
             drawn[tuple(sorted(rng.choice(n_labels, k, replace=False).tolist()))] = None
         return [list(subset) for subset in drawn]
 
-    def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
-        super()._fit_sets(training, learner, rng)
+    def _fit_sets(self, training: Training, rng: np.random.Generator) -> None:
+        super()._fit_sets(training, rng)
         if len(set().union(*self.labelsets_)) < training.n_labels:
             way_out = "Add it to labelsets" if self._value("labelsets") else "Raise n_models"
             note(f"rakel: a label that is in no subset is never predicted. {way_out}.")
 
     def _scores(self, X: Matrix) -> FloatArray:
-        queries, votes = Queries(X, 0), np.zeros((X.shape[0], self._n_labels))
+        queries, votes = Queries(X), np.zeros((X.shape[0], self._n_labels))
         voters = np.zeros(self._n_labels)
         for labels, model in zip(self.labelsets_, self._models, strict=True):
             votes[:, labels] += model.decide(queries)

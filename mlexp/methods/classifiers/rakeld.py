@@ -43,7 +43,7 @@ class RAkELd(OnSubsets):
         return [sorted(part.tolist()) for part in np.split(rng.permutation(n_labels), cuts)]
 
     def _predict(self, X: Matrix) -> Prediction:
-        queries, shape = Queries(X, 0), (X.shape[0], self._n_labels)
+        queries, shape = Queries(X), (X.shape[0], self._n_labels)
         scores, decisions = np.empty(shape), np.empty(shape, dtype=bool)
         for labels, model in zip(self.labelsets_, self._models, strict=True):
             part = model.predict(queries, self._value("scores"))

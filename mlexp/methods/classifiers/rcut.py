@@ -44,7 +44,7 @@ class RCut(Validated):
         count, name, n_labels = self._value("n_labels"), self._value("measure"), Y.shape[1]
         if name is not None:
             measure, totals = MEASURES[name], np.zeros(n_labels + 1)
-            for _, prediction, truth, known in self._blocks(X, Y, levels):
+            for prediction, truth, known in self._blocks(X, Y, levels):
                 entries = label_ranks(prediction.scores) + 1
                 totals += measure.along(entries, n_labels + 1, truth, known)
             count = measure.best(totals)

@@ -1,18 +1,19 @@
 """Stacking: binary relevance again, on the scores of a first one."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
-from mlexp.core.prediction import Prediction
+from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier, Grade
 from mlexp.methods.classifiers.br import BR
 from mlexp.methods.families.base_learner import as_learner, has_own_decisions
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.columns import beside
-from mlexp.methods.numerics.holdout import Folds, stratified_parts
+from mlexp.methods.numerics.holdout import Folds, out_of_fold, stratified_parts
 from mlexp.methods.parameters import Flag, Learner, OneOf, param, seed_param
 
 
@@ -50,23 +51,28 @@ class Stacking(Classifier):
         self._first = BR(base=self.base)._fit_on(data)
         scores = self._first.predict_proba(X)
         if self._value("folds"):
-            self._hold_out(Training(data), scores)
+            scores = self._out_of_fold(Training(data), scores)
         kept = len(levels) if self._value("features") else 0
         levels = np.append(levels[:kept], np.full(n_labels, 2 * (self._value("inputs") == "floor")))
         data = data.with_features(self._inputs(X, scores), levels, np.arange(kept))
         self._second = self._new_second()._fit_on(data)
 
-    def _hold_out(self, training: Training, scores: FloatArray) -> None:
-        """Replace the scores that the full models gave to rows which they had learnt from."""
-        learner, groups, known = as_learner(self.base), training.data.groups, training.data.known
-        prepared, columns = learner.prepare(training), np.arange(training.n_features)
-        rng = np.random.default_rng(self._value("random_state"))
-        for label, y in enumerate(training.Y.T):
-            is_known = np.ones(len(y), dtype=bool) if known is None else known[:, label]
-            for rows in stratified_parts(y, self._value("folds"), rng, groups):
-                if len(rest := np.setdiff1d(np.flatnonzero(is_known), rows)):
-                    model = learner.fit_target(prepared, y, columns, rest)
-                    scores[rows, label] = model.predict(Queries(training.X[rows], 0)).probabilities
+    def _out_of_fold(self, training: Training, own: FloatArray) -> FloatArray:
+        """Each label has its own folds. One that leaves no row to learn from keeps `own` scores."""
+        learner, data = as_learner(self.base, training), training.data
+
+        def predict(label: int, rest: IndexArray, rows: IndexArray) -> Prediction:
+            rest = rest if data.known is None else rest[data.known[rest, label]]
+            if not len(rest):
+                return thresholded(own[rows, label])
+            model = learner.fit_label(data.Y[:, label], training.features, rest)
+            return thresholded(model.predict(Queries(data.X[rows])).probabilities)
+
+        rng, scores = np.random.default_rng(self._value("random_state")), np.empty(own.shape)
+        for label, y in enumerate(data.Y.T):
+            folds = stratified_parts(y, self._value("folds"), rng, data.groups)
+            scores[:, label] = out_of_fold(folds, partial(predict, label)).scores
+        return scores
 
     def _inputs(self, X: Matrix, scores: FloatArray) -> Matrix:
         scores = np.floor(scores) if self._value("inputs") == "floor" else scores

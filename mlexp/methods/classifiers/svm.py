@@ -10,9 +10,9 @@ from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.citation import Citation
 from mlexp.methods.base import Grade
 from mlexp.methods.families.single_target import Model, SingleTarget
-from mlexp.methods.families.training import BLOCK_CELLS
 from mlexp.methods.inputs import to_dense
 from mlexp.methods.numerics.columns import Scaled
+from mlexp.methods.numerics.design import blocks
 from mlexp.methods.numerics.linear_model import Linear
 from mlexp.methods.parameters import Number, param
 
@@ -56,10 +56,9 @@ class PairVotes:
     def predict_proba(self, rows: Matrix) -> FloatArray:
         n_classes = len(self.model.classes_)
         first, second = np.triu_indices(n_classes, 1)
-        step = max(1, BLOCK_CELLS // len(first))
         votes = [
             np.bincount(np.where(margins > 0, first, second), minlength=n_classes)
-            for start in range(0, rows.shape[0], step)
-            for margins in self.model.decision_function(rows[start : start + step])
+            for part in blocks(rows.shape[0], len(first))
+            for margins in self.model.decision_function(rows[part])
         ]
         return np.array(votes) / len(first)

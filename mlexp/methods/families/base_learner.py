@@ -1,9 +1,8 @@
 """The hook through which any base learner serves any family.
 
-A family gets a `BaseLearner` from `as_learner`, prepares its training rows once, and fits one
-target after another: a label, a pair of labels on some of the rows, or a set of classes. The
-default clones and fits the classifier, and passes on `Training.data`.
-One that can do better defines `_as_learner()`.
+A family gets a `BaseLearner` for its training rows from `as_learner`, and fits one target after
+another: a label, a pair of labels on some of the rows, or a set of classes. The default clones and
+fits the classifier. One that can share work between targets defines `_as_learner(training)`.
 """
 
 from dataclasses import dataclass
@@ -32,26 +31,18 @@ class TargetModel(Protocol):
 
 
 class BaseLearner(Protocol):
-    def prepare(self, training: Training) -> Any:
-        """The work that all targets share, such as a sort."""
+    def fit_label(self, y: IndexArray, columns: IndexArray, rows: IndexArray | None) -> TargetModel:
+        """A model of a 0/1 target, which has a value for every training row, on ascending columns.
 
-    def fit_target(
-        self,
-        prepared: Any,
-        y: IndexArray,
-        columns: IndexArray,
-        rows: IndexArray | None = None,
-        n_classes: int | None = None,
-    ) -> TargetModel:
-        """A model of y on some ascending columns.
-
-        y has a value for every training row: 0 or 1, or with `n_classes` a class counted from 0.
-        Only `rows` are learnt from, if given. They may repeat, and there must be at least one.
+        Only `rows` are learnt from, unless it is None. They may repeat, and may not be empty.
         """
+
+    def fit_classes(self, y: IndexArray, n_classes: int) -> TargetModel:
+        """A model of classes counted from 0, on all the rows. The labels are not inputs."""
 
 
 class Classes(Protocol):
-    """A fitted model of three or more classes, all of which it has seen."""
+    """A fitted model of classes, all of which it has seen."""
 
     def _prediction(self, X: Matrix) -> Prediction: ...
 
@@ -77,10 +68,10 @@ def as_in_mulan(base: Any) -> Classifier:
     return own() if own else classifier
 
 
-def as_learner(base: Any) -> BaseLearner:
+def as_learner(base: Any, training: Training) -> BaseLearner:
     classifier = as_classifier(base)
     own = getattr(classifier, "_as_learner", None)
-    return own() if own else Cloning(classifier)
+    return own(training) if own else Cloning(classifier, training)
 
 
 def has_own_decisions(base: Any) -> bool:
@@ -98,30 +89,23 @@ class Cloning:
     """Fits a clone of any classifier to each target, or to classes one against the rest."""
 
     classifier: Classifier
+    training: Training
 
-    def prepare(self, training: Training) -> Training:
-        return training
-
-    def fit_target(
-        self,
-        prepared: Training,
-        y: IndexArray,
-        columns: IndexArray,
-        rows: IndexArray | None = None,
-        n_classes: int | None = None,
-    ) -> TargetModel:
+    def fit_label(self, y: IndexArray, columns: IndexArray, rows: IndexArray | None) -> TargetModel:
         y = y if rows is None else y[rows]
         if len(columns) == 0 or y.min() == y.max():
-            if n_classes is None:
-                return Prior(float(y.mean()))
-            return ClassPrior(np.bincount(y, minlength=n_classes) / len(y))
-        data = prepared.joined.take(rows, columns)
-        if n_classes is None:
-            return LabelModel(clone(self.classifier)._fit_on(data.with_labels(y)), columns)
-        seen, y = np.unique(y, return_inverse=True)
-        return ClassModel(self._fit_classes(data.with_labels(y)), columns, seen, n_classes)
+            return Prior(float(y.mean()))
+        data = self.training.joined.take(rows, columns).with_labels(y)
+        return LabelModel(clone(self.classifier)._fit_on(data), columns)
 
-    def _fit_classes(self, data: TrainingData) -> Classes:
+    def fit_classes(self, y: IndexArray, n_classes: int) -> TargetModel:
+        if y.min() == y.max():
+            return ClassPrior(np.bincount(y, minlength=n_classes) / len(y))
+        seen, y = np.unique(y, return_inverse=True)
+        model = self._fit_seen(self.training.data.with_labels(y))
+        return ClassModel(model, self.training.features, seen, n_classes)
+
+    def _fit_seen(self, data: TrainingData) -> Classes:
         y, classifier = data.Y, self.classifier
         if y.max() == 1:
             return TwoClasses(clone(classifier)._fit_on(data))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
-from mlexp.core.prediction import Prediction, thresholded
+from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Classifier
 from mlexp.methods.families.base_learner import as_classifier, has_own_decisions
 from mlexp.methods.families.label_models import LabelModels
@@ -51,7 +51,7 @@ class Relevance(WithBase):
 
     def _features(self, training: Training, label: int) -> IndexArray:
         """In ascending order."""
-        return np.arange(training.n_features)
+        return training.features
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._fit_first_level(Training(self._data_of(X, Y, levels)))
@@ -80,14 +80,9 @@ class Stacking(Relevance):
     def _second_training(self, training: Training) -> Training:
         return training
 
-    def _combine(self, first: FloatArray, second: FloatArray) -> FloatArray:
-        """Override it to mix the two levels' probabilities, or `_merge` to keep raw scores."""
-        return second
-
     def _merge(self, first: Prediction, second: Prediction) -> Prediction:
-        if type(self)._combine is Stacking._combine:
-            return second
-        return thresholded(self._combine(first.probabilities, second.probabilities))
+        """The answer, from those of the two levels."""
+        return second
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         training = Training(self._data_of(X, Y, levels), inputs=Y)

@@ -10,8 +10,9 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Mat
 from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier
 from mlexp.methods.families.label_models import LabelModels
-from mlexp.methods.families.training import BLOCK_CELLS, Queries
+from mlexp.methods.families.training import Queries
 from mlexp.methods.inputs import stored_values
+from mlexp.methods.numerics.design import BLOCK_CELLS
 from mlexp.methods.parameters import OneOf, Whole, param
 from mlexp.methods.ties import TIE, best_first, first_best
 

@@ -11,9 +11,12 @@ from mlexp.methods.families.base_learner import Prior, TargetModel, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.score_scales import side_by_side
 
+Columns = Mapping[int, IndexArray]
+"""For each label to be fitted, its ascending columns."""
+
 
 class LabelModels:
-    """Fits `base` (C4.5 if None) for each label in `columns`, on its ascending columns.
+    """Fits `base` (C4.5 if None) to each label in `columns`; or to all, on all the features.
 
     With a mask `known`, a label learns only from the rows in which it is known.
     """
@@ -22,23 +25,21 @@ class LabelModels:
         self,
         base: Any,
         training: Training,
-        columns: Mapping[int, IndexArray],
+        columns: Columns | None = None,
         known: BoolArray | None = None,
     ) -> None:
+        if columns is None:
+            columns = dict.fromkeys(range(training.n_labels), training.features)
         self.columns, self._n_labels = columns, training.n_labels
-        learner = as_learner(base)
-        prepared = learner.prepare(training) if columns else None
         self._models: dict[int, TargetModel] = {}
+        if not columns:  # a learner may start by sorting the rows
+            return
+        learner = as_learner(base, training)
         for label, chosen in columns.items():
-            rows = (
-                None if known is None or known[:, label].all() else np.flatnonzero(known[:, label])
-            )
-            if rows is not None and not len(rows):
-                self._models[label] = Prior(0.0)
-            else:
-                self._models[label] = learner.fit_target(
-                    prepared, training.Y[:, label], chosen, rows
-                )
+            y, is_known = training.Y[:, label], np.True_ if known is None else known[:, label]
+            rows = None if is_known.all() else np.flatnonzero(is_known)
+            model = learner.fit_label(y, chosen, rows) if is_known.any() else Prior(0.0)
+            self._models[label] = model
 
     def predict(self, X: Matrix) -> Prediction:
         """Every label, from models that use no other label."""

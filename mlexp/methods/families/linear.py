@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.prediction import Prediction
 from mlexp.errors import note
 from mlexp.methods.base import Classifier
 from mlexp.methods.base.shared_work import once
@@ -81,6 +82,17 @@ class Linear(Classifier):
     def _scores(self, X: Matrix) -> FloatArray:
         scores: FloatArray = self._design(X) @ self._weights
         return scores
+
+
+class Signed(Linear):
+    """Fitted to -1/+1 labels. Only a score above 0 predicts a label."""
+
+    def _midpoint(self) -> float:
+        return 0.0
+
+    def _predict(self, X: Matrix) -> Prediction:
+        scores = self._scores(X)
+        return Prediction(scores, scores > 0, 0.0)
 
 
 class SparseLinear(Linear):

@@ -50,8 +50,8 @@ class Pairwise(Classifier):
         self._fit_pairs(Training(self._data_of(X, Y, levels)))
 
     def _fit_pairs(self, training: Training) -> None:
-        learner, columns = as_learner(as_in_mulan(self.base)), np.arange(training.n_features)
-        prepared, by_label = learner.prepare(training), np.ascontiguousarray(training.Y.T)
+        learner = as_learner(as_in_mulan(self.base), training)
+        by_label = np.ascontiguousarray(training.Y.T)
         self._models: list[TargetModel] = []
         pairs = []
         for i, j in combinations(range(training.n_labels), 2):
@@ -61,14 +61,14 @@ class Pairwise(Classifier):
             pairs.append((i, j))
             wins = np.count_nonzero(by_label[i, rows])
             if 0 < wins < len(rows):
-                self._models.append(learner.fit_target(prepared, by_label[i], columns, rows))
+                self._models.append(learner.fit_label(by_label[i], training.features, rows))
             else:
                 self._models.append(Prior(float(wins > 0)))
         self._pairs = np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
     def _count_votes(self, X: Matrix) -> FloatArray:
         """Rows by labels."""
-        queries, votes = Queries(X, 0), np.zeros((self._n_labels, X.shape[0]))
+        queries, votes = Queries(X), np.zeros((self._n_labels, X.shape[0]))
         is_soft = self._value("votes") == "soft"
         for (i, j), model in zip(self._pairs, self._models, strict=True):
             share = vote_of(model.predict(queries), is_soft)

@@ -12,9 +12,10 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Mat
 from mlexp.core.prediction import Prediction
 from mlexp.errors import ConfigError, note
 from mlexp.methods.base import Classifier, DataShape
-from mlexp.methods.families.base_learner import BaseLearner, TargetModel, as_in_mulan, as_learner
+from mlexp.methods.families.base_learner import TargetModel, as_in_mulan, as_learner
 from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.numerics.arithmetic import rounded
+from mlexp.methods.numerics.prediction_rows import stacked
 from mlexp.methods.parameters import (
     Check,
     Either,
@@ -52,11 +53,7 @@ class SetModel:
         return np.vstack([self.sets[self._winners(self.model.predict(b), b)] for b in blocks])
 
     def predict(self, queries: Queries, scores: str) -> Prediction:
-        parts = [self._predict_block(block, scores) for block in queries.blocks(len(self.sets))]
-        return Prediction(
-            np.vstack([part.scores for part in parts]),
-            np.vstack([part.decisions for part in parts]),
-        )
+        return stacked([self._predict_block(b, scores) for b in queries.blocks(len(self.sets))])
 
     def _predict_block(self, queries: Queries, scores: str) -> Prediction:
         by_class = self.model.predict(queries)
@@ -104,25 +101,19 @@ class Powerset(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
-        self._fit_sets(
-            Training(self._data_of(X, Y, levels)), as_learner(as_in_mulan(self.base)), rng
-        )
+        self._fit_sets(Training(self._data_of(X, Y, levels)), rng)
 
-    def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
+    def _fit_sets(self, training: Training, rng: np.random.Generator) -> None:
         raise NotImplementedError
 
     def _set_models(
-        self,
-        training: Training,
-        learner: BaseLearner,
-        targets: Iterable[LabelArray],
-        rng: np.random.Generator,
+        self, training: Training, targets: Iterable[LabelArray], rng: np.random.Generator
     ) -> list[SetModel]:
         """A model for each target, which is a 0/1 matrix of the training rows by some labels."""
-        prepared, columns, models = learner.prepare(training), np.arange(training.n_features), []
+        learner, models = as_learner(as_in_mulan(self.base), training), []
         for Y in targets:
             sets, classes = distinct_sets(Y)
-            model = learner.fit_target(prepared, classes, columns, n_classes=len(sets))
+            model = learner.fit_classes(classes, len(sets))
             # Drawn in any case, so that `ties` changes no other draw.
             seed = int(rng.integers(2**63))
             models.append(SetModel(model, sets, seed if self._value("ties") == "random" else None))
@@ -178,11 +169,11 @@ class OnSubsets(Powerset):
         """Random subsets, each in ascending order."""
         raise NotImplementedError
 
-    def _fit_sets(self, training: Training, learner: BaseLearner, rng: np.random.Generator) -> None:
+    def _fit_sets(self, training: Training, rng: np.random.Generator) -> None:
         given, k, n_labels = self._value("labelsets"), self._value("k"), training.n_labels
         self.check_data({"labelsets": given}, DataShape(len(training.Y), None, n_labels))
         if not given and k > n_labels:
             note(f"{self.name}: k is {k}, but there are {n_labels} labels. They form one subset.")
         self.labelsets_ = given or self._draw(n_labels, min(k, n_labels), rng)
         targets = (training.Y[:, labels] for labels in self.labelsets_)
-        self._models = self._set_models(training, learner, targets, rng)
+        self._models = self._set_models(training, targets, rng)

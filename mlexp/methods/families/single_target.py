@@ -8,16 +8,10 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
-from mlexp.methods.base import Classifier
+from mlexp.methods.base import Classifier, TrainingData
 from mlexp.methods.base.overrides import bypasses_override
-from mlexp.methods.families.base_learner import (
-    BaseLearner,
-    ClassModel,
-    Cloning,
-    TargetModel,
-)
+from mlexp.methods.families.base_learner import BaseLearner, ClassModel, Cloning, Prior, TargetModel
 from mlexp.methods.families.training import Queries, Training
-from mlexp.methods.inputs import take_columns
 from mlexp.methods.numerics.score_scales import best_class
 
 
@@ -60,8 +54,9 @@ class SingleTarget(Classifier):
         rows = self._encode(X)
         return np.column_stack([model.predict_proba(rows)[:, 1] for model in self.models_])
 
-    def _as_learner(self) -> BaseLearner:
-        return Cloning(self) if bypasses_override(type(self), "_as_learner") else Direct(self)
+    def _as_learner(self, training: Training) -> BaseLearner:
+        kind = Cloning if bypasses_override(type(self), "_as_learner") else Direct
+        return kind(self, training)
 
 
 @dataclass
@@ -75,53 +70,35 @@ class Shares:
 
 
 @dataclass
-class Encodings:
-    """Encodes parts of the training rows, and the whole of them only once."""
-
-    settings: SingleTarget
-    training: Training
-
-    def of(self, columns: IndexArray, rows: IndexArray | None) -> tuple[Encoding, Matrix]:
-        X, levels = self.training.matrix, self.training.levels
-        if rows is None and len(columns) == len(levels):
-            return self._whole
-        return self._encoded(take_columns(X if rows is None else X[rows], columns), levels[columns])
-
-    @cached_property
-    def _whole(self) -> tuple[Encoding, Matrix]:
-        return self._encoded(self.training.matrix, self.training.levels)
-
-    def _encoded(self, X: Matrix, levels: IndexArray) -> tuple[Encoding, Matrix]:
-        encoding = self.settings._encoding(X, levels)
-        return encoding, encoding(X)
-
-
-@dataclass
 class Direct:
     """A `SingleTarget` as a base learner. It takes many classes as they are."""
 
     settings: SingleTarget
+    training: Training
 
-    def prepare(self, training: Training) -> Encodings:
-        return Encodings(self.settings, training)
-
-    def fit_target(
-        self,
-        prepared: Encodings,
-        y: IndexArray,
-        columns: IndexArray,
-        rows: IndexArray | None = None,
-        n_classes: int | None = None,
-    ) -> TargetModel:
-        if not len(columns):
-            return Cloning(self.settings).fit_target(prepared.training, y, columns, rows, n_classes)
+    def fit_label(self, y: IndexArray, columns: IndexArray, rows: IndexArray | None) -> TargetModel:
         y = y if rows is None else y[rows]
-        encoding, X = prepared.of(columns, rows)
-        if n_classes is None:
-            return OneLabel(encoding, self.settings._model(encoding, X, y, 2), columns)
+        if not len(columns):
+            return Prior(float(y.mean()))
+        if rows is None and len(columns) == len(self.training.levels):
+            encoding, X = self._whole
+        else:
+            encoding, X = self._encoded(self.training.joined.take(rows, columns))
+        return OneLabel(encoding, self.settings._model(encoding, X, y, 2), columns)
+
+    def fit_classes(self, y: IndexArray, n_classes: int) -> TargetModel:
+        encoding, X = self._whole
         seen, y = np.unique(y, return_inverse=True)
-        model = self.settings._model(encoding, X, y, len(seen))
-        return ClassModel(ManyClasses(encoding, model), columns, seen, n_classes)
+        model = ManyClasses(encoding, self.settings._model(encoding, X, y, len(seen)))
+        return ClassModel(model, self.training.features, seen, n_classes)
+
+    @cached_property
+    def _whole(self) -> tuple[Encoding, Matrix]:
+        return self._encoded(self.training.joined)
+
+    def _encoded(self, data: TrainingData) -> tuple[Encoding, Matrix]:
+        encoding = self.settings._encoding(data.X, data.levels)
+        return encoding, encoding(data.X)
 
 
 @dataclass

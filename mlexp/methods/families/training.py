@@ -4,12 +4,11 @@ Columns are numbered over the features followed by the labels. A label's column 
 value in training, and an earlier model's decision in testing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.gains import information_gains
@@ -17,8 +16,8 @@ from mlexp.kernels.rows import Rows, as_rows, to_sparse
 from mlexp.kernels.sorted_table import SortedTable, sort_table
 from mlexp.methods.base import TrainingData
 from mlexp.methods.inputs import take_columns
-
-BLOCK_CELLS = 2**22
+from mlexp.methods.numerics.columns import beside
+from mlexp.methods.numerics.design import blocks
 
 
 class Training:
@@ -26,7 +25,8 @@ class Training:
 
     def __init__(self, data: TrainingData, inputs: LabelArray | None = None) -> None:
         self.data, self.X, self.Y, self.n_features = data, data.X, data.Y, data.X.shape[1]
-        self.matrix = data.X if inputs is None else _joined(data.X, inputs)
+        self.features = np.arange(self.n_features)
+        self.matrix = data.X if inputs is None else beside(data.X, inputs)
         self.levels = np.append(data.levels, np.full(self.matrix.shape[1] - self.n_features, 2))
         self.whole: Training | None = None
         """The training that these rows were taken from, whose sort serves them too."""
@@ -56,7 +56,7 @@ class Training:
     @cached_property
     def joined(self) -> TrainingData:
         """The data with the labels' columns among its features, and no target yet."""
-        data = self.data.with_features(self.matrix, self.levels, np.arange(self.n_features))
+        data = self.data.with_features(self.matrix, self.levels, self.features)
         return data.with_labels(None)
 
     def feature_gains(self, label: int) -> FloatArray:
@@ -71,7 +71,7 @@ class Training:
 class Queries:
     """Rows to score."""
 
-    def __init__(self, X: Matrix, n_labels: int) -> None:
+    def __init__(self, X: Matrix, n_labels: int = 0) -> None:
         self.X = X
         self.decisions = np.zeros((X.shape[0], n_labels), dtype=np.int8)
 
@@ -83,7 +83,7 @@ class Queries:
         """Some ascending columns of the features and the decisions."""
         width = self.X.shape[1]
         X = take_columns(self.X, chosen[chosen < width])
-        return _joined(X, self.decisions[:, chosen[chosen >= width] - width])
+        return beside(X, self.decisions[:, chosen[chosen >= width] - width])
 
     def draws(self, seed: int) -> FloatArray:
         """A random number below 1 for each row, from its features: any batch gives the same."""
@@ -97,16 +97,10 @@ class Queries:
         cells = _scrambled((X.indices.astype(np.int64) * 2**22 + digits).view(np.uint64))
         return np.diff(np.append(np.uint64(0), np.cumsum(cells))[X.indptr])
 
-    def blocks(self, n_classes: int) -> Iterator["Queries"]:
+    def blocks(self, n_classes: int) -> Iterable["Queries"]:
         """The rows in order, few enough at a time that a score for each class takes 32 MB."""
-        step = max(1, BLOCK_CELLS // n_classes)
-        if step >= len(self.decisions):
-            yield self
-            return
-        for start in range(0, len(self.decisions), step):
-            block = Queries(self.X[start : start + step], self.decisions.shape[1])
-            block.decisions[:] = self.decisions[start : start + step]
-            yield block
+        parts = blocks(len(self.decisions), n_classes)
+        return [self] if len(parts) == 1 else (Queries(self.X[part]) for part in parts)
 
 
 def _scrambled(keys: IndexArray) -> IndexArray:
@@ -114,9 +108,3 @@ def _scrambled(keys: IndexArray) -> IndexArray:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
     return keys ^ keys >> np.uint64(31)
-
-
-def _joined(X: Matrix, labels: LabelArray) -> Matrix:
-    if sparse.issparse(X):
-        return sparse.hstack([X, sparse.csr_matrix(labels)], format="csr", dtype=np.float64)
-    return np.hstack([X, labels])

@@ -12,8 +12,9 @@ STEADY = 1e-3
 SUFFICIENT_FALL = 1e-4
 MOST_TRIALS = 25
 
-Cost = Callable[[FloatArray], tuple[float, Callable[[], FloatArray]]]
-"""Gives a point's cost, and a function for its gradient that can reuse the cost's products."""
+Evaluated = tuple[float, Callable[[], FloatArray]]
+"""A point's cost, and a function for its gradient that can reuse the cost's products."""
+Cost = Callable[[FloatArray], Evaluated]
 
 
 def dot(A: FloatArray, B: FloatArray) -> float:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError
+from mlexp.kernels.rows import to_sparse
 from mlexp.methods.base.shared_work import once
 from mlexp.methods.encoding import Encoder
 from mlexp.methods.inputs import DENSE_FROM, stored_values, to_dense
@@ -39,7 +40,7 @@ class Design:
     def _rows(self, X: Matrix) -> Matrix:
         if (largest := _largest(X)) > LARGEST:
             raise _out_of_range(largest, "large")
-        X = to_dense(self._encode(X)) if self._is_dense else as_sparse(self._encode(X))
+        X = to_dense(self._encode(X)) if self._is_dense else to_sparse(self._encode(X))
         if not self.intercept:
             return X
         ones = np.ones((X.shape[0], 1))
@@ -49,15 +50,6 @@ class Design:
 def design_of(X: Matrix, levels: IndexArray, intercept: bool = False) -> Design:
     name = "design", intercept, zlib.crc32(levels.tobytes())
     return once(name, [X], lambda: Design(X, levels, intercept))
-
-
-def as_sparse(X: Matrix) -> Matrix:
-    """As `csr_matrix(X)`, which takes several times as long for an array."""
-    if sparse.issparse(X):
-        return X
-    cells = np.flatnonzero(X != 0)
-    starts = np.searchsorted(cells, np.arange(len(X) + 1) * X.shape[1])
-    return sparse.csr_matrix((X.ravel()[cells], cells % X.shape[1], starts), X.shape)
 
 
 def products(A: Matrix, B: Matrix) -> FloatArray:
@@ -116,7 +108,7 @@ def shifted(X: Matrix, shift: FloatArray) -> Matrix:
 def unit_rows(X: Matrix) -> Matrix:
     """Each row over its Euclidean length. Zero rows stay so, and NaN counts towards no length."""
     if not sparse.issparse(X):
-        return to_dense(unit_rows(as_sparse(X)))
+        return to_dense(unit_rows(to_sparse(X)))
     X = X.copy()
     rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
     largest = np.zeros(X.shape[0])

@@ -1,10 +1,14 @@
-"""The one way in which a method holds out some of its own training rows."""
+"""The one way in which a method holds out some of its own training rows, and scores them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from mlexp.core.arrays import IndexArray
+from mlexp.core.prediction import Prediction
+from mlexp.methods.base import TrainingData
+from mlexp.methods.numerics.prediction_rows import in_row_order
 from mlexp.methods.parameters import Check, Whole
 
 
@@ -18,6 +22,23 @@ class Folds(Check):
 
     def __str__(self) -> str:
         return "0, or a whole number of at least 2"
+
+
+def out_of_fold(
+    folds: list[IndexArray], predict: Callable[[IndexArray, IndexArray], Prediction]
+) -> Prediction:
+    """All the rows, from `predict(rest, rows)`, which learns from `rest` and scores a fold."""
+    every = np.arange(sum(map(len, folds)))
+    return in_row_order(folds, [predict(np.setdiff1d(every, rows), rows) for rows in folds])
+
+
+def even_folds(data: TrainingData, count: int, rng: np.random.Generator | None) -> list[IndexArray]:
+    """At most `count` folds of whole groups, and at least one. Without `rng` they are in order."""
+    n_rows = len(data.Y)
+    count = max(1, min(count, n_rows))
+    if rng is None:
+        return cut_parts(np.arange(n_rows), count, data.groups)
+    return random_parts(n_rows, count, rng, data.groups)
 
 
 def random_parts(

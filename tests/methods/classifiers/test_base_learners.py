@@ -28,9 +28,9 @@ def indicators(X):
 
 
 def class_scores(base, X, y, n_classes, queries, rows=None):
-    learner = as_learner(base)
-    prepared = learner.prepare(Training(TrainingData(X, Y, LEVELS)))
-    model = learner.fit_target(prepared, y, np.arange(X.shape[1]), rows, n_classes)
+    rows = np.arange(len(y)) if rows is None else rows
+    training = Training(TrainingData(X, Y, LEVELS)).subset(rows)
+    model = as_learner(base, training).fit_classes(y[rows], n_classes)
     return model.predict(Queries(queries, 0)).scores
 
 

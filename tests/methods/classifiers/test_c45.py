@@ -39,9 +39,9 @@ def test_the_compiled_tree_follows_the_literal_rules(missing, confidence, min_le
 
 
 def class_shares(model, X, y, levels, n_classes, rows):
-    learner = as_learner(model)
-    prepared = learner.prepare(Training(TrainingData(X, y[:, None], levels)))
-    fitted = learner.fit_target(prepared, y, np.arange(len(levels)), rows, n_classes)
+    rows = np.arange(len(y)) if rows is None else rows
+    training = Training(TrainingData(X, y[:, None], levels)).subset(rows)
+    fitted = as_learner(model, training).fit_classes(y[rows], n_classes)
     return fitted.predict(Queries(X, 0)).scores
 
 

@@ -54,5 +54,5 @@ def test_lift_learns_from_a_sample_beyond_max_rows():
 def test_lift_scores_the_same_in_blocks(rows, monkeypatch):
     model = LIFT(base=MLNB()).fit(rows, Y)
     whole = model.predict_proba(rows)
-    monkeypatch.setattr("mlexp.methods.classifiers.lift.BLOCK_CELLS", 30)
+    monkeypatch.setattr("mlexp.methods.numerics.design.BLOCK_CELLS", 30)
     assert_array_equal(model.predict_proba(rows), whole)

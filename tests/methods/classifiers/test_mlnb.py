@@ -75,7 +75,7 @@ def test_wide_sparse_data_is_not_filled_in():
 @pytest.mark.parametrize("room", [10**6, 0], ids=["kept", "recomputed"])
 def test_the_search_loss_equals_fitting_each_mask_on_each_fold(room, monkeypatch):
     monkeypatch.setattr(mlnb_ga, "MOST_KEPT_CELLS", room)
-    monkeypatch.setattr(mlnb_ga, "BLOCK_CELLS", 300)
+    monkeypatch.setattr("mlexp.methods.numerics.design.BLOCK_CELLS", 300)
     Z = blobs(n_rows=61)
     Y, folds = labels_for(Z).astype(np.int8), np.array_split(np.arange(61), 3)
     masks = np.random.default_rng(0).random((6, 8)) < 0.6

@@ -148,7 +148,7 @@ def test_a_subclass_that_overrides_a_hook_of_the_release_is_still_obeyed():
             return super()._scores(X) / 2
 
     class FirstLevel(mlexp.DBR):
-        def _combine(self, first, second):
+        def _merge(self, first, second):
             return first
 
     for base in (None, Linear(), LogisticRegression()):

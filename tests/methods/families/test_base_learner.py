@@ -10,7 +10,6 @@ from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from mlexp import C45, MLNB, MLkNN
 from mlexp.errors import DataError
 from mlexp.methods.base import TrainingData
-from mlexp.methods.families import training as training_module
 from mlexp.methods.families.base_learner import Cloning, as_learner
 from mlexp.methods.families.training import Queries, Training
 from tests.methods.samples import mixed
@@ -23,8 +22,8 @@ TRAINING = Training(TrainingData(X, np.empty((90, 0), np.int8), np.zeros(4, np.i
 
 
 def fit_classes(base, rows=None):
-    learner = as_learner(base)
-    return learner.fit_target(learner.prepare(TRAINING), CLASSES, np.arange(4), rows, 6)
+    rows = np.arange(90) if rows is None else rows
+    return as_learner(base, TRAINING.subset(rows)).fit_classes(CLASSES[rows], 6)
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])
@@ -38,8 +37,8 @@ def test_the_shared_sort_gives_the_tree_of_a_separate_fit(storage, missing):
         columns = np.sort(rng.choice(13, 9, replace=False))
         for rows in (None, rng.integers(120, size=150), rng.permutation(120)[:50], np.array([7])):
             shared, separate = (
-                each.fit_target(each.prepare(training), Y[:, 3], columns, rows).predict(queries)
-                for each in (as_learner(C45()), Cloning(C45()))
+                each.fit_label(Y[:, 3], columns, rows).predict(queries)
+                for each in (as_learner(C45(), training), Cloning(C45(), training))
             )
             assert_array_equal(shared.scores, separate.scores)
             assert_array_equal(shared.decisions, separate.decisions)
@@ -50,9 +49,9 @@ def test_a_subclass_of_c45_is_fitted_in_its_own_way():
         def _scores(self, X):
             return 1 - super()._scores(X)
 
-    learner, y = as_learner(Contrary()), CLASSES == 0
-    model = learner.fit_target(learner.prepare(TRAINING), y, np.arange(4))
-    assert_allclose(model.predict(Queries(X, 0)).scores, 1 - C45().fit(X, y).predict_proba(X)[:, 0])
+    learner, y = as_learner(Contrary(), TRAINING), CLASSES == 0
+    model = learner.fit_label(y, np.arange(4), None)
+    assert_allclose(model.predict(Queries(X)).scores, 1 - C45().fit(X, y).predict_proba(X)[:, 0])
 
 
 @pytest.mark.parametrize(
@@ -62,7 +61,7 @@ def test_a_subclass_of_c45_is_fitted_in_its_own_way():
 def test_an_outside_estimator_takes_classes_as_they_are(estimator, scorer):
     rows = np.arange(60)
     direct = clone(estimator).fit(X[rows], CLASSES[rows])
-    scores, decisions, _ = fit_classes(estimator, rows).predict(Queries(X, 0))
+    scores, decisions, _ = fit_classes(estimator, rows).predict(Queries(X))
     assert_allclose(scores[:, ::2], getattr(direct, scorer)(X))
     assert scores[:, 1::2].max() < scores[:, ::2].min()
     assert_array_equal(np.nonzero(decisions)[1], direct.predict(X))
@@ -71,22 +70,22 @@ def test_an_outside_estimator_takes_classes_as_they_are(estimator, scorer):
 @pytest.mark.parametrize("base", [MLkNN(), MLNB()])
 def test_a_multi_label_classifier_takes_each_class_against_the_rest(base):
     each = np.hstack([clone(base).fit(X, c == CLASSES).predict_proba(X) for c in (0, 2, 4)])
-    scores, decisions, _ = fit_classes(base).predict(Queries(X, 0))
+    scores, decisions, _ = fit_classes(base).predict(Queries(X))
     assert_allclose(scores[:, ::2], each / each.sum(axis=1, keepdims=True))
     assert_array_equal(np.nonzero(decisions)[1], 2 * each.argmax(axis=1))
 
 
 def test_a_regressor_takes_each_class_against_the_rest():
     expected = Ridge().fit(X, CLASSES[:, None] == [0, 2, 4]).predict(X)
-    assert_allclose(fit_classes(Ridge()).predict(Queries(X, 0)).scores[:, ::2], expected)
+    assert_allclose(fit_classes(Ridge()).predict(Queries(X)).scores[:, ::2], expected)
 
 
 def test_rows_of_one_or_two_classes_still_give_a_column_for_each_class():
     pair = np.flatnonzero(CLASSES > 0)
     expected = LogisticRegression().fit(X[pair], CLASSES[pair]).predict_proba(X)
-    scores = fit_classes(LogisticRegression(), pair).predict(Queries(X, 0)).scores
+    scores = fit_classes(LogisticRegression(), pair).predict(Queries(X)).scores
     assert_allclose(scores[:, [2, 4]], expected)
-    lone = fit_classes(LogisticRegression(), np.flatnonzero(CLASSES == 2)).predict(Queries(X, 0))
+    lone = fit_classes(LogisticRegression(), np.flatnonzero(CLASSES == 2)).predict(Queries(X))
     assert_array_equal(lone.scores, np.eye(6)[[2] * 90])
 
 
@@ -99,12 +98,12 @@ def test_an_estimator_that_knows_only_two_classes_is_refused_for_more():
             return np.full((len(X), 2), 0.5)
 
     with pytest.raises(DataError, match="not 90 rows by 3 classes"):
-        fit_classes(Halves()).predict(Queries(X, 0))
+        fit_classes(Halves()).predict(Queries(X))
 
 
 def test_blocks_of_queries_cover_the_rows_in_order(monkeypatch):
-    monkeypatch.setattr(training_module, "BLOCK_CELLS", 6 * 40)
-    model, queries = fit_classes(MLNB()), Queries(X, 0)
+    monkeypatch.setattr("mlexp.methods.numerics.design.BLOCK_CELLS", 6 * 40)
+    model, queries = fit_classes(MLNB()), Queries(X)
     parts = [model.predict(block).scores for block in queries.blocks(6)]
     assert list(map(len, parts)) == [40, 40, 10]
     assert_allclose(np.vstack(parts), model.predict(queries).scores)

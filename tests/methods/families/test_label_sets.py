@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from mlexp import BR, C45, CLR, EPS, HOMER, LP, PS, RPC, MlexpError, MlexpWarning, RAkEL, RAkELd
-from mlexp.methods.families import training
 from mlexp.methods.numerics.balanced_kmeans import assign
 from tests.methods.samples import mixed
 
@@ -39,7 +38,7 @@ def test_lp_scores_labels_by_their_sets_in_blocks_of_any_size(monkeypatch):
     wide = np.hstack([Y, 1 - Y[:, ::-1]])
     marginal, winner, decisions = literal_lp(X, wide)
     assert_gives(LP(base=NEIGHBOURS, ties="first"), marginal, decisions, wide)
-    monkeypatch.setattr(training, "BLOCK_CELLS", 500)
+    monkeypatch.setattr("mlexp.methods.numerics.design.BLOCK_CELLS", 500)
     assert_gives(LP(base=NEIGHBOURS, ties="first", scores="winner"), winner, decisions, wide)
 
 
