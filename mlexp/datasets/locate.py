@@ -103,7 +103,7 @@ def label_parts(paths: list[Path], label_file: Path) -> list[Path]:
 def announce_validation_beside(paths: list[Path]) -> None:
     """For a training and a test file that were named one by one."""
     if len(paths) == 2 and (key := left_out(TRAIN, bare(paths[0]).name)):
-        beside = (file for file in _files_beside(paths[0]) if file not in paths)
+        beside = (file for file in _files_if_any(paths[0].parent) if file not in paths)
         if names := [file.name for file in beside if left_out(VALID, bare(file).name) == key]:
             note(
                 f"{paths[0].parent}: the validation part {listed(names)} is not read. "
@@ -121,12 +121,12 @@ def xml_beside(path: Path) -> Path | None:
 
 
 def xml_files(folder: Path) -> list[Path]:
-    return [file for file in _files_beside(folder / "_") if bare(file).suffix.lower() == ".xml"]
+    return [file for file in _files_if_any(folder) if bare(file).suffix.lower() == ".xml"]
 
 
-def _files_beside(path: Path) -> list[Path]:
+def _files_if_any(folder: Path) -> list[Path]:
     try:
-        return _files_in(path.parent)
+        return _files_in(folder)
     except DataError:
         return []
 

@@ -1,6 +1,7 @@
 """A file's columns before they are divided into features and labels."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
 from mlexp.errors import DataError, note
 from mlexp.io.text import shown
 
@@ -50,13 +51,29 @@ class RawTable:
     """By name, the parents of labels that form a hierarchy."""
 
     @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
     def starts(self) -> IndexArray:
         """The first row of each part."""
         return np.cumsum([0, *map(len, self.lines[:-1])])
 
-    def place(self, row: int) -> str:
+    def part_of(self, row: int) -> tuple[int, int]:
+        """A row's part, and its position there."""
         part = int(np.searchsorted(self.starts, row, side="right")) - 1
-        return f"{self.paths[part]}:{self.lines[part][row - self.starts[part]]}"
+        return part, row - self.starts[part]
+
+    def place(self, row: int) -> str:
+        part, position = self.part_of(row)
+        return f"{self.paths[part]}:{self.lines[part][position]}"
+
+    def first_place(self, is_at_fault: BoolArray) -> str:
+        return self.place(int(is_at_fault.argmax()))
+
+    def count_distinct(self, cells: np.ndarray) -> int:
+        """Part by part, since a test file may number its rows afresh."""
+        return sum(len(np.unique(part)) for part in np.split(cells, self.starts[1:]))
 
     def column(self, index: int) -> FloatArray:
         if isinstance(self.cells, np.ndarray):
@@ -79,8 +96,7 @@ class RawTable:
         if column.kind != "numeric" or not named:
             return False
         cells = self.column(index)
-        # A test file may number its rows afresh.
-        distinct = sum(len(np.unique(part)) for part in np.split(cells, self.starts[1:]))
+        distinct = self.count_distinct(cells)
         return distinct >= rows * DISTINCT_SHARE_OF_AN_ID and bool((cells == cells.round()).all())
 
     @cached_property
@@ -106,24 +122,25 @@ def note_skipped_rows(path: Path) -> None:
     )
 
 
-def check_same_names(paths: list[Path], train: list[str], test: list[str]) -> None:
+def check_same_names(paths: Sequence[Path], names: Sequence[list[str]]) -> None:
+    """`names` are the columns of each of a dataset's parts."""
     fix = "A training file and its test file need the same columns, in the same order."
-    for number, (ours, theirs) in enumerate(zip(train, test, strict=False), 1):
-        if ours != theirs:
-            raise DataError(
-                f"{paths[1]}: column {number} is {shown(theirs)}, but in {paths[0].name} it is "
-                f"{shown(ours)}. {fix}"
-            )
-    if len(train) != len(test):
-        raise DataError(
-            f"{paths[1]}: has {len(test)} columns, but {paths[0].name} has {len(train)}. {fix}"
-        )
+    first, train = paths[0].name, names[0]
+    for path, test in zip(paths[1:], names[1:], strict=True):
+        for number, (ours, theirs) in enumerate(zip(train, test, strict=False), 1):
+            if ours != theirs:
+                raise DataError(
+                    f"{path}: column {number} is {shown(theirs)}, but in {first} it is "
+                    f"{shown(ours)}. {fix}"
+                )
+        if len(train) != len(test):
+            raise DataError(f"{path}: has {len(test)} columns, but {first} has {len(train)}. {fix}")
 
 
 def join(train: RawTable, test: RawTable) -> RawTable:
     """One table of both. Nominal values are matched by name, whatever their order."""
     paths = [train.paths[0], test.paths[0]]
-    check_same_names(paths, *([column.name for column in t.columns] for t in (train, test)))
+    check_same_names(paths, [train.names, test.names])
     columns, recoded = [], {}
     for index, (ours, theirs) in enumerate(zip(train.columns, test.columns, strict=True)):
         if ours.kind != theirs.kind:

@@ -18,6 +18,7 @@ from mlexp.io.cells import (
     readings,
     tidy,
     truth,
+    written,
 )
 from mlexp.io.text import shown
 
@@ -30,7 +31,7 @@ def texts_of(table: RawTable, index: int, missing: str = "") -> tuple[list[str],
     def text(cell: float) -> str:
         if cell != cell:
             return missing
-        return column.values[int(cell)].strip() if column.values else repr(cell).removesuffix(".0")
+        return column.values[int(cell)].strip() if column.values else written(cell)
 
     return [text(cell) for cell in distinct.tolist()], codes
 
@@ -60,7 +61,7 @@ def as_numbers(table: RawTable, index: int) -> FloatArray:
             elif text.casefold() not in MISSING_NUMBER:
                 raise ValueError("but is numeric. Write a number, or leave the cell empty.")
         except ValueError as error:
-            place, name = table.place(int(np.argmax(codes == code))), table.columns[index].name
+            place, name = table.first_place(codes == code), table.columns[index].name
             raise DataError(f"{place}: {shown(name)} holds {shown(text)}, {error}") from None
     return values[codes]
 
@@ -116,7 +117,7 @@ def required_texts(table: RawTable, index: int, role: str) -> tuple[list[str], I
     gaps = np.array([text.casefold() in MISSING for text in texts])[codes]
     if gaps.any():
         raise DataError(
-            f"{table.place(int(gaps.argmax()))}: {shown(table.columns[index].name)} is missing, "
+            f"{table.first_place(gaps)}: {shown(table.columns[index].name)} is missing, "
             f"so the row has no {role}. Fill it in, or remove the row."
         )
     return [tidy(text) for text in texts], codes

@@ -13,6 +13,7 @@ from mlexp.core.dataset import Dataset
 from mlexp.datasets.formats.arff_syntax import quote
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.errors import DataError, RunError
+from mlexp.io.cells import written
 
 ROWS_PER_BLOCK = 256
 
@@ -113,7 +114,7 @@ def _listing(values: tuple[str, ...]) -> str:
 def _cell(value: float, categories: tuple[str, ...], gap: str) -> str:
     if value != value:
         return gap
-    return categories[int(value)] if categories else repr(value).removesuffix(".0")
+    return categories[int(value)] if categories else written(value)
 
 
 def _rows(

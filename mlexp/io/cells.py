@@ -35,6 +35,11 @@ def number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) or _INFINITY.fullmatch(text) else None
 
 
+def written(value: float) -> str:
+    """The shortest text that reads back as this number: `7` for 7.0."""
+    return repr(value).removesuffix(".0")
+
+
 def readings(cell: str) -> dict[str, str]:
     """The cell as a plain number, under each decimal mark that makes it one.
 

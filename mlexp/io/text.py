@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mlexp.errors import DataError, note
@@ -21,8 +22,8 @@ def decode(path: Path, content: bytes, encoding: str | None = None) -> str:
         text = content.decode(encoding)
     except UnicodeError:
         raise DataError(
-            f"{path}: is not valid {encoding.upper()}, so it is damaged, cut short or in another "
-            f"encoding. {_FIX}"
+            f"{path}: is not valid {encoding.upper()}, so it is damaged, cut short, in another "
+            f"encoding, or is not text. {_FIX}"
         ) from None
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
@@ -35,8 +36,12 @@ def decode(path: Path, content: bytes, encoding: str | None = None) -> str:
 def encoding_of(path: Path, content: bytes, given: str | None) -> str:
     """Unicode if it is; else the `given` encoding; else chardet's guess."""
     is_wide = b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if content.startswith(codecs.BOM_UTF8) or (not is_wide and _is_utf8(content)):
+    if content.startswith(codecs.BOM_UTF8):
         return "utf-8"
+    if not is_wide:
+        with suppress(UnicodeError):
+            content.decode()
+            return "utf-8"
     if given and (not is_wide or given.lower().startswith("utf")):
         return given
     import chardet
@@ -53,14 +58,6 @@ def encoding_of(path: Path, content: bytes, given: str | None) -> str:
     if not guess.lower().startswith("utf"):
         note(f"{path}: not UTF-8, so read as {guess}. Do its words look wrong? {_FIX}")
     return guess
-
-
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def is_encoding(name: object) -> bool:

@@ -69,7 +69,7 @@ def read_folds(
     if None in parts or "train" not in parts or len(set(parts)) == 1:
         odd = parts.index(None) if None in parts else 0
         raise DataError(
-            f"{table.place(int(np.argmax(codes == odd)))}: {shown(name)} holds "
+            f"{table.first_place(codes == odd)}: {shown(name)} holds "
             f"{shown(texts[odd])}, but a fold column holds either train and test (and valid), "
             f"or the names of folds. It has {listed(distinct)}."
         )

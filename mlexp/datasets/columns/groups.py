@@ -64,8 +64,7 @@ def likely_groups(table: RawTable, indices: Iterable[int], Y: LabelArray) -> dic
         if not (cells == cells.round())[~np.isnan(cells)].all():
             continue
         _, codes, sizes = np.unique(cells, return_inverse=True, return_counts=True)
-        # A test file may number its rows afresh.
-        distinct = sum(len(np.unique(part)) for part in np.split(codes, table.starts[1:]))
+        distinct = table.count_distinct(codes)
         if distinct > DISTINCT_SHARE_OF_AN_ID * len(cells) or 2 * sizes.max() > len(cells):
             continue
         share_labels = len(sizes) >= FEWEST_GROUPS and _share_labels(codes, Y)

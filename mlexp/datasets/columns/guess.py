@@ -32,7 +32,7 @@ def guess(table: RawTable, positions: list[int]) -> dict[str, Any]:
     aside = set_aside(table, free, labels)
     strings = [index for index in free if aside.get(index) in ("string", "id")]
     aside |= dict.fromkeys(repeated_labels(table, strings, labels), "labels")
-    names = [column.name for column in table.columns]
+    names = table.names
     # A role needs a name that is the file's own, and that no other column has.
     free = [i for i in free if names.count(names[i]) == 1 and names[i] != ROW_NUMBERS]
     ignored = [index for index in free if aside.get(index) in ("labels", "date")]

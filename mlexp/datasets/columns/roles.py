@@ -42,7 +42,7 @@ def read_as_text(roles: Roles) -> list[str]:
 
 
 def assign(table: RawTable, roles: Roles) -> Assigned:
-    names = [column.name for column in table.columns]
+    names = table.names
     assigned: Assigned = {role: [] for role in (*ONE_COLUMN, *MANY_COLUMNS)}
     roles_of = defaultdict(set)
     for role, name in roles.named():

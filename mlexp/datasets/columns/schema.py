@@ -104,7 +104,7 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         raise DataError(f"{table.paths[0]}: lacks the label columns of {like.name}: {columns}.")
     if rows.known is not None and not allow_unknown:
         raise DataError(
-            f"{table.place(int(rows.known.all(axis=1).argmin()))}: a label is unknown. "
+            f"{table.first_place(~rows.known.all(axis=1))}: a label is unknown. "
             "Fill it in, remove the row, or give `unknown: skip`."
         )
     warn_unseen(table.paths[0], rows.unseen, rows.other_tags)

@@ -42,9 +42,8 @@ class _MatrixTable(RawTable):
     """Per part, the name of its features."""
 
     def place(self, row: int) -> str:
-        part = int(np.searchsorted(self.starts, row, side="right")) - 1
-        number = row - self.starts[part] + 1
-        return f"{self.paths[part]}: instance {number} of {self.variables[part]}"
+        part, position = self.part_of(row)
+        return f"{self.paths[part]}: instance {position + 1} of {self.variables[part]}"
 
 
 def read_matlab(paths: list[Path], request: Request) -> Labelled:
@@ -82,7 +81,7 @@ def _read(
         sizes = request.rows or [0] * len(paths)
         tables = map(_one_matrix, paths, files, [request] * len(paths), sizes)
         table = reduce(join, tables)
-        return table, request.labels_among(paths[0], [column.name for column in table.columns])
+        return table, request.labels_among(paths[0], table.names)
 
     if len(paths) == 1:
         parts = parts_in(paths[0], matrices[0])
@@ -95,7 +94,7 @@ def _read(
     request.check_own_labels(paths[0], Y.shape[1])
     features, label_names = _columns(paths[0], files[0], X), _names(files[0], "label", Y.shape[1])
     for path, file in zip(paths[1:], files[1:], strict=True):
-        check_same_names([paths[0], path], label_names, _names(file, "label", Y.shape[1]))
+        check_same_names([paths[0], path], [label_names, _names(file, "label", Y.shape[1])])
         if _columns(path, file, X) != features:
             raise DataError(f"{path}: its features are named or coded unlike {paths[0].name}'s.")
     table = _MatrixTable(

@@ -32,8 +32,7 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
 def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
     """The columns of a dataset's parts are typed together."""
     first, paths = layouts[0], [layout.path for layout in layouts]
-    for layout in layouts[1:]:
-        check_same_names([first.path, layout.path], first.names, layout.names)
+    check_same_names(paths, [layout.names for layout in layouts])
     limits.check_columns(first.path, len(first.names))
     columns = list(map(headed, first.names))
     cells = Cells(layouts, [at for at, c in enumerate(columns) if request.keeps_text(c.name)])

@@ -12,6 +12,7 @@ from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.part_names import ordered_parts
 from mlexp.errors import DataError, note
 from mlexp.io import limits
+from mlexp.io.cells import written
 from mlexp.io.compression import CHUNK, library_faults, open_archive, seekable
 from mlexp.io.delimited import SAMPLE_ROWS, Record
 from mlexp.io.text import listed, shown
@@ -95,7 +96,7 @@ def _records(path: Path, sheet: Any, most: int) -> list[Record]:
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
+        text = written(value)
         return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
     return "" if value is None else str(value)
 

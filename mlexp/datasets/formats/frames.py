@@ -22,6 +22,7 @@ from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.errors import DataError
 from mlexp.io import limits
+from mlexp.io.cells import written
 
 DEEPEST = 8
 
@@ -193,13 +194,13 @@ def _texts(values: Any) -> list[str]:
     if isinstance(values, np.ndarray):
         values = values.tolist()
     gap = "?" if any(isinstance(value, (*_LISTS, dict)) for value in values) else ""
-    return [gap if value is None or value != value else _text(value) for value in values]
+    return [gap if value is None or value != value else cell_text(value) for value in values]
 
 
-def _text(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    text = repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    text = written(value) if isinstance(value, float) else str(value)
     # JSON can spell half of a surrogate pair, which no file could be saved with.
     return text if text.isascii() else text.encode(errors="replace").decode()
 

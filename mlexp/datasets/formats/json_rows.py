@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexp.datasets.formats.frames import Field, nesting, read_block, read_fields
+from mlexp.datasets.formats.frames import Field, cell_text, nesting, read_block, read_fields
 from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.part_names import FEATURES, LABELS, ordered_parts
@@ -75,7 +75,7 @@ def _table(parts: list[_Part], request: Request, whole: dict[str, Any] | None = 
         x, y = sorted(keys, key=lambda key: plain(key) in LABELS)
         if plain(x) in FEATURES and plain(y) in LABELS:
             request = replace(request, wanted=Wanted("its keys", names=(y,)))
-    fields = [Field(_writable(key), [row.get(key) for row in rows]) for key in keys]
+    fields = [Field(cell_text(key), [row.get(key) for row in rows]) for key in keys]
     if whole:
         return read_block(paths[0], lines[0], fields, whole, request), []
     return read_fields(paths, lines, fields, request)
@@ -173,10 +173,6 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         )
         raise ValueError(f"the key {shown(twice)} comes twice in one record. Keep one")
     return mapping
-
-
-def _writable(key: str) -> str:
-    return key.encode(errors="replace").decode()
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_mapping, strict=False)

@@ -32,9 +32,7 @@ def read(paths: list[Path], request: Request) -> Labelled:
     # pandas stores its index as a column only if it is not 0, 1, 2, so parts may differ in that.
     if len({tuple(field.name for field in part if field.is_index) for part in parts}) > 1:
         parts = [[field for field in part if not field.is_index] for part in parts]
-    names = [[field.name for field in part] for part in parts]
-    for path, theirs in zip(paths[1:], names[1:], strict=True):
-        check_same_names([paths[0], path], names[0], theirs)
+    check_same_names(paths, [[field.name for field in part] for part in parts])
     return read_fields(paths, lines, list(map(_joined, zip(*parts, strict=True))), request)
 
 

@@ -113,7 +113,7 @@ def _nodes(table: RawTable, index: int, parents: Hierarchy) -> FloatArray:
         while waiting:
             if (node := waiting.pop()) not in parents:
                 raise DataError(
-                    f"{table.place(int(np.argmax(codes == code)))}: {shown(column.name)} holds "
+                    f"{table.first_place(codes == code)}: {shown(column.name)} holds "
                     f"{shown(node)}, which is not in its hierarchy. Mend the value, or declare it."
                 )
             if not by_code[code, position[node]]:

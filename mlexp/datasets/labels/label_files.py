@@ -15,7 +15,7 @@ from mlexp.datasets.labels.naming import label_columns, loosely
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.errors import DataError, note
 from mlexp.io import limits
-from mlexp.io.cells import number
+from mlexp.io.cells import number, written
 from mlexp.io.text import listed, shown
 
 _SAVED_INDEX = re.compile(rf"{re.escape(ROW_NUMBERS)}|Unnamed: .*|__index_level_.*|\.\.\.\d")
@@ -32,7 +32,7 @@ class _Joined(RawTable):
 def join_labels(features: RawTable, labels: RawTable, request: Request) -> Labelled:
     """The features, then any columns of the label files that have a role, then the labels."""
     _check_rows(features, labels)
-    names = [column.name for column in labels.columns]
+    names = labels.names
     ours = {column.name: index for index, column in enumerate(features.columns)}
     # Only ids match in any letter case, since the label `Art` is not the word `art`.
     alike = {loosely(name): index for name, index in ours.items()}
@@ -117,8 +117,8 @@ def _texts(table: RawTable, index: int) -> list[str]:
     """Spelt so that 7, 7.0 and 007 compare equal, since one file may hold them as numbers."""
     values, cells = table.columns[index].values, table.column(index).tolist()
     if not values:
-        return [repr(cell).removesuffix(".0") for cell in cells]
-    spelt = [text if (n := number(text)) is None else repr(n).removesuffix(".0") for text in values]
+        return [written(cell) for cell in cells]
+    spelt = [text if (n := number(text)) is None else written(n) for text in values]
     spelt = spelt if len(set(spelt)) == len(spelt) else list(values)
     return [spelt[int(cell)] if cell == cell else "nan" for cell in cells]
 

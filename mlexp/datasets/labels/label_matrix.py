@@ -91,7 +91,7 @@ def _from_tags(table: RawTable, tags: Tags, columns: str, roles: Roles) -> Label
     Y, known = tags.matrix(names)
     if known is not None and roles.unknown != "skip":
         raise DataError(
-            f"{table.place(int(known.all(axis=1).argmin()))}: the tags in {columns} are unknown. "
+            f"{table.first_place(~known.all(axis=1))}: the tags in {columns} are unknown. "
             f"Fill them in, remove the row, {_OR_SKIP}"
             + " An empty cell means no labels."
             * (tags.form["kind"] != "vector")
