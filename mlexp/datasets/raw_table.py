@@ -68,7 +68,7 @@ class RawTable:
         part, position = self.part_of(row)
         return f"{self.paths[part]}:{self.lines[part][position]}"
 
-    def first_place(self, is_at_fault: BoolArray) -> str:
+    def first_place(self, is_at_fault: BoolArray | np.bool_) -> str:
         return self.place(int(is_at_fault.argmax()))
 
     def count_distinct(self, cells: np.ndarray) -> int:

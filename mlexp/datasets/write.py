@@ -74,8 +74,8 @@ def _write_arff(dataset: Dataset, rows: IndexArray, path: Path) -> None:
         file.write("\n@DATA\n")
         is_sparse = not isinstance(dataset.X, np.ndarray)
         spelt = [tuple(map(quote, values)) for values in categories]
-        for columns, values in _rows(dataset, rows, is_sparse=is_sparse):
-            cells = [_cell(v, spelt[at], "?") for at, v in zip(columns, values, strict=True)]
+        for columns, row in _rows(dataset, rows, is_sparse=is_sparse):
+            cells = [_cell(v, spelt[at], "?") for at, v in zip(columns, row, strict=True)]
             if is_sparse:
                 file.write(f"{{ {','.join(map('{} {}'.format, columns, cells))} }}\n")
             else:
