@@ -87,11 +87,8 @@ def _fill_gains(
     """`sizes` and `ones` count the rows, and the positive ones, below each distinct value."""
     n_rows, values, rows = len(y) - 1, table.sorted_values, table.sorted_rows
     for column in range(first, first + len(gains)):
-        start, zeros_at, end = (
-            table.marks[column, 0],
-            table.marks[column, 1],
-            table.marks[column, 3],
-        )
+        start, zeros_at = table.marks[column, 0], table.marks[column, 1]
+        missing_from, end = table.marks[column, 2], table.marks[column, 3]
         zeros, zeros_positive = n_rows - (end - start - 1), positive
         for place in range(start, end if zeros else start):
             zeros_positive -= y[np.uint32(rows[np.uint64(place)])]
@@ -99,7 +96,7 @@ def _fill_gains(
         if table.is_flag[column] and zeros:
             n_values, known, known_positive = 2, n_rows, positive
             sizes[1], ones[1], sizes[2], ones[2] = zeros, zeros_positive, known, known_positive
-        for place in range(start, start if n_values else table.marks[column, 2]):
+        for place in range(start, start if n_values else missing_from):
             if place != zeros_at:
                 known_positive += y[np.uint32(rows[np.uint64(place)])]
                 known += 1

@@ -85,12 +85,8 @@ def _select(
     screen: Screen, query: int, keys: FloatArray, best: FloatArray, found: IndexArray
 ) -> None:
     """A key plus `offset` is a lower bound on the distance to its row."""
-    norm, norms, error, floor = (
-        screen.query_norms[query],
-        screen.reference_norms,
-        screen.error,
-        screen.floor,
-    )
+    norm, norms = screen.query_norms[query], screen.reference_norms
+    error, floor = screen.error, screen.floor
     offset = norm * (1 - error)
     if screen.skip_self:
         keys[query] = np.inf

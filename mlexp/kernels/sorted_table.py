@@ -129,10 +129,8 @@ def _find_runs(values: FloatArray, marks: IndexArray, n_rows: int, keys: IndexAr
         for place in range(first, end):
             value = values[np.uint64(place)]
             if place != unused:
-                n_gaps, n_cuts = (
-                    n_gaps + (previous < value),
-                    n_cuts + (previous + LEAST_GAP < value),
-                )
+                n_gaps += previous < value
+                n_cuts += previous + LEAST_GAP < value
                 previous = value
             keys[np.uint64(place)] = 2 * first
             if place + 1 == end or value + LEAST_GAP < values[np.uint64(place + 1)]:

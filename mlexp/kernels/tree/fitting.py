@@ -118,26 +118,16 @@ class TreeFit:
     def _weighted(self) -> Tree:
         table, target, n_rows = self.table, self.target, self.n_rows
         totals, rest, side = np.zeros((3, target.n_classes + 1))
-        cuts = np.zeros((n_rows + 2, 2))
-        scales = Scales(target.y, target.xlogx, np.zeros(n_rows), totals, rest, side, cuts)
+        space = np.zeros(n_rows), totals, rest, side, np.zeros((n_rows + 2, 2))
+        scales = Scales(target.y, target.xlogx, target.n_classes, target.min_leaf, *space)
         spans = np.empty((len(table.levels), 4), dtype=np.int64)
         entries, everyone = self._entries(self.columns, spans), self._everyone()
+        root = Ordered(self.columns, spans[self.columns].ravel(), entries)
         room, size, is_inside = 4 * n_rows, NO_ROOM, np.zeros(n_rows, dtype=bool)
         while size == NO_ROOM:
-            tree, root = (
-                np.zeros(room, NODE),
-                Ordered(self.columns, spans[self.columns].ravel(), entries),
-            )
+            tree, tests = np.zeros(room, NODE), self._tests()
             size = grow_weighted(
-                table,
-                target,
-                *self._tables(),
-                scales,
-                everyone,
-                root,
-                is_inside,
-                self._tests(),
-                tree,
+                table, target, *self._tables(), scales, everyone, root, is_inside, tests, tree
             )
             room *= 4
         kept = np.empty(size, dtype=np.int64)

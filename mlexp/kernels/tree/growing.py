@@ -154,6 +154,20 @@ def _judge(
 
 
 @helper
+def set_test(
+    table: SortedTable, target: Target, tree: Tree, node: int, test: FloatArray, first_child: int
+) -> int:
+    """Give a node the test that `record` listed, and return its number of children."""
+    at, column = tree[node], int(test[4])
+    at["column"], at["first_child"] = column, first_child
+    at["n_children"], at["threshold"] = table.levels[column], np.nan
+    if at["n_children"] == 0:
+        at["n_children"] = 2
+        at["threshold"] = threshold_between(table, target, column, int(test[2]), int(test[3]))
+    return at["n_children"]
+
+
+@helper
 def _divide(
     table: SortedTable, target: Target, tree: Tree, places: Places, node: int, work: Work
 ) -> int:
@@ -234,15 +248,9 @@ def grow(
             node = place["next"]
             continue
 
-        column = int(tests[chosen, 4])
-        n_children, threshold = table.levels[column], np.nan
-        if n_children == 0:
-            below, above, n_children = int(tests[chosen, 2]), int(tests[chosen, 3]), 2
-            threshold = threshold_between(table, target, column, below, above)
+        n_children = set_test(table, target, tree, node, tests[chosen], n_nodes)
         if n_nodes + n_children > len(tree):
             return NO_ROOM
-        at["column"], at["threshold"] = column, threshold
-        at["first_child"], at["n_children"] = n_nodes, n_children
         heir, node = _divide(table, target, tree, places, node, work), place["next"]
         low, heir_size = places[heir]["first_row"], int(tree[heir]["weight"])
         if heir_size == size:  # the slack moved a threshold below the whole node

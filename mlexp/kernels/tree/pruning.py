@@ -103,10 +103,8 @@ def _heaviest_with_guests(
     target: Target, tree: Tree, notes: Notes, leaf: int, lists: Lists, n_moved: int
 ) -> int:
     note = notes[leaf]
-    size, of_kind = (
-        int(tree[leaf]["weight"]) + note["guests"],
-        note["of_kind"] + note["guests_of_kind"],
-    )
+    size = int(tree[leaf]["weight"]) + note["guests"]
+    of_kind = note["of_kind"] + note["guests_of_kind"]
     if 2 * of_kind >= size or note["guests"] == note["guests_of_kind"]:
         return of_kind
     if target.n_classes == 2:

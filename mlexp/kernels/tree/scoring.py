@@ -23,26 +23,21 @@ class Leaves(NamedTuple):
 
 def score(tree: Tree, slack: float, data: Rows, decisions: LabelArray) -> FloatArray:
     """Each row's share of positives. Columns beyond the data's are read from `decisions`."""
-    _check_columns(tree, data, decisions)
-    scores, nodes = np.zeros(len(decisions)), np.empty(len(tree), dtype=np.int64)
-    _score(tree, slack, data, decisions, nodes, np.empty(len(tree)), scores)
-    return scores
+    shares = tree["positive"] / np.maximum(tree["weight"], SLACK)
+    every_node = Leaves(np.arange(len(tree) + 1), np.zeros(len(tree), np.int64), shares)
+    return score_classes(tree, every_node, 1, slack, data, decisions).ravel()
 
 
 def score_classes(
     tree: Tree, leaves: Leaves, n_classes: int, slack: float, data: Rows, decisions: LabelArray
 ) -> FloatArray:
     """As `score`, rows by classes."""
-    _check_columns(tree, data, decisions)
-    scores, nodes = np.zeros((len(decisions), n_classes)), np.empty(len(tree), dtype=np.int64)
-    _score_classes(tree, leaves, slack, data, decisions, nodes, np.empty(len(tree)), scores)
-    return scores
-
-
-def _check_columns(tree: Tree, data: Rows, decisions: LabelArray) -> None:
-    """The tree may come from a damaged model, and kernels check no bounds."""
+    # The tree may come from a damaged model, and kernels check no bounds.
     if tree["column"][tree["n_children"] > 0].max(initial=-1) >= data.width + decisions.shape[1]:
         raise ValueError("a tree reads a column that the rows lack")
+    scores, nodes = np.zeros((len(decisions), n_classes)), np.empty(len(tree), dtype=np.int64)
+    _add_shares(tree, leaves, slack, data, decisions, nodes, np.empty(len(tree)), scores)
+    return scores
 
 
 @inlined
@@ -63,37 +58,7 @@ def _next_node(
 
 
 @bare_kernel
-def _score(
-    tree: Tree,
-    slack: float,
-    data: Rows,
-    decisions: LabelArray,
-    nodes: IndexArray,
-    shares: FloatArray,
-    scores: FloatArray,
-) -> None:
-    for row in range(len(scores)):
-        nodes[0], shares[0], pending, total = 0, 1.0, 1, 0.0
-        while pending:
-            pending -= 1
-            at, share = tree[nodes[pending]], shares[pending]
-            following = _next_node(tree, nodes[pending], slack, data, decisions, row)
-            if following >= 0:
-                nodes[pending] = following
-                pending += 1
-            elif following == NO_BRANCH:
-                total += share * (at["positive"] / at["weight"])
-            else:
-                for child in range(at["first_child"], at["first_child"] + at["n_children"]):
-                    if tree[child]["weight"] >= SLACK:
-                        nodes[pending] = child
-                        shares[pending] = share * (tree[child]["weight"] / at["weight"])
-                        pending += 1
-        scores[row] = total if total < 1 else 1.0
-
-
-@bare_kernel
-def _score_classes(
+def _add_shares(
     tree: Tree,
     leaves: Leaves,
     slack: float,
@@ -103,8 +68,8 @@ def _score_classes(
     shares: FloatArray,
     scores: FloatArray,
 ) -> None:
-    """A row with no branch gets the node's classes by going to all the leaves below it. The nodes
-    on that way are listed as their complements."""
+    """A row with no branch gets the node's shares or, if it has none, those of all the leaves below
+    it. The nodes on that way are listed as their complements."""
     for row in range(len(scores)):
         nodes[0], shares[0], pending = 0, 1.0, 1
         while pending:
@@ -118,9 +83,12 @@ def _score_classes(
                 nodes[pending] = following
                 pending += 1
                 continue
-            for i in range(leaves.starts[node], leaves.starts[node + 1]):
-                total = scores[row, leaves.classes[i]] + share * leaves.shares[i]
-                scores[row, leaves.classes[i]] = total if total < 1 else 1.0
+            first, end = leaves.starts[node], leaves.starts[node + 1]
+            if following == NO_BRANCH and first < end:
+                for i in range(first, end):
+                    total = scores[row, leaves.classes[i]] + share * leaves.shares[i]
+                    scores[row, leaves.classes[i]] = total if total < 1 else 1.0
+                continue
             at = tree[node]
             for child in range(at["first_child"], at["first_child"] + at["n_children"]):
                 if tree[child]["weight"] >= SLACK:

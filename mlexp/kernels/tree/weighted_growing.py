@@ -9,8 +9,8 @@ from mlexp.kernels.jit import helper, kernel
 from mlexp.kernels.sorted_table import SortedTable
 from mlexp.kernels.tree.cut_search import Sweep, numeric_test
 from mlexp.kernels.tree.entries import key_of_zeros, row_of
-from mlexp.kernels.tree.growing import NO_ROOM
-from mlexp.kernels.tree.routing import SLACK, Target, Tree, threshold_between
+from mlexp.kernels.tree.growing import NO_ROOM, set_test
+from mlexp.kernels.tree.routing import SLACK, Target, Tree
 from mlexp.kernels.tree.samples import Sample, descend, weigh
 from mlexp.kernels.tree.split_search import (
     MOST_LEAST,
@@ -103,34 +103,19 @@ def grow_weighted(
                     tally, n_present, sweep, values, entries, span, zero_key, size, least
                 )
             elif table.levels[column]:
-                test = weighted_nominal_test(scales, entries, span, weight, terms, min_leaf)
+                test = weighted_nominal_test(scales, entries, span, weight, terms)
             else:
                 test = weighted_numeric_test(
-                    scales,
-                    values,
-                    entries,
-                    span,
-                    zero_key,
-                    size,
-                    weight,
-                    terms,
-                    n_classes,
-                    min_leaf,
+                    scales, values, entries, span, zero_key, size, weight, terms
                 )
             n_tests = record(tests, n_tests, column, test)
         chosen = choose(tests, n_tests, target.averaged)
         if chosen < 0:
             continue
 
-        column = int(tests[chosen, 4])
-        n_children, threshold = table.levels[column], np.nan
-        if n_children == 0:
-            below, above, n_children = int(tests[chosen, 2]), int(tests[chosen, 3]), 2
-            threshold = threshold_between(table, target, column, below, above)
+        n_children = set_test(table, target, tree, node, tests[chosen], n_nodes)
         if n_nodes + n_children > len(tree):
             return NO_ROOM
-        at["column"], at["threshold"] = column, threshold
-        at["first_child"], at["n_children"] = n_nodes, n_children
         parts, largest = descend(table.rows, target, tree, node, sample), 0
         for i in range(n_children):
             largest = i if len(parts[i][1].rows) > len(parts[largest][1].rows) else largest

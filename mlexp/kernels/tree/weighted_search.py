@@ -13,10 +13,12 @@ from mlexp.kernels.tree.split_search import NO_TEST, Test, least_side
 
 
 class Scales(NamedTuple):
-    """A node's weights by row and by class, and working space."""
+    """Part of the `Target`, a node's weights by row and by class, and working space."""
 
     y: IndexArray
     xlogx: FloatArray
+    n_classes: int
+    min_leaf: int
     row_weights: FloatArray
     totals: FloatArray
     rest: FloatArray
@@ -88,14 +90,9 @@ def _drop_missing(
 
 @helper
 def weighted_nominal_test(
-    scales: Scales,
-    entries: IndexArray,
-    span: IndexArray,
-    weight: float,
-    terms: float,
-    min_leaf: int,
+    scales: Scales, entries: IndexArray, span: IndexArray, weight: float, terms: float
 ) -> Test:
-    whole, at = scales.xlogx, span[1]
+    whole, min_leaf, at = scales.xlogx, scales.min_leaf, span[1]
     known, terms = _drop_missing(scales, entries, span, weight, terms)
     before, zeros, branch_terms, large = _xlogx(known, whole) - terms, known, 0.0, 0
     while at < span[2]:
@@ -148,8 +145,6 @@ def weighted_numeric_test(
     size: int,
     weight: float,
     terms: float,
-    n_classes: int,
-    min_leaf: int,
 ) -> Test:
     whole, has_zeros = scales.xlogx, size > span[3] - span[0]
     if not has_zeros:
@@ -158,7 +153,7 @@ def weighted_numeric_test(
     for part in range(2):
         _sweep(scales, entries, span, part, known, terms)
     _restore(scales, entries, span[2], span[3])
-    least = least_side(known, n_classes, min_leaf)
+    least = least_side(known, scales.n_classes, scales.min_leaf)
     if 2 * least - (size - (span[3] - span[2])) > SLACK:
         return NO_TEST
     best = before = _xlogx(known, whole) - terms

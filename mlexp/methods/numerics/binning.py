@@ -4,11 +4,11 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Filler
+from mlexp.methods.numerics.matrices import with_nonzero_values
 from mlexp.methods.parameters import OneOf, Whole, param
 
 
@@ -48,9 +48,7 @@ class Binner:
         offsets = np.where(self._is_nominal[X.indices], X.data, -self.zero_bins[X.indices])
         for cut in self.cuts:
             offsets += X.data > cut[X.indices]
-        result = sparse.csr_matrix((offsets, X.indices.copy(), X.indptr.copy()), X.shape)
-        result.eliminate_zeros()
-        return result
+        return with_nonzero_values(X, offsets)
 
 
 class SortedColumns:

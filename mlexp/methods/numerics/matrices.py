@@ -21,6 +21,13 @@ def with_values(cells: Matrix, values: FloatArray) -> Matrix:
     return sparse.csr_matrix((values, cells.indices, cells.indptr), cells.shape)
 
 
+def with_nonzero_values(cells: Matrix, values: FloatArray) -> Matrix:
+    """As `with_values`, with indices of its own that leave out the zeros."""
+    result = sparse.csr_matrix((values, cells.indices.copy(), cells.indptr.copy()), cells.shape)
+    result.eliminate_zeros()
+    return result
+
+
 def row_of_cells(cells: Matrix) -> IndexArray:
     """The row of each stored value of a CSR matrix."""
     return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.kernels.differences import ROUNDING, correct_for_overlap, find_hits_and_misses
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.encoding import Filler
 from mlexp.methods.numerics.arithmetic import divide_or_zero
-from mlexp.methods.numerics.matrices import extremes
+from mlexp.methods.numerics.matrices import extremes, with_nonzero_values
 from mlexp.methods.parameters import OneOf, param
 
 BLOCK_CELLS = 1 << 18
@@ -36,9 +35,7 @@ def range_scaled(X: Matrix, levels: IndexArray) -> tuple[Matrix, FloatArray]:
     shifts = np.clip(0, lowest, highest)
     ranges = np.where(levels > 0, 1, highest - lowest)
     values = divide_or_zero(X.data - shifts[X.indices], ranges[X.indices])
-    scaled = sparse.csr_matrix((values, X.indices.copy(), X.indptr.copy()), X.shape)
-    scaled.eliminate_zeros()
-    return scaled, ranges
+    return with_nonzero_values(X, values), ranges
 
 
 class Differences:
