@@ -16,6 +16,7 @@ _PUBLIC_MODULES = {
     "train": "models",
     "load_model": "models",
     "Dataset": "core.dataset",
+    "WithText": "methods.base.texts",
     "MlexpError": "errors",
     "MlexpWarning": "errors",
     "RandomSelector": "methods.selectors.random",

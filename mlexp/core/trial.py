@@ -111,6 +111,8 @@ class Outcome:
     traceback: str | None = None
     selection: Selection | None = None
     """In place of all else, if the fit stopped after its selector."""
+    steps: tuple[object, ...] = ()
+    """The fitted steps. They stand for this chain alone only if it shared no fit."""
 
 
 class MetricFailure(NamedTuple):

@@ -62,7 +62,10 @@ class Selector(Transformer):
         return take_columns(X, np.sort(self.selected_))
 
     def _names_out(self, names: Names) -> Names:
-        return names[np.sort(self.selected_)]
+        return names[self._columns_out()]
+
+    def _columns_out(self) -> IndexArray:
+        return np.sort(self.selected_)
 
     def _count(self, size: float | str) -> int:
         count, available = count_of(size, self.n_features_in_), self.n_features_in_

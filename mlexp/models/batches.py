@@ -14,6 +14,7 @@ from mlexp.datasets.blocks import read_blocks
 from mlexp.datasets.columns.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError, note
+from mlexp.methods.base.texts import Texts, as_texts
 from mlexp.models.card import Card
 
 BATCH_CELLS = 1 << 21
@@ -30,6 +31,7 @@ class Batch(NamedTuple):
     Y: LabelArray | None
     known: BoolArray | None
     """Given whenever Y is."""
+    texts: Texts | None
 
 
 def batches(card: Card, data: Any, with_labels: bool, *, at_once: bool) -> Iterator[Batch]:
@@ -70,7 +72,8 @@ def _blocks(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
             _remember(unseen.setdefault(name, {}), values)
         _remember(tags, rows.other_tags)
         known = np.ones(rows.Y.shape, bool) if rows.Y is not None else None
-        yield Batch(rows.X, rows.ids, rows.Y, known if rows.known is None else rows.known)
+        texts = as_texts(rows.texts) if rows.texts else None
+        yield Batch(rows.X, rows.ids, rows.Y, known if rows.known is None else rows.known, texts)
     warn_unseen(table.paths[0], {name: list(values) for name, values in unseen.items()}, list(tags))
 
 
@@ -99,7 +102,7 @@ def _tables(card: Card, data: Any) -> Iterator[RawTable]:
 def _joined(pieces: list[Batch]) -> Batch:
     if len(pieces) == 1:
         return pieces[0]
-    Xs, ids, Ys, known = zip(*pieces, strict=True)
+    Xs, ids, Ys, known, texts = zip(*pieces, strict=True)
     is_sparse, has_labels = any(map(sparse.issparse, Xs)), all(Y is not None for Y in Ys)
     has_ids = any(part is not None for part in ids)
     # JSON records may have the id in some blocks only.
@@ -109,4 +112,5 @@ def _joined(pieces: list[Batch]) -> Batch:
         list(chain.from_iterable(filled)) if has_ids else None,
         np.vstack(Ys) if has_labels else None,
         np.vstack(known) if has_labels else None,
+        None if texts[0] is None else np.concatenate(texts),
     )

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Dataset
@@ -13,12 +14,10 @@ from mlexp.core.experiment import Experiment, Protocol
 from mlexp.core.metrics import Metric
 from mlexp.core.trial import Record
 from mlexp.engine.plan import Grid, Plan
-from mlexp.errors import ConfigError, RunError, note
-from mlexp.executors import processes
-from mlexp.executors.worker_handle import can_fork
+from mlexp.errors import ConfigError, MlexpError, RunError, note
 from mlexp.results.picking import best_column, note_gaps
-from mlexp.runner.precompile import warm_up
-from mlexp.terminal import progress, say
+from mlexp.runner.run import Runner
+from mlexp.terminal import say
 
 
 class Stored:
@@ -85,7 +84,9 @@ class Stored:
         return np.take_along_axis(outer, np.array(chosen)[:, None], axis=1)
 
 
-def tune(experiment: Experiment, dataset: Dataset, jobs: int | None) -> tuple[int, dict[str, Any]]:
+def tune(
+    experiment: Experiment, dataset: Dataset, folder: Path, jobs: int | None
+) -> tuple[int, dict[str, Any]]:
     """The position of the best setting of the experiment's one method, and how it was chosen."""
     (entry,), folds = experiment.methods, experiment.tune.folds
     if len(settings := entry.settings[dataset.name]) == 1:
@@ -100,7 +101,7 @@ def tune(experiment: Experiment, dataset: Dataset, jobs: int | None) -> tuple[in
     )
     plan = Plan(inner, {dataset.name: dataset})
     keys = plan.grids[0].keys
-    records = _fit(plan, list(dict.fromkeys(key for row in keys for key in row)), jobs)
+    records = _completed(plan, folder, jobs)
     for row in keys:
         for setting, key in zip(settings, row, strict=True):
             record = records[key]
@@ -117,18 +118,16 @@ def tune(experiment: Experiment, dataset: Dataset, jobs: int | None) -> tuple[in
     return position, facts
 
 
-def _fit(plan: Plan, keys: Sequence[str], workers: int | None) -> dict[str, Record]:
-    records: dict[str, Record] = {}
-    jobs, workers = plan.jobs(plan.trials[key] for key in keys), workers or cpu_count()
-    warm_up(jobs, plan.datasets, workers)
-    with progress("Choosing a setting", len(keys)) as advance:
-
-        def deliver(done: Sequence[Record]) -> None:
-            records.update((record.key, record) for record in done)
-            advance(len(done))
-
-        processes.execute(jobs, plan.datasets, deliver, workers=workers, fork=can_fork())
-    return records
+def _completed(plan: Plan, folder: Path, jobs: int | None) -> dict[str, Record]:
+    with TemporaryDirectory() as scratch:
+        try:
+            runner = Runner(plan, folder)
+            runner.store.create()
+        except MlexpError:
+            note(f"{folder} cannot hold results, so the inner folds are not stored.")
+            runner = Runner(plan, Path(scratch))
+        runner.complete(jobs, frees_scores=False)
+    return runner.records
 
 
 def _table(

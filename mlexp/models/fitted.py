@@ -1,6 +1,7 @@
 """A chain of steps fitted on all the rows, with made-up rows that show it still scores the same."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,12 @@ from mlexp.core.spec import Chain, every_step
 from mlexp.errors import DataError, RunError, note
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.outputs import array_output
-from mlexp.methods.base.shared_work import Memory
+from mlexp.methods.base.texts import Texts, as_texts, reading
 from mlexp.methods.external.function import FunctionSelector
-from mlexp.methods.families.chained import of_kept_columns
-from mlexp.methods.inputs import as_matrix
-from mlexp.steps.build import build_step
-from mlexp.steps.isolation import isolated, start_afresh
-from mlexp.steps.metering import metered
+from mlexp.methods.families.chained import predict_chain
+from mlexp.methods.inputs import to_dense
+from mlexp.steps.groups import facts_read
+from mlexp.steps.shared_fits import fit_alone
 from mlexp.user_code import module_state
 
 SPLIT_NAME = "given"
@@ -32,50 +32,52 @@ class Fitted(NamedTuple):
     steps: list[Any]
     probe: Matrix
     probe_scores: FloatArray
+    probe_texts: dict[str, list[str]] | None = None
+
+    def scored_again(self) -> FloatArray:
+        texts = as_texts(self.probe_texts) if self.probe_texts else None
+        return predict(self.steps, self.probe, texts, self.probe_scores.shape[1]).probabilities
 
 
-def fit_chain(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
-    X, levels, words = as_matrix(dataset.X), dataset.levels, dataset.words
-    probe, steps = _probe(X), []
-    for spec in chain:
-        on_all = spec.fit_on == "all"
-        data = TrainingData(X, dataset.Y, levels, dataset.groups, dataset.known, words)
-        with (
-            threadpool_limits(1),
-            metered(spec, Memory(())) as meter,
-            isolated(spec, seed, SPLIT_NAME),
-        ):
-            start_afresh(spec)
-            step: Any = build_step(spec, seed, SPLIT_NAME)
-            steps.append(step._fit_on(data.with_labels(None) if on_all else data))
-            if len(steps) < len(chain):
-                X, levels = as_matrix(step.transform(X)), step.levels_out_
-                words = None if words is None else of_kept_columns(step, words)
-            else:
-                scores = predict(steps, probe, dataset.Y.shape[1]).probabilities
-        for text in dict.fromkeys(meter.notes):
-            note(text)
-        if meter.error:
-            is_own_code = any(":" in each.use for each in every_step((spec,)))
-            details = f"\n\n{meter.traceback}" * is_own_code
-            raise RunError(f"The fit on {dataset.name} failed: {meter.error}{details}")
+def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
+    data = TrainingData.of(dataset, {name for spec in chain for name in facts_read(spec)})
+    probe = _probe(data.X)
+    texts = None if data.texts is None else _probe_texts(probe, dataset.origin.text)
+    with threadpool_limits(1):
+        outcome = fit_alone(
+            chain, data, probe, as_texts(texts) if texts else None, seed, SPLIT_NAME
+        )
+    for text in outcome.notes:
+        note(text)
+    if outcome.prediction is None:
+        failed = [spec for spec in chain if str(outcome.error).startswith(spec.use)]
+        details = f"\n\n{outcome.traceback}" * any(":" in spec.use for spec in every_step(failed))
+        raise RunError(f"The fit on {dataset.name} failed: {outcome.error}{details}")
+    for step in outcome.steps:
         if isinstance(step, FunctionSelector):
             # Its choice is made, and skops cannot save a lambda or a decorated function.
             step.function = step.params = None
-    return Fitted(steps, probe, scores)
+    return Fitted(list(outcome.steps), probe, outcome.prediction.probabilities, texts)
 
 
-def predict(steps: Sequence[Any], X: Matrix, n_labels: int) -> Prediction:
+def predict(steps: Sequence[Any], X: Matrix, texts: Texts | None, n_labels: int) -> Prediction:
     # A user's step may draw from the global generators.
-    with array_output(), module_state.seeded(0):
-        for step in steps[:-1]:
-            X = as_matrix(step.transform(X))
-        prediction: Prediction = steps[-1]._prediction(X)
+    with array_output(), module_state.seeded(0), reading(texts):
+        prediction = predict_chain(steps, X)
     shape = X.shape[0], n_labels
     is_whole = prediction.scores.shape == prediction.decisions.shape == shape
     if not is_whole or np.isnan(prediction.scores).any():
         raise DataError(f"the method must give {shape[0]} by {shape[1]} scores, none of them NaN.")
     return prediction
+
+
+def _probe_texts(probe: Matrix, vocabularies: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The words that the made-up rows count, so that no training text is copied."""
+    texts, start = {}, probe.shape[1] - sum(map(len, vocabularies.values()))
+    for name, words in vocabularies.items():
+        counts = to_dense(probe[:, start : (start := start + len(words))])
+        texts[name] = [" ".join(compress(words, row)) for row in counts]
+    return texts
 
 
 def _probe(X: Matrix) -> Matrix:

@@ -77,8 +77,7 @@ class Model:
             fitted = self._fitted
             if self._card.outside:
                 # A user's step may change as it predicts, by drawing from a generator of its own.
-                next_scores = predict(deepcopy(fitted.steps), fitted.probe, len(self.labels))
-                fitted = fitted._replace(probe_scores=next_scores.probabilities)
+                fitted = fitted._replace(probe_scores=deepcopy(fitted).scored_again())
             content = state.to_bytes(fitted._asdict())
             try:
                 copy = Fitted(**state.from_bytes(content))
@@ -102,7 +101,7 @@ class Model:
     ) -> Iterator[tuple[Batch, Prediction]]:
         for batch in batches(self._card, data, with_labels, at_once=self._decides_by_batch):
             try:
-                prediction = predict(self._fitted.steps, batch.X, len(self.labels))
+                prediction = predict(self._fitted.steps, batch.X, batch.texts, len(self.labels))
             except MlexpError:
                 raise
             except Exception as error:
@@ -190,10 +189,10 @@ def _changed_methods(card: Card) -> list[str]:
 
 
 def _scores_as_before(fitted: Fitted, card: Card) -> bool:
-    if fitted.probe.shape[1] != card.width:
+    if (fitted.probe.shape[1], fitted.probe_scores.shape[1]) != (card.width, len(card.labels)):
         raise ValueError("its steps do not fit its columns")
     with warnings.catch_warnings(action="ignore"):
-        scores = predict(fitted.steps, fitted.probe, len(card.labels)).probabilities
+        scores = fitted.scored_again()
     return bool(np.allclose(scores, fitted.probe_scores, rtol=0, atol=PROBE_TOLERANCE))
 
 

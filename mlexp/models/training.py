@@ -25,7 +25,7 @@ from mlexp.errors import ConfigError, plain, suggest
 from mlexp.methods.external.imported import IMPORTED
 from mlexp.models.card import Card, code_data, is_outside, step_data
 from mlexp.models.choosing import Stored, tune
-from mlexp.models.fitted import fit_chain
+from mlexp.models.fitted import fit_on_all
 from mlexp.models.model import Model, method_versions, package_versions
 
 
@@ -60,7 +60,7 @@ def train(
         )
         entry = entries[stored.best_method(remedy)]
     experiment = replace(experiment, methods=(entry,))
-    position, tuning = tune(experiment, dataset, jobs)
+    position, tuning = tune(experiment, dataset, folder, jobs)
     setting = entry.settings[dataset.name][position]
     return _model(experiment, dataset, setting, tuning, stored.estimate(entry.heading, position))
 
@@ -105,7 +105,7 @@ def _model(
     tuning: dict[str, Any],
     estimate: dict[str, Any],
 ) -> Model:
-    fitted = fit_chain(setting.chain, dataset, experiment.seed)
+    fitted = fit_on_all(setting.chain, dataset, experiment.seed)
     paths, given = _files(experiment.datasets[0]), dataset.origin.labels_given
     outside = {spec.use: code_data(spec) for spec in every_step(setting.chain) if is_outside(spec)}
     card = Card(

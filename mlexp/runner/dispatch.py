@@ -47,8 +47,8 @@ class Dispatcher:
         self._awaited: dict[Job, int] = {}
         self._unsaved: dict[Job, tuple[float, list[Record]]] = {}
 
-    def fit(self, keys: Sequence[str], scheduler: str | None) -> None:
-        budget = ScoreBudget(self._plan, set(keys), self._records, self._store)
+    def fit(self, keys: Sequence[str], scheduler: str | None, frees_scores: bool) -> None:
+        budget = ScoreBudget(self._plan, set(keys), self._records, self._store, frees_scores)
         trials = (replace(self._plan.trials[k], keeps_scores=k in budget.wanted) for k in keys)
         jobs = self._plan.jobs(trials)
         if scheduler is None:

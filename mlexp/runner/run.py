@@ -42,8 +42,13 @@ class Runner:
                 self.to_measure.append(key)
         self._failures = FailureLog(folder, plan)
 
-    def complete(self, workers: int | None = None, scheduler: str | None = None) -> None:
-        """Fit the trials that are not stored, and compute the metrics that are not."""
+    def complete(
+        self, workers: int | None = None, scheduler: str | None = None, *, frees_scores: bool = True
+    ) -> None:
+        """Fit the trials that are not stored, and compute the metrics that are not.
+
+        A plan that is not the folder's whole study must not free scores, as the study needs them.
+        """
         self.store.create()
         self.store.set_damaged_aside()
         self._explain_refits()
@@ -51,7 +56,7 @@ class Runner:
         if self.to_measure:
             dispatcher.measure(self.to_measure)
         if self.to_fit:
-            dispatcher.fit(self.to_fit, scheduler)
+            dispatcher.fit(self.to_fit, scheduler, frees_scores)
         n_trials = len(self.plan.trials)
         failed = {key for key, record in self.records.items() if record.error is not None}
         n_fitted, n_measured = (len(set(keys) - failed) for keys in (self.to_fit, self.to_measure))

@@ -18,13 +18,19 @@ class ScoreBudget:
     """
 
     def __init__(
-        self, plan: Plan, to_fit: Collection[str], records: Mapping[str, Record], store: Store
+        self,
+        plan: Plan,
+        to_fit: Collection[str],
+        records: Mapping[str, Record],
+        store: Store,
+        frees_scores: bool,
     ) -> None:
         budget = plan.experiment.score_budget
         sizes = {key: size for key, size in _by_use(plan) if key in to_fit}
         in_use = {record.scores_at.file for record in records.values() if record.scores_at}
         self._trials = plan.trials
-        self._room = budget - store.free_scores(max(0, budget - sum(sizes.values())), in_use)
+        most = max(0, budget - sum(sizes.values())) if frees_scores else store.score_bytes()
+        self._room = budget - store.free_scores(most, in_use)
         self._reserved: dict[str, int] = {}
         self.wanted: set[str] = set()
         hoped_for = self._room * BEST_COMPRESSION

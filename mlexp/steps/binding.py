@@ -1,20 +1,40 @@
 """A chain as it stands for one split, so that its key covers all that can change its result."""
 
+import hashlib
+import json
 from dataclasses import replace
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from scipy import sparse
 
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.spec import Chain, Spec, every_step
+from mlexp.methods.base.training_data import ON_REQUEST
 from mlexp.methods.external import imported
 from mlexp.methods.external.calling import guarded, tags_of
 from mlexp.steps.build import outside_object, target_of
+from mlexp.steps.groups import facts_read
+
+_digests: WeakKeyDictionary[Dataset, dict[str, str]] = WeakKeyDictionary()
 
 
 def bind(chain: Chain, dataset: Dataset, split: Split) -> Chain:
     chain = imported.bind(chain, dataset, split)
+    for name in ON_REQUEST:
+        if getattr(dataset, name) is not None:
+            chain = tuple(_reading(spec, name, dataset) for spec in chain)
     return tuple(map(_on_sparse_data, chain)) if sparse.issparse(dataset.X) else chain
+
+
+def _reading(spec: Spec, fact: str, dataset: Dataset) -> Spec:
+    """The data's digest leaves these facts out, so that only their readers' keys cover them."""
+    if fact not in facts_read(spec):
+        return spec
+    if fact not in (digests := _digests.setdefault(dataset, {})):
+        text = json.dumps(getattr(dataset, fact), default=lambda values: values.tolist())
+        digests[fact] = hashlib.sha256(text.encode()).hexdigest()
+    return replace(spec, version=f"{spec.version} with the {fact} {digests[fact]}")
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from mlexp.core.spec import Chain, Spec
+from mlexp.core.spec import Chain, Spec, every_step
 from mlexp.methods.external.calling import named_parameters
 from mlexp.steps.build import method_of, path_parameter, target_of
 
@@ -30,6 +30,13 @@ def work_group(spec: Spec) -> str:
     method = method_of(spec)
     group = method.work_group(spec.params) if method else None
     return pathless(spec) if group is None else f"{spec.fit_on} {group!r}"
+
+
+@lru_cache(maxsize=4096)
+def facts_read(spec: Spec) -> frozenset[str]:
+    """What a step, or one nested in it, names in `reads`."""
+    steps = ((method_of(step), step.params) for step in every_step((spec,)))
+    return frozenset(name for method, params in steps if method for name in method.reads(params))
 
 
 def has_flat_cost(spec: Spec) -> bool:

@@ -27,7 +27,7 @@ def can_hand_over(step: Any) -> bool:
 def selectors_from(selections: Sequence[Selection], stage: Stage) -> list[Selector]:
     """Fitted selectors that keep the columns chosen elsewhere."""
     blank = _Chosen()
-    blank._begin_fit(stage.train, None, stage.levels)
+    blank._begin_fit(stage.train.X, None, stage.train.levels)
     selectors: list[Selector] = [copy.copy(blank) for _ in selections]
     for selector, selection in zip(selectors, selections, strict=True):
         selector.selected_ = np.array(selection.columns, dtype=np.int64)

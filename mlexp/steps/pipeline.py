@@ -9,9 +9,9 @@ from sklearn.utils.metaestimators import available_if
 
 from mlexp.core.spec import Chain
 from mlexp.errors import note
-from mlexp.methods.base import Method
-from mlexp.methods.families.chained import of_kept_columns
-from mlexp.methods.inputs import either_spelling
+from mlexp.methods.base import TrainingData, WithText
+from mlexp.methods.families.chained import fit_chain
+from mlexp.methods.inputs import as_labels, either_spelling
 from mlexp.steps.build import build_step
 
 
@@ -19,42 +19,24 @@ class NominalPipeline(Pipeline):
     """A scikit-learn pipeline in which each step tells the next which features are nominal."""
 
     def fit(
-        self,
-        X: Any,
-        y: Any = None,
-        nominal: Any = None,
-        *,
-        Y: Any = None,
-        groups: Any = None,
-        known: Any = None,
-        words: Any = None,
+        self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None, **facts: Any
     ) -> Self:
-        """Fit the steps in turn. `nominal` is a mask over the features, or their `levels`."""
-        Y = either_spelling(y, Y)
-        facts = {"groups": groups, "known": known, "words": words}
-        *transformers, last = (step for _, step in self.steps)
-        for step in transformers:
-            if isinstance(step, Method):
-                X, nominal = step.fit(X, Y, nominal, **_given(facts)).transform(X), step.levels_out_
-                if facts["words"] is not None:
-                    facts["words"] = of_kept_columns(step, np.asarray(facts["words"]))
-            elif step not in (None, "passthrough"):
-                X, nominal, facts["words"] = step.fit_transform(X, Y), None, None
-        if isinstance(last, Method):
-            last.fit(X, Y, nominal=nominal, **_given(facts))
-        elif last not in (None, "passthrough"):
-            last.fit(X, Y)
+        """Fit the steps in turn. The arguments are those of each step's own `fit`."""
+        if isinstance(X, WithText):
+            X, facts["texts"] = X.X, X.texts
+        data = TrainingData(X, either_spelling(y, Y), nominal)
+        if any(fact is not None for fact in facts.values()):
+            X = X if hasattr(X, "shape") else np.asarray(X)
+            Y = np.empty((X.shape[0], 0)) if data.Y is None else as_labels(data.Y, X.shape[0])
+            data = TrainingData(X, Y, nominal).told(**facts)
+        if steps := [step for _, step in self.steps if step not in (None, "passthrough")]:
+            fit_chain(steps, data)
         return self
 
     @available_if(lambda self: hasattr(self, "transform"))
     def fit_transform(self, X: Any, y: Any = None, nominal: Any = None, *, Y: Any = None) -> Any:
         """For a slice without the classifier, such as `pipeline[:-1]`."""
         return self.fit(X, y, nominal, Y=Y).transform(X)
-
-
-def _given(facts: dict[str, Any]) -> dict[str, Any]:
-    """A subclass's own `fit` may not take them."""
-    return {name: value for name, value in facts.items() if value is not None}
 
 
 def assemble(chain: Chain, seed: int, split_name: str) -> Any:

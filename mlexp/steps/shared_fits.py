@@ -7,12 +7,12 @@ fitting its chain alone.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray
+from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.core.spec import Chain, Spec
@@ -20,10 +20,12 @@ from mlexp.core.trial import Outcome, Selection
 from mlexp.errors import MlexpError
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.shared_work import Memory
+from mlexp.methods.base.texts import Texts, reading
+from mlexp.methods.families.chained import passed_on
 from mlexp.methods.inputs import as_matrix
 from mlexp.methods.selector import Selector
 from mlexp.steps.build import build_step
-from mlexp.steps.groups import is_cheap, pathless, work_group
+from mlexp.steps.groups import facts_read, is_cheap, pathless, work_group
 from mlexp.steps.handover import can_hand_over, selectors_from
 from mlexp.steps.isolation import isolated, may_share_work, start_afresh
 from mlexp.steps.metering import Meter, metered
@@ -56,31 +58,36 @@ def fit_and_score(
     `owners` names each chain's method, so that no method is timed on another's longer sweep.
     A call that `only_selects` gives the `selections` from which other calls can go on.
     """
-    X = as_matrix(dataset.X)
-    needs_all = any(spec.fit_on == "all" for chain in chains for spec in chain)
-    start = Stage(
-        X[split.train],
-        X[split.test],
-        X if needs_all else None,
-        dataset.levels,
-        np.arange(X.shape[1]),
-    )
+    specs = {spec for chain in chains for spec in chain}
+    data = TrainingData.of(dataset, {name for spec in specs for name in facts_read(spec)})
+    test = data.take(split.test)
     n = len(chains)
     pending = map(Pending, range(n), chains, owners or [""] * n, selections or [None] * n)
-    return _Fitter(dataset, split, seed, only_selects).descend(list(pending), start)
+    everything = data.with_labels(None) if any(spec.fit_on == "all" for spec in specs) else None
+    start = Stage(data.take(split.train), test.X, everything, np.arange(data.X.shape[1]))
+    return _Fitter(split.name, seed, test.texts, only_selects).descend(list(pending), start)
 
 
+def fit_alone(
+    chain: Chain, data: TrainingData, X: Matrix, texts: Texts | None, seed: int, split_name: str
+) -> Outcome:
+    """Fit one chain on all of `data` as a run would, and score the rows X."""
+    start = Stage(data, X, data.with_labels(None), np.arange(X.shape[1]))
+    return next(_Fitter(split_name, seed, texts).descend([Pending(0, chain, "", None)], start))
+
+
+@dataclass
 class _Fitter:
-    def __init__(self, dataset: Dataset, split: Split, seed: int, only_selects: bool) -> None:
-        self.Y, self.split, self.seed = dataset.Y[split.train], split, seed
-        self._only_selects = only_selects
-        self._all = TrainingData(None, None, None, dataset.groups, dataset.known, dataset.words)
-        self._train = replace(self._all.take(split.train), Y=self.Y)
-        self._memory = Memory(())
+    split_name: str
+    seed: int
+    test_texts: Texts | None
+    only_selects: bool = False
+    _memory: Memory = field(default_factory=lambda: Memory(()))
 
     def descend(self, pending: Sequence[Pending], stage: Stage) -> Iterator[Outcome]:
         for workmates in grouped(pending, lambda p: work_group(p.steps[0])):
-            memory = Memory([stage.train, stage.test, self.Y, stage.everything])
+            everything = stage.everything and stage.everything.X
+            memory = Memory([stage.train.X, stage.test, stage.train.Y, everything])
             for group in path_groups(workmates):
                 self._memory = memory
                 settings = grouped(group, lambda p: p.steps[0].digest)
@@ -108,13 +115,13 @@ class _Fitter:
             _Branch(spec, step, [p.advanced() for p in chains])
             for spec, step, chains in zip(specs, fitted, settings, strict=True)
         ]
-        if self._only_selects and is_costly and can_hand_over(fitted[0]):
+        if self.only_selects and is_costly and can_hand_over(fitted[0]):
             for spec, step, chains in branches:
                 selection = stage.add_objective(step, spec.use).with_choice(step.selected_)
                 yield from (Outcome(p.position, selection=selection) for p in chains)
             return
         # A later selector's choice could not stand for the steps before it.
-        self._only_selects &= not is_costly
+        self.only_selects &= not is_costly
         done: set[int] = set()
         if len(branches) > 1 and isinstance(fitted[0], Selector):
             for outcome in self._curves(branches, stage):
@@ -125,8 +132,7 @@ class _Fitter:
                 yield from self._pass_on(spec, step, rest, stage)
 
     def _fit_transformers(self, specs: list[Spec], stage: Stage) -> list[Any]:
-        step, on_all = self._build(specs[0]), specs[0].fit_on == "all"
-        data = self._data(stage, on_all=on_all)
+        step, data = self._build(specs[0]), stage.data_for(specs[0])
         if len(specs) == 1:
             return [step._fit_on(data)]
         return list(step._fit_path(data, list(map(path_value, specs))))
@@ -136,20 +142,14 @@ class _Fitter:
     ) -> Iterator[Outcome]:
         needs_all = any(later.fit_on == "all" for p in rest for later in p.steps)
         with self._metered(spec) as fitting:
-            train = as_matrix(step.transform(stage.train))
-            everything = as_matrix(step.transform(stage.everything)) if needs_all else None
+            train = _passed_on(step, stage.train)
+            everything = _passed_on(step, stage.everything) if needs_all else None
         with self._metered(spec) as predicting:
             test = as_matrix(step.transform(stage.test))
         if fitting.error or predicting.error:
             yield from _failures(rest, fitting if fitting.error else predicting)
             return
-        stage = replace(
-            stage.after(step, spec),
-            train=train,
-            test=test,
-            everything=everything,
-            levels=step.levels_out_,
-        )
+        stage = replace(stage.after(step, spec), train=train, test=test, everything=everything)
         stage = stage.add_time(fitting, "train", len(rest), to_fit=True)
         yield from self.descend(rest, stage.add_time(predicting, "test", len(rest), to_fit=False))
 
@@ -158,7 +158,7 @@ class _Fitter:
         sharers, work = sum(map(len, settings)), pathless(specs[0])
         with self._metered(specs[0]) as meter:
             step = self._build(widest(specs))
-            step._fit_on(self._data(stage))
+            step._fit_on(stage.data_for(specs[0]))
         if not meter.error:
             fitted = stage.add_time(meter, work, sharers, to_fit=True)
             with self._metered(specs[0]) as meter:
@@ -178,7 +178,8 @@ class _Fitter:
         """Outcomes for the chains whose classifier shares work between a selector's subsets."""
         branch_of = {p.position: branch for branch in branches for p in branch.chains}
         last = [p for branch in branches for p in branch.chains if len(p.steps) == 1]
-        for group in path_groups(last):
+        # `_along_subsets` takes only arrays.
+        for group in path_groups(p for p in last if not facts_read(p.steps[0])):
             points = grouped(group, lambda p: branch_of[p.position].spec)
             points.sort(key=lambda chains: len(branch_of[chains[0].position].step.selected_))
             for first in range(0, len(points), SUBSETS_AT_ONCE):
@@ -189,7 +190,7 @@ class _Fitter:
                 with self._metered(specs[0]) as meter:
                     step = self._build(widest(specs))
                     scorers = step._along_subsets(
-                        stage.train, self.Y, stage.levels, stage.test, subsets
+                        stage.train.X, stage.train.Y, stage.train.levels, stage.test, subsets
                     )
                 if meter.error or scorers is None:
                     continue
@@ -207,7 +208,7 @@ class _Fitter:
         scorer: Callable[[Any], FloatArray | Prediction],
         stage: Stage,
     ) -> Iterator[Outcome]:
-        spec, shape = equal[0].steps[0], (len(self.split.test), self.Y.shape[1])
+        spec, shape = equal[0].steps[0], (stage.test.shape[0], stage.train.Y.shape[1])
         with self._metered(spec) as meter:
             prediction = scorer(path_value(spec))
             if not isinstance(prediction, Prediction):
@@ -228,23 +229,28 @@ class _Fitter:
                 stage.costs,
                 stage.objectives,
                 stage.notes,
+                steps=(*stage.steps, step),
             )
 
     def _build(self, spec: Spec) -> Any:
         start_afresh(spec)
-        return build_step(spec, self.seed, self.split.name)
+        return build_step(spec, self.seed, self.split_name)
 
     @contextmanager
     def _metered(self, spec: Spec) -> Iterator[Meter]:
         memory = self._memory if may_share_work(spec) else Memory([])
-        with metered(spec, memory) as meter, isolated(spec, self.seed, self.split.name):
+        texts = self.test_texts if "texts" in facts_read(spec) else None
+        with (
+            metered(spec, memory) as meter,
+            isolated(spec, self.seed, self.split_name),
+            reading(texts),
+        ):
             yield meter
 
-    def _data(self, stage: Stage, *, on_all: bool = False) -> TrainingData:
-        data, X = self._train, stage.train
-        if on_all:
-            data, X = self._all.with_labels(None), stage.everything
-        return data.with_features(X, stage.levels, stage.origin)
+
+def _passed_on(step: Any, data: Any) -> TrainingData:
+    passed = passed_on(step, data)
+    return replace(passed, X=as_matrix(passed.X))
 
 
 def _one_by_one(

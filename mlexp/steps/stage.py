@@ -8,8 +8,9 @@ import numpy as np
 from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.core.spec import Spec
 from mlexp.core.trial import Cost, Objective, Selection
-from mlexp.methods.families.chained import of_kept_columns
+from mlexp.methods.base import TrainingData
 from mlexp.methods.selector import Selector
+from mlexp.steps.groups import facts_read
 from mlexp.steps.metering import Meter, work_name
 
 OBJECTIVE_POINTS = 50
@@ -18,15 +19,16 @@ OBJECTIVE_POINTS = 50
 
 @dataclass(frozen=True)
 class Stage:
-    train: Matrix
+    train: TrainingData
     test: Matrix
-    everything: Matrix | None
+    everything: TrainingData | None
     """All the dataset's rows, if a step has `fit_on: all`."""
-    levels: IndexArray
     origin: IndexArray | None
     """The dataset's feature behind each column; None after a projection."""
+    steps: tuple[Any, ...] = ()
+    """Those fitted so far."""
     name: str = ""
-    """Stands for the steps so far."""
+    """Stands for them."""
     selected: tuple[int, ...] | None = None
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
@@ -34,6 +36,10 @@ class Stage:
     costs: tuple[Cost, ...] = ()
     objectives: tuple[Objective, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def data_for(self, spec: Spec) -> TrainingData:
+        data = self.everything if spec.fit_on == "all" and self.everything else self.train
+        return data.only(facts_read(spec))
 
     def add_time(self, meter: Meter, work: object, sharers: int, *, to_fit: bool) -> "Stage":
         """`work` tells this piece of work from the others that are done on this stage's data."""
@@ -73,13 +79,12 @@ class Stage:
         return Selection(chosen, self.fit_seconds, self.costs, self.objectives, self.notes)
 
     def after(self, step: Any, spec: Spec) -> "Stage":
-        """With `name`, `origin` and `selected` as they are after a fitted step."""
+        """With `steps`, `name`, `origin` and `selected` as they are after a fitted step."""
         origin, selected = self.origin, self.selected
         if origin is not None:
             if isinstance(step, Selector):
                 selected = tuple(origin[step.selected_].tolist())
-            origin = of_kept_columns(step, origin)
-        name = work_name(self.name, spec.digest)
-        return replace(self, name=name, origin=origin, selected=selected).add_objective(
-            step, spec.use
-        )
+            origin = None if (kept := step._columns_out()) is None else origin[kept]
+        steps, name = (*self.steps, step), work_name(self.name, spec.digest)
+        stage = replace(self, steps=steps, name=name, origin=origin, selected=selected)
+        return stage.add_objective(step, spec.use)

@@ -63,6 +63,27 @@ def test_the_setting_is_the_best_on_folds_that_keep_groups_whole():
     assert model._card.tuning["score"] == pytest.approx(losses[61])
 
 
+def test_inner_folds_are_stored_and_leave_the_studys_scores(config, command):
+    path = config({"L": {"use": "logistic", "ridge": [1000, 1]}}, tune={"folds": 2})
+    stored(path)
+    scores = set(Path("results/study/.store/scores").iterdir())
+    first = command("train study.yaml -j 1 --set score_budget=0")
+    again = command("train study.yaml -j 1")
+    assert "0 stored, 4 fitted" in first.stderr
+    assert "4 stored, 0 fitted" in again.stderr
+    assert "ridge=1.0 " in first.stdout
+    assert "ridge=1.0 " in again.stdout
+    assert scores
+    assert set(Path("results/study/.store/scores").iterdir()) == scores
+
+
+def test_a_sweep_is_trained_where_nothing_can_be_stored(config):
+    Path("results").write_text("not a folder")
+    with pytest.warns(mlexp.MlexpWarning, match="not stored"):
+        model = mlexp.train(config({"L": {"use": "logistic", "ridge": [1000, 1]}}), jobs=1)
+    assert model.setting == {"ridge": 1}
+
+
 @pytest.mark.parametrize("pick", ["each", "inner-cv"])
 def test_the_default_is_the_best_stored_method_with_the_studys_figures(config, command, pick):
     methods = {"P": "prior", "L": {"use": "logistic", "ridge": [1000, 1]}}

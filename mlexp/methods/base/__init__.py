@@ -16,9 +16,19 @@ from mlexp.methods import inputs
 from mlexp.methods.base import outputs
 from mlexp.methods.base.method import Grade, Method
 from mlexp.methods.base.overrides import bypasses_override, checked_output, overrides
+from mlexp.methods.base.texts import WithText, reading, texts_of, unwrapped
 from mlexp.methods.base.training_data import DataShape, TrainingData
 
-__all__ = ["Classifier", "DataShape", "Grade", "Method", "TrainingData", "Transformer"]
+__all__ = [
+    "Classifier",
+    "DataShape",
+    "Grade",
+    "Method",
+    "TrainingData",
+    "Transformer",
+    "WithText",
+    "texts_of",
+]
 
 
 class Classifier(ClassifierMixin, Method):
@@ -83,8 +93,8 @@ class Classifier(ClassifierMixin, Method):
         return self._own_prediction(X)
 
     def _own_prediction(self, X: Any) -> Prediction:
-        with outputs.array_output():
-            return self._predict(self._rows(X))
+        with outputs.array_output(), unwrapped(X) as features:
+            return self._predict(self._rows(features))
 
     def _user_scores(self, X: Any, call: str) -> Prediction:
         scores = checked_output(self, call, X)
@@ -121,6 +131,9 @@ class Transformer(Method):
 
     def transform(self, X: Any) -> Any:
         """The new features. A DataFrame stays one if that is needed to keep a feature nominal."""
+        if isinstance(X, WithText):
+            with reading(X.texts):
+                return WithText(Transformer.transform(self, X.X), X.texts)
         with outputs.array_output():
             result = self._transform(self._rows(X))
         # The global setting leaves sparse data sparse, as it could be too large for a DataFrame.
@@ -159,12 +172,21 @@ class Transformer(Method):
     def _transform(self, X: Matrix) -> Matrix:
         raise NotImplementedError
 
-    def _names_out(self, names: outputs.Names) -> outputs.Names:
-        """Preprocessing keeps the input names. Other output is numbered: pca0, pca1 and so on."""
+    def _columns_out(self) -> IndexArray | None:
+        """The input column that each output column stands for. None after a projection."""
+        if hasattr(self, "columns_kept_"):
+            return np.asarray(self.columns_kept_)
         width = len(self.levels_out_)
-        if getattr(self, "role", "") == "preprocessing" and width == len(names):
-            return names
-        return outputs.numbered(type(self).__name__.lower(), width)
+        is_same = width == getattr(self, "n_features_in_", width)
+        return (
+            np.arange(width) if is_same and getattr(self, "role", "") == "preprocessing" else None
+        )
+
+    def _names_out(self, names: outputs.Names) -> outputs.Names:
+        """Kept columns keep their names. Other output is numbered: pca0, pca1 and so on."""
+        if (kept := self._columns_out()) is not None:
+            return names[kept]
+        return outputs.numbered(type(self).__name__.lower(), len(self.levels_out_))
 
     def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
         """A fitted copy for each value of `path_parameter`, equal to a fresh fit at that value."""

@@ -1,7 +1,7 @@
 """What every step shares: its parameters, `fit`, and the validation of its input."""
 
 import dataclasses
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any, ClassVar, Self, dataclass_transform
@@ -17,6 +17,7 @@ from mlexp.extras import require
 from mlexp.methods import inputs
 from mlexp.methods.base import nested_parameters, outputs
 from mlexp.methods.base.overrides import bypasses_override
+from mlexp.methods.base.texts import reading, unwrapped
 from mlexp.methods.base.training_data import NO_DATA, DataShape, TrainingData
 from mlexp.methods.parameters import Parameter
 
@@ -91,6 +92,14 @@ class Method(BaseEstimator):
         """
 
     @classmethod
+    def reads(cls, params: Mapping[str, Any]) -> Collection[str]:
+        """Which of `texts` and `parents` it uses. A run gives only those, and keys trials by them.
+
+        The steps in its parameters speak for themselves.
+        """
+        return ()
+
+    @classmethod
     def work_group(cls, params: Mapping[str, Any]) -> Hashable | None:
         """Equal for the steps, of any method, that share work through `shared_work.once`."""
         return None
@@ -105,6 +114,7 @@ class Method(BaseEstimator):
         groups: Any = None,
         known: Any = None,
         words: Any = None,
+        **facts: Any,
     ) -> Self:
         """Learn from training rows. `y`, also spelt `Y`, holds the 0/1 labels, rows by labels.
 
@@ -112,11 +122,13 @@ class Method(BaseEstimator):
         (0 if numeric). A DataFrame's categorical columns are nominal without it.
         `groups` keeps rows together in the method's own hold-outs. `known` is a mask like `y`,
         false where a label is unknown; such a label reads as 0. `words` marks the features that are
-        word counts, for `tfidf`.
+        word counts, for `tfidf`. `parents` is as in a `Dataset`. For raw text, X is a `WithText`.
         """
-        with outputs.array_output():
-            arrays = self._begin_fit(X, inputs.either_spelling(y, Y), nominal)
-            data = self._data_of(*arrays).told(groups, known, words)
+        with outputs.array_output(), unwrapped(X) as features:
+            if features is not X:
+                facts["texts"] = X.texts
+            arrays = self._begin_fit(features, inputs.either_spelling(y, Y), nominal)
+            data = self._data_of(*arrays).told(groups, known, words, **facts)
             with self._holding(data):
                 self._fit(data.X, data.Y, data.levels)
         return self
@@ -157,7 +169,8 @@ class Method(BaseEstimator):
     def _holding(self, data: TrainingData) -> Iterator[None]:
         before, self._fit_data = self._fit_data, data
         try:
-            yield
+            with reading(data.texts):
+                yield
         finally:
             self._fit_data = before
             if before is NO_DATA:

@@ -54,7 +54,8 @@ class ELIFT(WithBase):
                 base=self.base, ratio=self.ratio, max_rows=self.max_rows, random_state=seed
             )
             self.models_.append(model._fit_on(data.take(rows)))
-            wrong = (model.predict(X[out]) != Y[out])[known[out]].sum() if len(out) else 0
+            with data.scoring(out):
+                wrong = (model.predict(X[out]) != Y[out])[known[out]].sum() if len(out) else 0
             losses.append((wrong + 1) / (known[out].sum() + 2))
         self.weights_ = as_weights(1 / np.array(losses))
 

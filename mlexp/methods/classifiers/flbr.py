@@ -122,7 +122,8 @@ class FLBR(FBR, Stacking):
     ) -> BoolArray:
         """What models of the rows `fit`, on these features, say of the rows `check`."""
         models = LabelModels(self.base, training.subset(np.sort(fit)), dict(enumerate(features)))
-        return models.predict(training.X[check]).decisions
+        with training.data.scoring(check):
+            return models.predict(training.X[check]).decisions
 
 
 def _greedy_partners(Y: LabelArray, label: int, count: int) -> IndexArray:

@@ -1,17 +1,43 @@
-"""A chain of steps as one classifier, to serve as a member or a base."""
+"""How a chain of steps is fitted and applied; and a chain as one classifier."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import CHAIN
-from mlexp.methods.base import Classifier
+from mlexp.methods.base import Classifier, Method, TrainingData
+from mlexp.methods.base.texts import reading
 from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.inputs import as_matrix
-from mlexp.methods.selector import Selector
+
+
+def fit_chain(steps: Sequence[Any], data: TrainingData) -> None:
+    """Fit each step on what the one before gives. A step may be a plain scikit-learn estimator."""
+    for step in steps[:-1]:
+        if isinstance(step, Method):
+            data = passed_on(step._fit_on(data), data)
+        else:
+            data = data.with_features(step.fit_transform(data.X, data.Y), None)
+    if isinstance(last := steps[-1], Method):
+        last._fit_on(data)
+    else:
+        last.fit(data.X, data.Y)
+
+
+def passed_on(step: Any, data: TrainingData) -> TrainingData:
+    """What the step after a fitted transformer learns from."""
+    with reading(data.texts):
+        return data.with_features(step.transform(data.X), step.levels_out_, step._columns_out())
+
+
+def predict_chain(steps: Sequence[Any], X: Matrix) -> Prediction:
+    for step in steps[:-1]:
+        X = as_matrix(step.transform(X))
+    prediction: Prediction = steps[-1]._prediction(X)
+    return prediction
 
 
 class Chained(Classifier):
@@ -23,19 +49,11 @@ class Chained(Classifier):
     steps: Any = ()
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        data = self._data_of(X, Y, levels)
         self.steps_ = [clone(step) for step in self.steps]
-        for step in self.steps_[:-1]:
-            X = as_matrix(step._fit_on(data).transform(data.X))
-            origin = of_kept_columns(step, np.arange(data.X.shape[1]))
-            data = data.with_features(X, step.levels_out_, origin)
-        self.steps_[-1]._fit_on(data)
+        fit_chain(self.steps_, self._data_of(X, Y, levels))
 
     def _predict(self, X: Matrix) -> Prediction:
-        for step in self.steps_[:-1]:
-            X = as_matrix(step.transform(X))
-        prediction: Prediction = self.steps_[-1]._prediction(X)
-        return prediction
+        return predict_chain(self.steps_, X)
 
     def _midpoint(self) -> float | None:
         last: Classifier = getattr(self, "steps_", self.steps)[-1]
@@ -43,12 +61,3 @@ class Chained(Classifier):
 
     def _has_own_decisions(self) -> bool:
         return has_own_decisions(self.steps[-1])
-
-
-def of_kept_columns(step: Any, values: np.ndarray) -> np.ndarray | None:
-    """Of a value for each input column, those that follow its output. None after a projection."""
-    if isinstance(step, Selector):
-        return values.take(np.sort(step.selected_))
-    if hasattr(step, "columns_kept_"):
-        return values.take(step.columns_kept_)
-    return values if step.role == "preprocessing" and len(step.levels_out_) == len(values) else None

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Grade, Transformer, outputs
+from mlexp.methods.base import Grade, Transformer
 from mlexp.methods.inputs import take_columns
 from mlexp.methods.numerics.matrices import row_of_cells
 from mlexp.methods.parameters import Either, Nothing, OneOf, Whole, param
@@ -78,9 +78,6 @@ class TfIdf(Transformer):
         rows = row_of_cells(result)[counted]
         result.data[counted] = values / np.sqrt(np.bincount(rows, values**2))[rows]
         return result if sparse.issparse(X) else result.toarray()
-
-    def _names_out(self, names: outputs.Names) -> outputs.Names:
-        return names[self.columns_kept_]
 
 
 def _check_counts(counts: Matrix) -> None:
