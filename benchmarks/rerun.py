@@ -1,4 +1,4 @@
-"""A rerun with nothing new to fit, against the imports that any run needs."""
+"""A rerun with nothing new to fit, against a plain import of numba and scikit-learn."""
 
 import sys
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import MLEXP, command, require, show
 
-IMPORTS = (sys.executable, "-c", "import numba, pandas, sklearn.base")
+IMPORTS = (sys.executable, "-c", "import numba, sklearn.base")
 REPEATS = 5
 CONFIG = """
 datasets: [birds, cal500, emotions, enron, medical, yeast]
