@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
@@ -46,6 +46,16 @@ def note(message: str) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shown(value: str) -> str:
+    """A value as a message quotes it."""
+    return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, names[:most])) + more
 
 
 def encodable(text: str) -> str:

@@ -22,9 +22,8 @@ from mlexp.datasets.labels.label_matrix import Labels, read_labels
 from mlexp.datasets.locate import is_label_file
 from mlexp.datasets.raw_table import Column, RawTable, with_columns
 from mlexp.datasets.values import as_categories, as_numbers, row_texts
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
-from mlexp.io.text import listed, shown
 
 
 def from_table(

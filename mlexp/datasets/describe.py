@@ -11,7 +11,7 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.raw_table import FEWEST_ROWS_FOR_AN_ID
-from mlexp.io.text import listed, shown
+from mlexp.errors import listed, shown
 
 UNEVEN_SCALES = 100
 """The widest feature's range over the narrowest's, from which distances ignore the latter."""

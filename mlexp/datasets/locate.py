@@ -14,9 +14,8 @@ from mlexp.datasets.part_names import (
     left_out,
     part_sets,
 )
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note
 from mlexp.io.compression import bare
-from mlexp.io.text import listed
 
 SUFFIXES = (
     (".arff", ".mat", ".csv", ".tsv", ".svm", ".libsvm"),

@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from mlexp.errors import note, plain
-from mlexp.io.text import listed, shown
+from mlexp.errors import listed, note, plain, shown
 
 FEATURES = ("data", "x", "features", "feature", "fea", "feat", "inputs", "input")
 LABELS = ("target", "targets", "y", "labels", "label", "gnd")

@@ -10,8 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
-from mlexp.errors import DataError, note
-from mlexp.io.text import shown
+from mlexp.errors import DataError, note, shown
 
 FEWEST_ROWS_FOR_AN_ID = 5
 """In fewer rows, an ordinary nominal feature may well never repeat."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.datasets.raw_table import RawTable
-from mlexp.errors import DataError
+from mlexp.errors import DataError, shown
 from mlexp.io.cells import (
     MISSING,
     MISSING_NUMBER,
@@ -20,7 +20,6 @@ from mlexp.io.cells import (
     truth,
     written,
 )
-from mlexp.io.text import shown
 
 
 def texts_of(table: RawTable, index: int, missing: str = "") -> tuple[list[str], IndexArray]:

@@ -6,10 +6,9 @@ from typing import IO, Any
 
 from numpy.lib import format as npy
 
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note
 from mlexp.io import limits
 from mlexp.io.compression import bare, library_faults, open_archive, seekable
-from mlexp.io.text import listed
 
 MAGIC = b"\x93NUMPY"
 

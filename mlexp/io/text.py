@@ -1,7 +1,6 @@
-"""Decodes bytes to text, and quotes text in messages."""
+"""Decodes bytes to text."""
 
 import codecs
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,13 +64,3 @@ def is_encoding(name: object) -> bool:
         return isinstance(name, str) and bool("a".encode(name))
     except (LookupError, ValueError):
         return False
-
-
-def shown(value: str) -> str:
-    """A value as a message quotes it."""
-    return repr(value if len(value) <= 60 else value[:57] + "...")
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + more

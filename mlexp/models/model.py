@@ -14,9 +14,8 @@ import numpy as np
 
 from mlexp.core.prediction import Prediction
 from mlexp.core.results import NUMERIC_PACKAGES
-from mlexp.errors import ConfigError, DataError, MlexpError, RunError, note
+from mlexp.errors import ConfigError, DataError, MlexpError, RunError, listed, note
 from mlexp.extras import MissingExtra
-from mlexp.io.text import listed
 from mlexp.methods import registry
 from mlexp.methods.base import Method
 from mlexp.models import archive, state

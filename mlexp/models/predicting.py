@@ -14,10 +14,9 @@ import numpy as np
 from mlexp.core.metrics import Metric
 from mlexp.core.prediction import Prediction
 from mlexp.engine.measuring import measure_all
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io.atomic import drafts, saving
 from mlexp.io.spreadsheets import as_text, csv_writer
-from mlexp.io.text import shown
 from mlexp.metrics.evaluation import Evaluation
 from mlexp.metrics.registry import find_metric
 from mlexp.models.archive import is_model

@@ -8,9 +8,8 @@ from mlexp.core.arrays import IndexArray
 from mlexp.core.dataset import Split
 from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.values import natural_order, required_texts, texts_of, without_point
-from mlexp.errors import DataError, note, plain
+from mlexp.errors import DataError, listed, note, plain, shown
 from mlexp.io.cells import MISSING, truth
-from mlexp.io.text import listed, shown
 
 MOST_FOLDS = 1000
 MOST_GUESSED_FOLDS = 20

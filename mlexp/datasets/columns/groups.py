@@ -8,8 +8,7 @@ import numpy as np
 from mlexp.core.arrays import IndexArray, LabelArray
 from mlexp.datasets.raw_table import DISTINCT_SHARE_OF_AN_ID, ID_NAME, RawTable
 from mlexp.datasets.values import required_texts, without_point
-from mlexp.errors import note, plain
-from mlexp.io.text import listed, shown
+from mlexp.errors import listed, note, plain, shown
 
 FEWEST_NAMED_GROUPS = 5
 FEWEST_GROUPS = 10

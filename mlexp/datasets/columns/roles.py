@@ -7,8 +7,7 @@ from typing import Any
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, UNKNOWN, Roles
 from mlexp.datasets.labels.naming import Wanted, named_columns
 from mlexp.datasets.raw_table import RawTable
-from mlexp.errors import DataError, note
-from mlexp.io.text import listed, shown
+from mlexp.errors import DataError, listed, note, shown
 
 FEATURE_ROLES = ("nominal", "numeric", "text")
 

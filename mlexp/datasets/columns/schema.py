@@ -21,8 +21,7 @@ from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.labels.tags import read_tags, spread_tags
 from mlexp.datasets.raw_table import RawTable, with_columns
 from mlexp.datasets.values import as_numbers, match_categories, row_texts
-from mlexp.errors import DataError, note, suggest
-from mlexp.io.text import listed, shown
+from mlexp.errors import DataError, listed, note, shown, suggest
 
 Schema: TypeAlias = Mapping[str, Any]
 

@@ -9,10 +9,9 @@ from mlexp.datasets.formats.arff_syntax import QUOTED, nominal_values, pieces, u
 from mlexp.datasets.labels.hierarchies import Hierarchy, read_hierarchy
 from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.raw_table import Column
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import number
-from mlexp.io.text import shown
 from mlexp.io.text_file import Block, TextFile
 
 _DATA = re.compile(r"^[^\S\n]*+@data\b[^\S\n]*+[,;]*+(?:%.*)?", re.IGNORECASE | re.MULTILINE)

@@ -12,9 +12,8 @@ from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote, words
 from mlexp.datasets.formats.numbers import NumberCodes, compiled_rows, number_rows, sparse_rows
 from mlexp.datasets.raw_table import Column
-from mlexp.errors import DataError
+from mlexp.errors import DataError, listed, shown
 from mlexp.io.cells import MISSING_NUMBER, number, truth
-from mlexp.io.text import listed, shown
 from mlexp.io.text_file import Block
 
 

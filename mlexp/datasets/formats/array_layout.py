@@ -10,9 +10,8 @@ import numpy as np
 from mlexp.core.arrays import Matrix
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.part_names import FEATURES, LABELS, spellings
-from mlexp.errors import DataError, note, plain
+from mlexp.errors import DataError, listed, note, plain
 from mlexp.io import limits
-from mlexp.io.text import listed
 
 TRAIN = ("train", "training", "tr", "trn", "app")
 VALID = ("valid", "validation", "val", "va", "vld", "dev", "eval", "v")

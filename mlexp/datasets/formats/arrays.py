@@ -26,10 +26,9 @@ from mlexp.datasets.formats.numbers import as_floats, side_by_side
 from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.part_names import FEATURES, LABELS
 from mlexp.datasets.raw_table import Column, RawTable, check_same_names, join, stack
-from mlexp.errors import DataError, plain
+from mlexp.errors import DataError, listed, plain
 from mlexp.io import limits, matfile, npyfile
 from mlexp.io.compression import read_bytes
-from mlexp.io.text import listed
 
 Variables = dict[str, Any]
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 
 from mlexp.datasets.formats.delimited_cells import as_declared, as_feature, as_text, column_marks
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.errors import note
+from mlexp.errors import listed, note, shown
 from mlexp.io.cells import near_twins
-from mlexp.io.text import listed, shown
 
 COMMA_IN_A_NUMBER = re.compile(r"\d,\d")
 

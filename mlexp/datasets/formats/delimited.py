@@ -13,10 +13,9 @@ from mlexp.datasets.formats.delimited_rows import Cells
 from mlexp.datasets.formats.numbers import CELLS_PER_MOVE, NumberCodes, keep_columns
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.raw_table import Column, RawTable, check_same_names
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import is_number, truth
-from mlexp.io.text import shown
 from mlexp.io.text_file import TextFile
 
 ROW_NUMBERS = "(row numbers)"

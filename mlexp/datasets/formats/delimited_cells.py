@@ -10,7 +10,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray
 from mlexp.datasets.raw_table import ID_NAME, Column
-from mlexp.errors import DataError
+from mlexp.errors import DataError, shown
 from mlexp.io.cells import (
     MISSING,
     MISSING_NUMBER,
@@ -21,7 +21,6 @@ from mlexp.io.cells import (
     tidy,
     truth,
 )
-from mlexp.io.text import shown
 
 MOST_CATEGORIES = 20
 """A column is free text if its distinct values exceed both this and half of its rows."""

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE, is_number
 from mlexp.io.delimited import SAMPLE_ROWS, Record, find_quote, find_separator, records
-from mlexp.io.text import shown
 from mlexp.io.text_file import TextFile
 
 FORMATS = "ARFF, CSV, TSV, Excel, JSON, Parquet, LIBSVM, fastText, MATLAB and NumPy"

@@ -13,11 +13,10 @@ from mlexp.core.arrays import FloatArray, IndexArray
 from mlexp.datasets.formats.delimited_cells import without_bytes_marks
 from mlexp.datasets.formats.delimited_layout import Layout
 from mlexp.datasets.formats.numbers import DenseRows, compiled_rows, is_large, number_rows
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import is_number
 from mlexp.io.delimited import Record
-from mlexp.io.text import shown
 from mlexp.io.text_file import Block
 
 CELLS_PER_BLOCK = 1 << 16

@@ -10,12 +10,11 @@ from mlexp.datasets.formats.delimited import read_layouts
 from mlexp.datasets.formats.delimited_layout import Layout, find_layout
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.part_names import ordered_parts
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import written
 from mlexp.io.compression import CHUNK, library_faults, open_archive, seekable
 from mlexp.io.delimited import SAMPLE_ROWS, Record
-from mlexp.io.text import listed, shown
 
 MOST_ROWS = 1 << 20
 """Excel's own limit."""

@@ -15,9 +15,8 @@ from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.labels.naming import Wanted
 from mlexp.datasets.part_names import FEATURES, LABELS, ordered_parts
 from mlexp.datasets.raw_table import RawTable
-from mlexp.errors import DataError, note, plain
+from mlexp.errors import DataError, listed, note, plain, shown
 from mlexp.io import limits
-from mlexp.io.text import listed, shown
 from mlexp.io.text_file import TextFile
 
 RECORDS_PER_BLOCK = 1024

@@ -12,10 +12,9 @@ import numpy as np
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.datasets.formats.numbers import number_rows, sparse_rows
 from mlexp.datasets.raw_table import stack
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import number
-from mlexp.io.text import shown
 from mlexp.io.text_file import TextFile
 
 _SHAPE = re.compile(

@@ -12,9 +12,8 @@ from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled
 from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
-from mlexp.io.text import shown
 
 Hierarchy: TypeAlias = dict[str, list[str]]
 """Each node's parents."""

@@ -13,10 +13,9 @@ from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.naming import label_columns, loosely
 from mlexp.datasets.raw_table import ID_NAME, RawTable
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import number, written
-from mlexp.io.text import listed, shown
 
 _SAVED_INDEX = re.compile(rf"{re.escape(ROW_NUMBERS)}|Unnamed: .*|__index_level_.*|\.\.\.\d")
 

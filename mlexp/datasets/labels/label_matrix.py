@@ -10,10 +10,9 @@ from mlexp.core.arrays import BoolArray, LabelArray
 from mlexp.core.roles import Roles
 from mlexp.datasets.labels.tags import Tags, are_spread, holds_tags, read_tags, spread_tags
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import MISSING_NUMBER, truth
-from mlexp.io.text import listed, shown
 
 _OR_SKIP = "or give `unknown: skip` to leave such cells out of training and metrics."
 

@@ -9,11 +9,11 @@ from numbers import Integral
 from pathlib import Path
 
 from mlexp.core.experiment import LabelSource
-from mlexp.errors import DataError, suggest
+from mlexp.errors import DataError, listed, shown, suggest
 from mlexp.io import limits
 from mlexp.io.cells import tidy
 from mlexp.io.compression import bare, read_bytes
-from mlexp.io.text import decode, is_encoding, listed, shown
+from mlexp.io.text import decode, is_encoding
 
 HOW_TO_SAY = (
     "Give --labels, or `labels` in the config: a count (3 for the first three columns, -3 for "

@@ -13,9 +13,8 @@ from mlexp.core.arrays import BoolArray, IndexArray, LabelArray
 from mlexp.datasets.labels.tag_cells import SEPARATORS, Form, FormError, Items, is_mark, split_cells
 from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.datasets.values import natural_order, texts_of, without_point
-from mlexp.errors import DataError
+from mlexp.errors import DataError, listed, shown
 from mlexp.io.cells import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy, truth
-from mlexp.io.text import listed, shown
 
 OTHERS_UNKNOWN = "?"
 

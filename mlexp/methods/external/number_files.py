@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from mlexp.core.arrays import FloatArray
-from mlexp.errors import DataError
+from mlexp.errors import DataError, shown
 from mlexp.io import limits
 from mlexp.io.cells import MISSING_NUMBER, decimal_marks, is_number, number, plain_result
 from mlexp.io.compression import bare, read_bytes
 from mlexp.io.delimited import Record, find_separator, records
 from mlexp.io.matfile import read_variables
-from mlexp.io.text import decode, shown
+from mlexp.io.text import decode
 
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from mlexp.errors import DataError, plain
+from mlexp.errors import DataError, plain, shown
 from mlexp.io.cells import decimal_marks
 from mlexp.io.delimited import find_separator, records
-from mlexp.io.text import decode, shown
+from mlexp.io.text import decode
 from mlexp.report.inputs.quoted.fields import clean, has_figure, numbers_in, score_of, with_points
 
 LARGEST_FILE = 64 << 20
