@@ -57,8 +57,8 @@ METHODS = [
     [MARKS, "c45"],
     [{"use": MARKS, "fit_on": "all"}, "c45"],
     ["tfidf", READER],
-    {"use": "br", "base": READER},
-    {"use": "br", "base": [[MARKS, "c45"]]},
+    {"use": "stacking", "base": READER, "folds": 2},
+    {"use": "scut", "base": {"literal": [MARKS, "c45"]}},
 ]
 SPLIT = Split("given", np.arange(30), np.arange(30, 45))
 

@@ -66,7 +66,8 @@ class Stacking(Classifier):
             if not len(rest):
                 return thresholded(own[rows, label])
             model = learner.fit_label(data.Y[:, label], training.features, rest)
-            return thresholded(model.predict(Queries(data.X[rows])).probabilities)
+            with data.scoring(rows):
+                return thresholded(model.predict(Queries(data.X[rows])).probabilities)
 
         rng, scores = np.random.default_rng(self._value("random_state")), np.empty(own.shape)
         for label, y in enumerate(data.Y.T):

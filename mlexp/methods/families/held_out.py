@@ -40,8 +40,9 @@ def held_out(
     """
 
     def refit(rest: IndexArray, rows: IndexArray) -> Prediction:
-        prediction = clone(step)._fit_on(data.take(rest))._prediction(data.X[rows])
-        return on_scale(prediction, model._midpoint())
+        refitted = clone(step)._fit_on(data.take(rest))
+        with data.scoring(rows):
+            return on_scale(refitted._prediction(data.X[rows]), model._midpoint())
 
     return _shared(("held out", _fingerprint(folds)), [model], lambda: out_of_fold(folds, refit))
 
