@@ -3,7 +3,7 @@
 import json
 
 from mlexp.core.results import Results
-from mlexp.report.analysis.verdicts import judge
+from mlexp.report.analysis.verdicts import count_failed, judge
 from mlexp.report.contents import Contents
 from mlexp.report.inputs.run import Run
 from mlexp.report.output import write
@@ -37,9 +37,7 @@ def json_report(results: Results) -> str:
 
 
 def failed_claims(results: Results) -> int:
-    if not results.manifest["config"].get("claims"):
-        return 0
-    return len({verdict.number for verdict in judge(Run(results)) if not verdict.holds})
+    return count_failed(judge(Run(results)))
 
 
 def _contents(results: Results) -> Contents:

@@ -9,8 +9,8 @@ from mlexp.errors import counted
 from mlexp.io.filenames import readable_names
 from mlexp.report.analysis.labels import Labels, per_label
 from mlexp.report.analysis.significance import Ranking, rank
-from mlexp.report.analysis.study import Study, studies
-from mlexp.report.analysis.verdicts import Verdict, judge
+from mlexp.report.analysis.study import studies
+from mlexp.report.analysis.verdicts import Verdict, count_failed, judge
 from mlexp.report.captions import warnings_on
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
@@ -60,8 +60,11 @@ class Contents:
 
     @cached_property
     def by_condition(self) -> list[Table]:
-        firsts = {some[0].study: some for some in reversed(self.leading)}
-        return overview.condition_tables([firsts[study] for study in self.studies])
+        return overview.condition_tables(self.firsts(self.leading))
+
+    def firsts(self, comparisons: Sequence[Rankings]) -> list[Rankings]:
+        """Of these, the first of each study."""
+        return [next(r for r in comparisons if r[0].study is study) for study in self.studies]
 
     @cached_property
     def by_metric(self) -> list[Table]:
@@ -126,10 +129,8 @@ class Contents:
             if (failures := run.manifest.get("failures"))
         ]
         for run, verdicts in self.verdicts:
-            if failed := {verdict.number for verdict in verdicts if not verdict.holds}:
-                said.append(
-                    f"Claims of {run.name} that fail: {len(failed)} of {verdicts[-1].number}."
-                )
+            if failed := count_failed(verdicts):
+                said.append(f"Claims of {run.name} that fail: {failed} of {verdicts[-1].number}.")
         for rankings in self.leading:
             study, comparison = rankings[0].study, rankings[0].comparison
             said += warnings_on(study, [comparison], comparison.methods)
@@ -165,12 +166,7 @@ class Contents:
                 return [dataset_table(rankings, rankings[0].study.datasets[0])]
             return list(map(metric_table, rankings))
 
-        def stability(rankings: Rankings) -> list[Table]:
-            return stability_tables(rankings[0].study, rankings[0].comparison)
-
-        def labels(study: Study, found: list[Labels]) -> list[Table]:
-            return [label_table(study, some) for some in found]
-
+        labels = zip(self.studies, self._labels, strict=True)
         sections = {
             "Summary": [
                 *_gathered(leaderboard_tables, self.leading),
@@ -184,8 +180,8 @@ class Contents:
             "Choice of settings": _gathered(best_tables, self._best_over_sweeps)
             + self.side_by_side,
             "Tests": _gathered(significance_tables, self.tested),
-            "Stability": _gathered(stability, self.tested),
-            "Labels": _gathered(labels, self.studies, self._labels),
+            "Stability": _gathered(stability_tables, self.tested),
+            "Labels": [label_table(study, some) for study, found in labels for some in found],
             "Times": [times_table(s, c) for s in self.studies for c in s.comparisons if s.runs],
             "Claims": self.claims(),
         }
@@ -197,5 +193,5 @@ class Contents:
         }
 
 
-def _gathered(make: Callable[..., list[Table]], *arguments: Iterable[object]) -> list[Table]:
-    return [table for tables in map(make, *arguments) for table in tables]
+def _gathered(make: Callable[..., list[Table]], items: Iterable[object]) -> list[Table]:
+    return [table for item in items for table in make(item)]

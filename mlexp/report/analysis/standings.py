@@ -40,6 +40,10 @@ def mean_ranks(rankings: Sequence[Ranking]) -> dict[str, float]:
     return dict(sorted(means.items(), key=lambda item: item[1]))
 
 
+def place_of(name: str, ranks: Mapping[str, float]) -> int:
+    return 1 + sum(rank < ranks[name] for rank in ranks.values())
+
+
 def featured(study: Study, ranks: Mapping[str, float], count: int) -> list[str]:
     """Who a crowded plot shows: the control, the user's own beside the benchmark, then the best."""
 

@@ -1,6 +1,6 @@
 """Judges a run's claims, and keeps the figures behind each verdict."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations, compress
 from typing import Any, NamedTuple
 
@@ -49,6 +49,11 @@ def judge(run: Run) -> list[Verdict]:
     ]
 
 
+def count_failed(verdicts: Iterable[Verdict]) -> int:
+    """How many claims fail under some pick or condition."""
+    return len({verdict.number for verdict in verdicts if not verdict.holds})
+
+
 def _scope(run: Run, claim: Mapping[str, Any]) -> Scope:
     # The data may have trimmed a sweep to one value. A claim about that sweep can still name it.
     about_a_sweep = any(verb in claim for verb in SWEEP_VERBS)
@@ -72,12 +77,7 @@ class _Judge:
         if self.claim.verb == "outranks":
             return self._on_average_ranks(number)
         claim = self.claim
-        on_dataset = {
-            "beats": self._beats,
-            "equals": self._by_metric(self._equals),
-            "best": self._by_metric(self._best),
-            "worsens_with": self._by_metric(self._worsens),
-        }[claim.verb]
+        on_dataset = self._beats if claim.verb == "beats" else self._by_metric
         evidence = {name: on_dataset(name) for name in (*claim.datasets, *claim.nowhere)}
         met = sum(evidence[name].met is True for name in claim.datasets)
         strays = [name for name in claim.nowhere if evidence[name].met]
@@ -97,16 +97,14 @@ class _Judge:
         met = sum(finding.met is True for finding in findings)
         return met == len(findings) if self.claim.every_metric else 2 * met > len(findings)
 
-    def _by_metric(self, find: Callable[[str, str], Finding]) -> Callable[[str], Finding]:
-        def on_dataset(dataset: str) -> Finding:
-            findings = [find(dataset, metric) for metric in self.claim.metrics]
-            return Finding(self._enough(findings), "; ".join(self._titled(findings)))
+    def _by_metric(self, dataset: str) -> Finding:
+        finders = {"equals": self._equals, "best": self._best, "worsens_with": self._worsens}
+        findings = [finders[self.claim.verb](dataset, metric) for metric in self.claim.metrics]
+        return Finding(self._enough(findings), self._titled(f.figures for f in findings))
 
-        return on_dataset
-
-    def _titled(self, findings: list[Finding]) -> Iterator[str]:
-        for metric, finding in zip(self.claim.metrics, findings, strict=True):
-            yield f"{in_sentence(self.run.measures[metric])} {finding.figures}"
+    def _titled(self, figures: Iterable[str]) -> str:
+        pairs = zip(self.claim.metrics, figures, strict=True)
+        return "; ".join(f"{in_sentence(self.run.measures[name])} {text}" for name, text in pairs)
 
     def _beats(self, dataset: str) -> Finding:
         claim, figures = self.claim, []
@@ -122,9 +120,9 @@ class _Judge:
                 found[position].figures + (f" ({rival})" if len(by_rival) > 1 else "")
                 for rival, found in by_rival.items()
             ]
-            figures.append(Finding(None, f"{own} {', '.join(theirs)}"))
+            figures.append(f"{own} {', '.join(theirs)}")
         met = None if None in outcomes else all(outcomes)
-        return Finding(met, "; ".join(self._titled(figures)))
+        return Finding(met, self._titled(figures))
 
     def _better(self, dataset: str, rival: str, metric: str) -> Finding:
         own, other = (self.comparison.score(dataset, m, metric) for m in (self.claim.method, rival))

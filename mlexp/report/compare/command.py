@@ -128,8 +128,7 @@ def _check(
 
 def _tests(contents: Contents) -> dict[str, Any]:
     """By metric, the first comparison that gives every method one figure, in each condition."""
-    firsts = {some[0].study: some for some in reversed(contents.tested)}
-    compared = [firsts[study] for study in contents.studies]
+    compared = contents.firsts(contents.tested)
     comparison = compared[0][0].comparison
     if comparison.label:
         note(f"The JSON is for the pick {comparison.label}. Choose another with --pick.")

@@ -121,9 +121,8 @@ class Latex:
 
     def _notes(self, notes: Sequence[str]) -> list[str]:
         text = "\n".join(map(self._spell, notes))
-        return [rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {text}}}"] * bool(
-            text
-        )
+        box = rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {text}}}"
+        return [box] if text else []
 
     def _tabular(self, table: Table, wraps: Sequence[float]) -> str:
         def heading(cell: Cell, wrap: float) -> str:
@@ -140,13 +139,10 @@ class Latex:
         )
         # Centred figures would be shifted by the signs after them.
         side = "l" if table.prose or table.has_signs else "c"
+        sides = ("l" if column < table.stubs else side for column in range(len(wraps)))
         columns = "".join(
-            rf"p{{{share - 0.005:.2f}\linewidth}}"
-            if share
-            else "l"
-            if column < table.stubs
-            else side
-            for column, share in enumerate(wraps)
+            rf"p{{{share - 0.005:.2f}\linewidth}}" if share else letter
+            for share, letter in zip(wraps, sides, strict=True)
         )
         return "\n".join(
             [

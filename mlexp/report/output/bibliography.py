@@ -141,7 +141,7 @@ def _entry(key: str, citation: Citation) -> str:
     fields = {
         "author": escaped(" and ".join(citation.authors)),
         # The second pair of braces keeps the capitals of names such as ML-KNN.
-        "title": citation.title and f"{{{escaped(citation.title)}}}",
+        "title": f"{{{escaped(citation.title)}}}",
         "journal": escaped(citation.journal),
         "booktitle": escaped(citation.booktitle),
         "howpublished": citation.booktitle and f"In {escaped(citation.booktitle)}",

@@ -29,10 +29,9 @@ def drawings(plots: Sequence[Plot], ledger: Ledger, jobs: int | None) -> dict[st
     found: dict[str, Drawing] = {}
     for plot in plots:
         if ledger.recipes.get(plot.name) == plot.recipe:
-            files = {
-                s: kept for s in SUFFIXES if (kept := ledger.intact(f"figures/{plot.name}.{s}"))
-            }
-            found |= {plot.name: Drawing(files)} if len(files) == len(SUFFIXES) else {}
+            files = {suffix: ledger.intact(f"figures/{plot.name}.{suffix}") for suffix in SUFFIXES}
+            if all(files.values()):
+                found[plot.name] = Drawing(files)
     stale = [plot for plot in plots if plot.name not in found]
     if not stale:
         return found

@@ -30,13 +30,13 @@ class Ledger:
     def names(self) -> list[str]:
         return list(self._digests)
 
-    def intact(self, name: str) -> bytes | None:
-        """A file's content, if that is what the last report wrote."""
+    def intact(self, name: str) -> bytes:
+        """A file's content, if that is what the last report wrote, and otherwise empty."""
         with suppress(OSError):
             content = (self.folder / name).read_bytes()
             if self._digests.get(name) == [_digest(content)]:
                 return content
-        return None
+        return b""
 
     def replace(self, files: Mapping[str, bytes], recipes: Mapping[str, str]) -> None:
         """Write the files and remove the stale ones. What a user wrote or edited is kept."""

@@ -27,17 +27,14 @@ def time_plots(rankings: Sequence[Ranking]) -> list[Plot]:
         series = []
         for name, merits in zip(ranking.methods, ranking.merits.T, strict=True):
             seconds = sum(comparison.seconds(dataset, name) for dataset in ranking.datasets)
-            y = (
-                ranking.average_ranks[name]
-                if ranking.testable
-                else merit(merits[0], ranking.measure)
-            )
+            rank, figure = ranking.average_ranks[name], merit(merits[0], ranking.measure)
+            ys = np.array([rank if ranking.testable else figure])
             if seconds > 0 and name in named:
                 label = method_label(study, name)
-                series.append(lines.Series(label, named.index(name), [seconds], np.array([y])))
+                series.append(lines.Series(label, named.index(name), [seconds], ys))
                 shown[name] = None
             elif seconds > 0:
-                series.append(lines.Series("", -1, [seconds], np.array([y])))
+                series.append(lines.Series("", -1, [seconds], ys))
         if ranking.testable:
             title, ylabel = ranking.measure.title, "Average rank ↓"
         else:

@@ -53,15 +53,13 @@ def draw(figure: Any, maps: Maps) -> None:
     across, up = panels.ticks(grid.xs), panels.ticks(grid.ys)
     printed = len(grid.xs) <= MOST_PRINTED_CELLS[0] and len(grid.ys) <= MOST_PRINTED_CELLS[1]
     margins = (0.32 + max(map(canvas.text_inches, up[1])), 0.1 if printed else 0.56)
-    made = panels.add_panels(figure, len(maps.metrics), maps.heading, maps.note, margins)
-    for metric, (axes, (title, upward)) in enumerate(zip(made, maps.metrics, strict=True)):
+    labels = [(title, grid.parameters[0], grid.parameters[1]) for title, _ in maps.metrics]
+    made = panels.add_panels(figure, labels, maps.heading, maps.note, margins)
+    for metric, (axes, (_, upward)) in enumerate(zip(made, maps.metrics, strict=True)):
         figures = grid.figures[:, :, metric]
         axes.patch.set(hatch="///" if np.isnan(figures).any() else None, edgecolor="0.6")
         colours = "viridis_r" if upward else "viridis"
         image = axes.imshow(figures, colours, origin="lower", aspect="auto", interpolation="none")
-        axes.set_title(title, y=1, pad=4)
-        axes.set_xlabel(grid.parameters[0], labelpad=2)
-        axes.set_ylabel(grid.parameters[1], labelpad=2)
         axes.set_xticks(*across)
         axes.set_yticks(*up)
         if np.isnan(figures).all():

@@ -112,14 +112,9 @@ def _laid_out(
     ]
     digits = max(map(_tick_digits, chart.panels))
     margins = (0.16 + 0.062 * digits + 0.16 * any(panel.ylabel for panel in chart.panels), 0.13)
-    lines = 1 + max(title.count("\n") for title in titles)
-    made = panels.add_panels(
-        figure, len(titles), chart.heading, chart.note, margins, entries, lines
-    )
-    for axes, panel, title in zip(made, chart.panels, titles, strict=True):
-        axes.set_title(title, y=1, pad=4)
-        axes.set_xlabel(panel.xlabel, labelpad=2)
-        axes.set_ylabel(panel.ylabel, labelpad=2)
+    labels = [(title, p.xlabel, p.ylabel) for title, p in zip(titles, chart.panels, strict=True)]
+    made = panels.add_panels(figure, labels, chart.heading, chart.note, margins, entries)
+    for axes in made:
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return list(zip(made, chart.panels, strict=True))
 

@@ -16,10 +16,6 @@ MOST_TICKS = 7
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def columns_for(count: int) -> int:
-    return 2 if count == 4 else min(count, 3)
-
-
 class Legend:
     """Below the panels, in as many columns as fit."""
 
@@ -53,18 +49,19 @@ class Legend:
 
 def add_panels(
     figure: Any,
-    count: int,
+    labels: Sequence[tuple[str, str, str]],
     heading: str,
     note: str,
     margins: tuple[float, float],
     entries: Sequence[tuple[str, Any]] = (),
-    title_lines: int = 1,
 ) -> list[Any]:
     """Fixed positions, since a layout engine would draw everything twice more.
 
+    `labels` are each panel's title, and those of its axes.
     `entries` are the legend's labels, each with its line.
     """
-    columns = columns_for(count)
+    count, title_lines = len(labels), 1 + max(title.count("\n") for title, _, _ in labels)
+    columns = 2 if count == 4 else min(count, 3)
     rows, (left, right) = math.ceil(count / columns), margins
     cell_width = max(PANEL_INCHES[0] - 0.7 + left + right, LEAST_WIDTH / columns)
     inner_height = PANEL_INCHES[1] * (1.2 if count == 1 else 1) - 0.66
@@ -74,12 +71,15 @@ def add_panels(
     width, height = frame.put(figure, rows * cell_height + legend.height)
     legend.put(figure, [line for _, line in entries], frame.below)
     panels = []
-    for position in range(count):
+    for position, (title, xlabel, ylabel) in enumerate(labels):
         row, column = divmod(position, columns)
         x = column * cell_width + left
         y = frame.below + legend.height + (rows - 1 - row) * cell_height + 0.44
         size = (cell_width - left - right) / width, inner_height / height
-        panels.append(figure.add_axes((x / width, y / height, *size)))
+        panels.append(axes := figure.add_axes((x / width, y / height, *size)))
+        axes.set_title(title, y=1, pad=4)
+        axes.set_xlabel(xlabel, labelpad=2)
+        axes.set_ylabel(ylabel, labelpad=2)
     return panels
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from mlexp.core.claims import Claim
 from mlexp.errors import counted
 from mlexp.report.analysis.study import Study
-from mlexp.report.analysis.verdicts import Verdict
+from mlexp.report.analysis.verdicts import Verdict, count_failed
 from mlexp.report.captions import caption, notes_on
 from mlexp.report.inputs.run import Run
 from mlexp.report.table import Table, names
@@ -25,8 +25,7 @@ def claims_table(name: str, run: Run, verdicts: Sequence[Verdict], *, brief: boo
         for place, finding in () if brief else verdict.evidence.items():
             answer = {True: "yes", False: "no", None: "unknown"}[finding.met]
             body.append(names("", "", f"{place}, {answer}: {finding.figures}"))
-    total = verdicts[-1].number
-    failed = len({verdict.number for verdict in verdicts if not verdict.holds})
+    total, failed = verdicts[-1].number, count_failed(verdicts)
     # A claim about a sweep has no pick, and looks at every setting.
     picks = dict.fromkeys(
         "each" if verdict.claim.parameter and "each" in run.picks else verdict.pick

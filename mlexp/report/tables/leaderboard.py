@@ -6,7 +6,7 @@ import numpy as np
 
 from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
-from mlexp.report.analysis.standings import mean_ranks
+from mlexp.report.analysis.standings import mean_ranks, place_of
 from mlexp.report.captions import method_cell, notes_on, stem, titled
 from mlexp.report.inputs.benchmark import Benchmark
 from mlexp.report.inputs.source import Score, merit
@@ -32,7 +32,7 @@ def leaderboard_tables(rankings: Sequence[Ranking]) -> list[Table]:
             method_cell(study, name)._replace(
                 aside="" if study.methods[name].is_shipped else "yours"
             ),
-            number(_place(overall, name), 0),
+            number(place_of(name, overall), 0),
             number(overall[name], 1),
             *cells,
             number(sum(comparison.seconds(dataset, name) for dataset in datasets), 1),
@@ -68,7 +68,7 @@ def places(rankings: Sequence[Ranking]) -> list[str]:
     said = []
     for name in (name for name in overall if not shown[0].study.methods[name].is_shipped):
         ranking = next((r for r in shown if r.measure.name == HEADLINE[0]), shown[0])
-        text = f"{name} is number {_place(overall, name)} of {len(overall)}."
+        text = f"{name} is number {place_of(name, overall)} of {len(overall)}."
         if ranking.testable:
             ranks, alpha = ranking.average_ranks, ranking.study.options.alpha
             gaps = np.array(list(ranks.values())) - ranks[name]
@@ -107,7 +107,3 @@ def _column(ranking: Ranking, methods: Sequence[str]) -> list[Cell]:
         cell._replace(sign=BEHIND * (ranks[name] >= limit))
         for cell, name in zip(cells, methods, strict=True)
     ]
-
-
-def _place(overall: dict[str, float], name: str) -> int:
-    return 1 + sum(rank < overall[name] for rank in overall.values())

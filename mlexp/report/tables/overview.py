@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
-from mlexp.report.analysis.standings import Standing, mean_ranks, standings
+from mlexp.report.analysis.standings import Standing, mean_ranks, place_of, standings
 from mlexp.report.analysis.study import Comparison
 from mlexp.report.captions import caption, method_cell, notes_on, scope_of, stem, titled
 from mlexp.report.inputs.source import Score, merit
@@ -51,7 +51,7 @@ def answer(rankings: Sequence[Ranking]) -> str:
     ]
     control = study.options.control
     if control in overall and control != winner:
-        place = 1 + sum(rank < overall[control] for rank in overall.values())
+        place = place_of(control, overall)
         sentences.append(f"The control, {control}, is number {place} of {len(overall)} overall.")
     return " ".join(sentences)
 
@@ -140,7 +140,7 @@ def rank_tables(rankings: Sequence[Ranking]) -> list[Table]:
     if not tested:
         return []
     study, comparison, overall = tested[0].study, tested[0].comparison, mean_ranks(tested)
-    columns = [(with_arrow(r.measure)[:-2], r.average_ranks) for r in tested]
+    columns = [(r.measure.title, r.average_ranks) for r in tested]
     methods = list(dict.fromkeys([*overall, *(m for r in tested for m in r.methods)]))
     header, body = _ranks(rankings[0], methods, columns + [("Mean", overall)] * (len(tested) > 1))
     left_out = dict.fromkeys(remark for ranking in tested for remark in ranking.left_out())

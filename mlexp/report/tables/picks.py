@@ -1,9 +1,11 @@
 """Two picks side by side, to show how much a choice on the test rows adds."""
 
+from dataclasses import replace
+
 from mlexp.report.analysis.study import Study
-from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
+from mlexp.report.captions import method_cell, stem, titled
 from mlexp.report.table import Cell, Table, names, number
-from mlexp.report.tables.scores import gap_notes, lead, score_cell, shorten_settings
+from mlexp.report.tables.scores import explained, score_cell
 from mlexp.report.wording import with_arrow
 
 
@@ -27,30 +29,16 @@ def optimism_tables(study: Study) -> list[Table]:
     def row(label: str, dataset: str, method: str, metric: str) -> list[Cell]:
         pair = [comparison.score(dataset, method, metric) for comparison in (honest, biased)]
         gap = number(pair[1].mean - pair[0].mean, digits, signed=True)
-        return [
-            Cell(label),
-            method_cell(study, method),
-            *(score_cell(s, digits) for s in pair),
-            gap,
-        ]
+        figures = [score_cell(score, digits) for score in pair]
+        return [Cell(label), method_cell(study, method), *figures, gap]
 
-    def table(name: str, title: str, stub: str, body: list[list[Cell]]) -> Table:
-        body, setting_notes = shorten_settings(biased, body)
-        notes = ["The difference is best-on-test minus inner-cv.", *setting_notes]
-        return Table(
-            name,
-            titled(f"{title}: inner-cv beside best-on-test", honest),
-            caption(study, [honest, biased], lead(body)),
-            names(stub, "Method", "inner-cv", "best-on-test", "Difference"),
-            body,
-            notes=[
-                *notes,
-                *gap_notes(body),
-                *notes_on(study, [honest, biased], dict.fromkeys(m for _, m in cells)),
-            ],
-            stubs=2,
-            subject=f"{title}, with parameters chosen on the training data and on the test data",
-        )
+    def table(name: str, topic: str, stub: str, body: list[list[Cell]]) -> Table:
+        title = titled(f"{topic}: inner-cv beside best-on-test", honest)
+        subject = f"{topic}, with parameters chosen on the training data and on the test data"
+        header = names(stub, "Method", "inner-cv", "best-on-test", "Difference")
+        made = Table(name, title, "", header, body, stubs=2, subject=subject)
+        made = explained(made, study, [honest, biased], dict.fromkeys(m for _, m in cells))
+        return replace(made, notes=["The difference is best-on-test minus inner-cv.", *made.notes])
 
     if len(study.datasets) == 1:
         body = [

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from mlexp.core.metrics import Metric
 from mlexp.errors import counted
 from mlexp.report.analysis.significance import Ranking
-from mlexp.report.analysis.study import Comparison
+from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import (
     OPENING,
     QUOTED,
@@ -29,6 +30,10 @@ from mlexp.report.wording import direction, listed, with_arrow
 PARAMETER = re.compile(r"(^|, )([^\s,=]+)=")
 RANK = Metric("rank", "Rank", False)
 SPREAD_LEAD = "Entries are the mean ± standard deviation over"
+GAPS = {
+    "failed": "failed: a fit or a metric failed here; manifest.json names the error.",
+    "–": "–: no figure.",
+}
 MOST_SETTINGS = 25
 """Of one method in one table."""
 
@@ -72,8 +77,8 @@ def metric_table(ranking: Ranking) -> Table:
     place = counted(len(datasets), "dataset") if datasets[1:] else datasets[0]
     subject = f"{measure.title} of {counted(len(methods), 'method')} on {place}"
     subject += f" ({direction(measure)})"
+    columns = [(dataset, ranking) for dataset in datasets]
     if comparison.spread:
-        columns = [(dataset, ranking) for dataset in datasets]
         return _by_method(name, title, subject, datasets, columns)
     body = []
     for dataset in datasets:
@@ -81,27 +86,14 @@ def metric_table(ranking: Ranking) -> Table:
         cells = zip(methods, marked(scores, measure, study.options.digits), strict=True)
         signed = (against_control.signed(cell, ranking, dataset, m) for m, cell in cells)
         body.append([Cell(dataset), *signed])
-    footer, rank_notes = _rank_rows(ranking, body) if ranking.testable else ([], [])
+    footer, notes = _rank_rows(ranking, body) if ranking.testable else ([], [])
     if datasets[1:] and ranking.outcomes:
         footer.append(against_control.count_row(ranking))
-    body, setting_notes = shorten_settings(comparison, body)
-    return Table(
-        name,
-        title,
-        caption(study, [comparison], lead(body)) + against_control.sentence([ranking]),
-        [Cell("Dataset"), *(method_cell(study, method) for method in methods)],
-        body,
-        footer,
-        [
-            *setting_notes,
-            *rank_notes,
-            *against_control.untested([(dataset, ranking) for dataset in datasets]),
-            *gap_notes(body),
-            *notes_on(study, [comparison], methods, [measure.name]),
-        ],
-        subject=subject,
-        across="Method",
-    )
+    header = [Cell("Dataset"), *(method_cell(study, method) for method in methods)]
+    notes += against_control.untested(columns)
+    text = against_control.sentence([ranking])
+    table = Table(name, title, text, header, body, footer, notes, subject=subject, across="Method")
+    return explained(table, study, [comparison], methods, [measure.name])
 
 
 def dataset_table(rankings: Sequence[Ranking], dataset: str) -> Table:
@@ -124,15 +116,11 @@ def method_table(rankings: Sequence[Ranking], method: str) -> Table:
         scores = (comparison.score(dataset, method, r.measure.name) for r in rankings)
         return [Cell(dataset), *(score_cell(score, study.options.digits) for score in scores)]
 
-    body, setting_notes = shorten_settings(comparison, list(map(row, comparison.datasets)))
-    return Table(
-        stem(comparison, "method", method),
-        titled(method_label(study, method), comparison),
-        caption(study, [comparison], lead(body)),
-        names("Dataset", *(with_arrow(ranking.measure) for ranking in rankings)),
-        body,
-        notes=[*setting_notes, *gap_notes(body), *notes_on(study, [comparison], [method])],
-    )
+    title = titled(method_label(study, method), comparison)
+    header = names("Dataset", *(with_arrow(ranking.measure) for ranking in rankings))
+    body = list(map(row, comparison.datasets))
+    table = Table(stem(comparison, "method", method), title, "", header, body)
+    return explained(table, study, [comparison], [method])
 
 
 def _by_method(
@@ -160,13 +148,10 @@ def _by_method(
         header.append(Cell(against_control.COUNT))
         for line, row in zip(lines, body, strict=True):
             row.append(against_control.count(r.outcomes.get((d, line.method)) for d, r in columns))
-    body, setting_notes = shorten_settings(comparison, body)
-    notes += [*against_control.untested(columns), *gap_notes(body)]
-    notes += notes_on(study, [comparison], comparison.methods, [r.measure.name for r in rankings])
-    text = caption(study, [comparison], lead(body)) + against_control.sentence(rankings)
-    return Table(
-        name, title, text, header, body, (), [*setting_notes, *notes], len(stubs), subject=subject
-    )
+    notes += against_control.untested(columns)
+    text, metrics = against_control.sentence(rankings), [r.measure.name for r in rankings]
+    table = Table(name, title, text, header, body, (), notes, len(stubs), subject=subject)
+    return explained(table, study, [comparison], comparison.methods, metrics)
 
 
 def _lines(
@@ -216,34 +201,36 @@ def _rank_rows(ranking: Ranking, body: list[list[Cell]]) -> tuple[list[list[Cell
     return rows, [meaning, *ranking.left_out()]
 
 
-def shorten_settings(
-    comparison: Comparison, body: list[list[Cell]]
-) -> tuple[list[list[Cell]], list[str]]:
+def explained(
+    table: Table,
+    study: Study,
+    comparisons: Sequence[Comparison],
+    methods: Iterable[str],
+    metrics: Iterable[str] | None = None,
+) -> Table:
+    """A table of scores, with what all of them say around its own caption and notes."""
+    table = _with_short_settings(table, comparisons[-1])
+    cells = [cell for row in table.body for cell in row[1:]]
+    lead = SPREAD_LEAD if any(cell.std for cell in cells) else OPENING
+    gaps = [meaning for text, meaning in GAPS.items() if any(cell.text == text for cell in cells)]
+    notes = [*table.notes, *gaps, *notes_on(study, comparisons, methods, metrics)]
+    return replace(table, caption=caption(study, comparisons, lead) + table.caption, notes=notes)
+
+
+def _with_short_settings(table: Table, comparison: Comparison) -> Table:
     """Write `(30)` for `(n_features=30)`, and name the parameters once, in a note."""
-    shown = {cell.aside for row in body for cell in row if cell.aside}
+    shown = {cell.aside for row in table.body for cell in row if cell.aside}
     short = {setting: PARAMETER.sub(r"\1", setting) for setting in shown}
     methods: dict[str, dict[str, None]] = defaultdict(dict)
     for (_, method), rows in comparison.cells.items():
         for setting in shown.intersection(score.setting for score in rows[0].scores.values()):
             methods[listed(name for _, name in PARAMETER.findall(setting))][method] = None
     if not methods:
-        return body, []
+        return table
     meanings = [
         f"{parameters} for {listed(names)}" if len(methods) > 1 else parameters
         for parameters, names in methods.items()
     ]
-    body = [[cell._replace(aside=short.get(cell.aside, "")) for cell in row] for row in body]
-    return body, [f"In brackets: the best {'; '.join(meanings)}."]
-
-
-def lead(body: Sequence[Sequence[Cell]]) -> str:
-    return SPREAD_LEAD if any(cell.std for row in body for cell in row) else OPENING
-
-
-def gap_notes(body: Sequence[Sequence[Cell]]) -> list[str]:
-    texts = {cell.text for row in body for cell in row[1:]}
-    meanings = {
-        "failed": "failed: a fit or a metric failed here; manifest.json names the error.",
-        "–": "–: no figure.",
-    }
-    return [meaning for text, meaning in meanings.items() if text in texts]
+    body = [[cell._replace(aside=short.get(cell.aside, "")) for cell in row] for row in table.body]
+    remark = f"In brackets: the best {'; '.join(meanings)}."
+    return replace(table, body=body, notes=[remark, *table.notes])

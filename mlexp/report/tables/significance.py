@@ -11,6 +11,7 @@ from mlexp.report.wording import in_sentence, listed, with_arrow
 
 MOST_METHODS_IN_ALL_PAIRS = 30
 SMALLEST_P = 0.0001
+FRIEDMAN_COLUMNS = ("Metric", "Datasets", "Methods", "χ²", "p (χ²)", "F", "p (F)")
 
 
 def significance_tables(rankings: Sequence[Ranking]) -> list[Table]:
@@ -80,16 +81,7 @@ def _friedman_table(tested: Sequence[Ranking], rankings: Sequence[Ranking]) -> T
         "χ² is Friedman's statistic and F is Iman and Davenport's, from one figure per dataset. "
         f"CD is the critical difference in average rank at α = {study.options.alpha:g}. "
         + caption(study, [comparison]),
-        names(
-            "Metric",
-            "Datasets",
-            "Methods",
-            "χ²",
-            "p (χ²)",
-            "F",
-            "p (F)",
-            *(f"{test} CD" for test in tests),
-        ),
+        names(*FRIEDMAN_COLUMNS, *(f"{test} CD" for test in tests)),
         body,
         notes=[*dict.fromkeys(notes), *notes_on(study, [comparison], comparison.ranked)],
         subject="Friedman tests of the hypothesis that all methods perform alike",

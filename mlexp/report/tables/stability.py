@@ -1,13 +1,14 @@
 """The table of selection stability."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 
 from mlexp.core.metrics import Metric
+from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.stability import Stability, of_method
-from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import method_cell, setup_phrase, stem, titled, warnings_on
 from mlexp.report.inputs.source import Score
 from mlexp.report.table import Cell, Table
@@ -17,17 +18,15 @@ STABILITY = Metric("stability", "Stability", True)
 MOST_DIGITS = 3
 
 
-def stability_tables(study: Study, comparison: Comparison) -> list[Table]:
+def stability_tables(rankings: Sequence[Ranking]) -> list[Table]:
     """One table, or none if no method selects features on several splits."""
+    study, comparison = rankings[0].study, rankings[0].comparison
 
     def measured(dataset: str, name: str) -> Stability:
         contender, rows = study.methods[name], comparison.cells.get((dataset, name))
-        run = contender.run_on(dataset)
-        return (
-            of_method(run, dataset, contender.heading, rows[0].pick)
-            if run and rows
-            else Stability()
-        )
+        if rows and (run := contender.run_on(dataset)):
+            return of_method(run, dataset, contender.heading, rows[0].pick)
+        return Stability()
 
     found = {m: [measured(d, m) for d in comparison.datasets] for m in comparison.methods}
     found = {m: some for m, some in found.items() if not np.isnan([s.value for s in some]).all()}
