@@ -32,6 +32,17 @@ SLOW = (
     "test_every_public_dataset_loads",
     "test_dask.py",
     r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
+    # These start fresh interpreters, or wait for a time limit.
+    "fresh_process",
+    "test_a_script_with_threads",
+    "test_a_stopped_run",
+    "test_two_runs_on_one_folder",
+    "test_a_run_with_n_jobs",
+    "in_a_parallel_grid_search",
+    "test_the_example_script",
+    "test_helpers_do_not_hang",
+    r"test_each_kernel_is_compiled_once.*\[False",
+    r"test_one_bad_trial.*\[hang",
 )
 """Patterns for the ids of the tests that `make test` leaves to `make test-all`."""
 

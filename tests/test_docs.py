@@ -3,7 +3,6 @@
 import re
 import shlex
 import shutil
-import sys
 from pathlib import Path
 from unittest.mock import patch
 
@@ -16,6 +15,7 @@ from mlexp.config import load_config
 from mlexp.datasets.public import catalogue
 from mlexp.metrics import METRICS
 from mlexp.report.plots import canvas
+from tests.fixtures.lab import allow_forks
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -39,7 +39,7 @@ def reader(tmp_path, monkeypatch):
     monkeypatch.delenv("MLEXP_DATA")
     monkeypatch.setattr(canvas, "render", lambda plot: BLANK)
     monkeypatch.setattr("mlexp.report.output.drawing.PLOTS_PER_NEW_PROCESS", 10**6)
-    monkeypatch.setattr("mlexp.runner.dispatch.can_fork", lambda: sys.platform == "linux")
+    allow_forks(monkeypatch)
     # One example registers a metric, which later tests would take for a built-in one.
     with patch.dict(METRICS):
         yield
@@ -64,7 +64,7 @@ def follow(kind, text, saved_as):
     elif kind == "sh":
         for line in re.findall(r"^mlexp .*", text, re.MULTILINE):
             command(line)
-    elif kind == "console" and "--scheduler" not in text:  # test_cluster.py starts a real one
+    elif kind == "console" and "--scheduler" not in text:  # test_dask.py starts a real one
         for line, shown in re.findall(r"^\$ (.*)\n([^$]*)", text, re.MULTILINE):
             printed = " ".join(command(line).split())
             for part in shown.split("…"):

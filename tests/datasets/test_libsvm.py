@@ -34,3 +34,9 @@ def test_the_declared_count_tells_whether_a_blank_line_is_a_row(rows, labels, re
 def test_a_fault_is_named_with_its_line(content, message, read):
     with pytest.raises(DataError, match=message):
         read("d.svm", content)
+
+
+@pytest.mark.parametrize("gap", ["?", "nan", "NA"])
+def test_a_missing_value_is_not_a_zero(gap, read):
+    dataset = read("d.svm", f"0 0:{gap} 1:2\n1 1:3\n")
+    assert_array_equal(dataset.X.toarray(), [[float("nan"), 2], [0, 3]])

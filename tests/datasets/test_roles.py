@@ -125,6 +125,14 @@ def test_unknown_labels_may_be_skipped(save):
     assert_array_equal(dataset.known, [[1, 0], [0, 1], [1, 1]])
 
 
+def test_a_dropped_label_takes_its_unknown_cells_with_it(save):
+    path = save("d.csv", "x,a,b,c\n1.5,?,1,1\n2.5,1,?,1\n3.5,0,1,?\n")
+    dataset = mlexp.load(path, -3, unknown="skip", min_positives=2)
+    assert dataset.label_names == ["b", "c"]
+    assert_array_equal(dataset.Y, [[1, 1], [0, 1], [1, 0]])
+    assert_array_equal(dataset.known, [[1, 1], [0, 1], [1, 0]])
+
+
 def test_words_are_found_in_any_script():
     assert words_in("Vitamin C, naïve_ÉTÉ") == ["vitamin", "c", "naïve", "été"]
     assert words_in("हिन्दी भाषा") == ["हिन्दी", "भाषा"]

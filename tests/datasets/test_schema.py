@@ -56,6 +56,13 @@ def test_labels_and_ids_come_too_if_the_table_has_them(first, tags):
     assert (rows.ids, rows.other_tags) == (["u", "v", "w"], ["e"])
 
 
+def test_the_same_categories_in_another_order_get_the_first_files_codes(save):
+    text = "@relation r\n@attribute c {%s}\n@attribute y {0,1}\n@data\nred,1\nblue,0\n"
+    first = mlexp.load(save("first.arff", text % "red,green,blue"), -1)
+    second = mlexp.load(save("second.arff", text % "blue,red,green"), like=first)
+    assert_array_equal(second.X, [[0], [2]])
+
+
 def test_a_missing_column_and_a_word_among_numbers_are_refused(first):
     with pytest.raises(DataError, match=r"new: has no column 'colour'.* Did you mean 'color'"):
         applied(first, color=["red"], zip=12, size=1.0, note="")

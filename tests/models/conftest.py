@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from mlexp.cli import main
+from tests.fixtures.lab import allow_forks
 from tests.models.visits import study, visits
 
 
@@ -12,6 +13,7 @@ from tests.models.visits import study, visits
 def clinic(tmp_path, monkeypatch):
     """The current folder, with visits.csv to train on and new.csv to predict."""
     monkeypatch.chdir(tmp_path)
+    allow_forks(monkeypatch)
     visits(0).to_csv("visits.csv", index=False)
     visits(1, 20).to_csv("new.csv", index=False)
 

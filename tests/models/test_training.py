@@ -30,7 +30,8 @@ def stored(config):
 
 
 def test_a_model_is_the_method_fitted_on_all_rows_with_the_configs_seed():
-    method = ["tfidf", {"use": "random", "n_features": 9}, {"use": "rfpct", "n_trees": 3}]
+    # tfidf comes second, so it must be told which of the kept columns are words.
+    method = [{"use": "random", "n_features": 20}, "tfidf", {"use": "rfpct", "n_trees": 3}]
     protocol = {"ratios": [0.5], "missing": [0.5]}
     model = mlexp.train(study({"M": method}, seed=4, protocol=protocol))
     data = mlexp.load("visits.csv", "codes", **ROLES)

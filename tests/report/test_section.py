@@ -12,6 +12,7 @@ from scipy import stats
 from mlexp.config import load_config
 from mlexp.errors import ConfigError
 from mlexp.results import read_results
+from tests.fixtures.lab import allow_forks
 from tests.report.made import AP, contents_of, mlexp, plots_of, tables
 
 TEMPLATE = Path(__file__).parents[2] / "configs" / "new-selector.yaml"
@@ -39,6 +40,7 @@ def run(tmp_path_factory):
     ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("mlexp.api.write_report", lambda *_: None)
+        allow_forks(patch)
         flags = [f"--set={change}" for change in changes]
         said = mlexp("run", TEMPLATE, "--out", folder / "out", "-j", 1, "--json", *flags)
     assert said.exit_code == 0, said.stderr

@@ -49,9 +49,9 @@ def test_a_curve_equals_separate_fits(selector):
     lasts = [{"use": "mlknn", "k": 3}, "mlknn", {"use": "mlknn", "metric": "cosine"}, "br"]
     methods = curve(selector, lasts)
     for method, outcome in zip(methods, outcomes(methods), strict=True):
-        assert_array_equal(outcome.prediction.scores, alone(method))
-        fitted = mlexp.build(method)[0].fit(DATA.X[:80], DATA.Y[:80], DATA.nominal)
-        assert outcome.selected == tuple(fitted.selected_)
+        model = mlexp.build(method).fit(DATA.X[:80], DATA.Y[:80], nominal=DATA.nominal)
+        assert_array_equal(outcome.prediction.scores, model.predict_proba(DATA.X[80:]))
+        assert outcome.selected == tuple(model[0].selected_)
 
 
 def test_chains_that_branch_or_repeat_equal_separate_fits():

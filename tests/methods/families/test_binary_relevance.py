@@ -1,6 +1,7 @@
 """The binary-relevance family against literal versions that fit one label at a time."""
 
 import math
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,6 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.stats import entropy
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import mutual_info_score
 from sklearn.multioutput import ClassifierChain
 
 from mlexp import BR, C45, CC, CPDBR, DBR, ECC, FBR, FLBR, GCC, LIFT, MLSF, MLkNN, PruDent
@@ -50,11 +50,13 @@ def scores_of(model):
 
 
 def bits(a, b):
-    return mutual_info_score(a, b) / math.log(2)
+    return class_entropy(a) + class_entropy(b) - class_entropy(a, b)
 
 
-def class_entropy(y):
-    return entropy(np.bincount(y), base=2)
+def class_entropy(*columns):
+    """Written out, as scikit-learn's checks of its input would take most of this file's time."""
+    counts = Counter(zip(*(column.tolist() for column in columns), strict=True)).values()
+    return -sum(n / sum(counts) * math.log2(n / sum(counts)) for n in counts)
 
 
 def mdl_cuts(x, y):
