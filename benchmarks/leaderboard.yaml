@@ -4,6 +4,7 @@ datasets:
   [birds, emotions, flags, scene, yeast, enron, genbase, medical, bibtex, arts, health, science]
 protocol: given
 pick: inner-cv
+convention: mulan
 score_budget: 0
 metrics:
   [one_error, coverage, coverage_normalised, ranking_loss, average_precision, hamming_loss,

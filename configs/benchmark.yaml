@@ -4,6 +4,7 @@ datasets:
   [birds, emotions, flags, scene, yeast, enron, genbase, medical, bibtex, arts, health, science]
 protocol: given
 pick: inner-cv
+convention: mulan
 metrics: [average_precision, ranking_loss, hamming_loss, micro_f1, macro_f1]
 methods:
   # Put yours here, such as `Mine: ./mine.py:MyClassifier`, or

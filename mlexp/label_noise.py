@@ -30,9 +30,11 @@ def damaged(dataset: Dataset, damage: Damage, seed: int) -> Dataset:
     lots = np.random.PCG64(int.from_bytes(entropy)).random_raw(len(cells))
     chosen = cells[np.argpartition(lots, count - 1)[:count]] if count else cells[:0]
     row, label = np.divmod(chosen, labels.shape[1])
-    Y, mask = dataset.Y.copy(), dataset.known
+    Y = dataset.Y.copy()
     Y[rows[row], label] = 1 - target
-    if condition.of == "entries" and count:
-        mask = np.ones(Y.shape, bool) if mask is None else mask.copy()
-        mask[rows[row], label] = False
-    return replace(dataset, Y=Y, known=mask)
+    if condition.of != "entries" or not count:
+        return replace(dataset, Y=Y)
+    hidden = np.zeros(Y.shape, bool)
+    hidden[rows[row], label] = True
+    mask = ~hidden if dataset.known is None else dataset.known & ~hidden
+    return replace(dataset, Y=Y, known=mask, hidden=hidden)

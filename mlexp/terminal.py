@@ -61,11 +61,19 @@ class _Stream(io.FileIO):
 
 @contextmanager
 def progress(
-    title: str, total: int, *, in_bytes: bool = False, estimates: bool = True
+    title: str,
+    total: int,
+    *,
+    in_bytes: bool = False,
+    seconds_left: Callable[[], float | None] = lambda: None,
 ) -> Iterator[Callable[[int], None]]:
     """Show progress towards `total`, and yield a function that advances it by an amount."""
+
+    def time_left() -> str:
+        return "" if (seconds := seconds_left()) is None else f"about {duration(seconds)} left"
+
     if sys.stderr is None or not sys.stderr.isatty():
-        yield _line_printer(title, total, estimates)
+        yield _line_printer(title, total, time_left)
         return
 
     from rich import progress as bars
@@ -75,25 +83,32 @@ def progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.DownloadColumn() if in_bytes else bars.MofNCompleteColumn(),
-        *((bars.TimeRemainingColumn(), bars.TextColumn("left")) if estimates else ()),
+        bars.TimeRemainingColumn() if in_bytes else bars.TextColumn("{task.fields[left]}"),
         console=Console(stderr=True),
         transient=True,
         auto_refresh=False,  # its thread would keep the workers from being forks
     ) as bar:
-        task, drawn = bar.add_task(title, total=total), 0.0
+        task, drawn = bar.add_task(title, total=total, left=""), 0.0
 
         def advance(amount: int) -> None:
             nonlocal drawn
             bar.advance(task, amount)
             if time.monotonic() - drawn >= SECONDS_BETWEEN_FRAMES:
                 drawn = time.monotonic()
-                bar.refresh()
+                bar.update(task, left=time_left(), refresh=True)
 
         yield advance
 
 
-def _line_printer(title: str, total: int, estimates: bool) -> Callable[[int], None]:
-    started = printed = time.monotonic()
+def duration(seconds: float) -> str:
+    for unit, length in (("h", 3600), ("min", 60)):
+        if seconds >= 1.5 * length:
+            return f"{float(f'{seconds / length:.2g}'):,g} {unit}"
+    return f"{max(1, round(seconds))} s"
+
+
+def _line_printer(title: str, total: int, time_left: Callable[[], str]) -> Callable[[int], None]:
+    printed = time.monotonic()
     done = 0
 
     def advance(amount: int) -> None:
@@ -102,7 +117,6 @@ def _line_printer(title: str, total: int, estimates: bool) -> Callable[[int], No
         now = time.monotonic()
         if 0 < done < total and now - printed >= SECONDS_BETWEEN_LINES:
             printed = now
-            left = f", about {(now - started) * (total - done) / done:,.0f} s left"
-            say(f"{title}: {done:,} of {total:,}{left if estimates else ''}")
+            say(f"{title}: {done:,} of {total:,}, {time_left()}".removesuffix(", "))
 
     return advance

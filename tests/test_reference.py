@@ -35,7 +35,7 @@ def folder_of(tmp_path_factory):
 def test_a_run_gives_the_reference_figures(case, public, folder_of, monkeypatch):
     dataset = public(case["dataset"])
     monkeypatch.setattr("mlexp.api.write_report", lambda *_: None)
-    monkeypatch.setattr("mlexp.config.data_checks.load_source", lambda source: dataset)
+    monkeypatch.setattr("mlexp.config.data_checks.load_source", lambda *_: dataset)
     config = {
         "datasets": [case["dataset"]],
         "protocol": case["protocol"],

@@ -1,6 +1,7 @@
 """`mlexp predict`."""
 
 import math
+import signal
 from pathlib import Path
 
 import click
@@ -35,6 +36,8 @@ def predict(
         from mlexp.models.model import load
         from mlexp.models.predicting import write_predictions
 
+    # So that its draft is removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     out = None if out == Path("-") else out
     outcome = write_predictions(
         load(model, trust=trust), data, out, scores=scores, trust=trust, encoding=encoding

@@ -9,10 +9,11 @@ from mlexp.config.located_values import Faults, InMemory, Node, exists, typing_a
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, ROLE_KEYS, UNKNOWN, Roles
+from mlexp.datasets.columns.roles import parse_role
 from mlexp.datasets.in_memory import DEFAULT_NAME
 from mlexp.datasets.locate import dataset_name, is_label_file
 from mlexp.datasets.public import catalogue
-from mlexp.errors import note, suggest
+from mlexp.errors import DataError, note, suggest
 from mlexp.io.text import is_encoding
 from mlexp.methods.parameters import Whole
 
@@ -55,6 +56,11 @@ def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
 
 
 def _role(key: str, node: Node) -> Any:
+    if key in ("header", "tag_separator", "label_values") or (key, node.value) == ("group", False):
+        try:
+            return parse_role(key, node.data)
+        except DataError as error:
+            raise node.error(str(error)) from None
     if key in ONE_COLUMN:
         return node.name(f"`{key}`, which is one column,")
     if key in MANY_COLUMNS:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mlexp.core.arrays import is_frame
+from mlexp.core.arrays import from_polars, is_frame
 from mlexp.core.dataset import Dataset
 from mlexp.errors import UNDECODED, ConfigError, DataError, encodable, plain, suggest
 from mlexp.methods.parameters import Check
@@ -190,7 +190,7 @@ def from_data(value: Any, place: str, level: int = 0) -> Node:
     """A config given in Python, where the path of keys stands for the line."""
     if level > MOST_LEVELS:
         raise ConfigError(f"{place}: nested more than {MOST_LEVELS} levels deep.")
-    is_data = isinstance(value, Dataset) or is_frame(value)
+    is_data = isinstance(value, Dataset) or is_frame(value := from_polars(value))
     if is_data and place.lower().startswith("config.datasets"):
         return Node(InMemory(value), place)
     if hasattr(value, "tolist"):

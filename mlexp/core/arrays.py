@@ -17,3 +17,18 @@ Matrix: TypeAlias = Any
 def is_frame(value: Any) -> bool:
     """Without importing pandas."""
     return hasattr(value, "iloc") and hasattr(value, "columns")
+
+
+def from_polars(value: Any) -> Any:
+    """A polars frame as a pandas one, and anything else as it is. `to_pandas` needs pyarrow."""
+    if not (type(value).__module__.startswith("polars.") and hasattr(value, "get_columns")):
+        return value
+    import pandas as pd
+
+    def converted(column: Any) -> Any:
+        if column.dtype.is_float() or (column.dtype.is_integer() and not column.null_count()):
+            return column.to_numpy()
+        is_category = str(column.dtype).startswith(("Categorical", "Enum"))
+        return pd.Series(column.to_list(), dtype="category" if is_category else object)
+
+    return pd.DataFrame({column.name: converted(column) for column in value.get_columns()})

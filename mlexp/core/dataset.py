@@ -1,7 +1,7 @@
 """A dataset in memory, and a division of its rows."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -43,8 +43,8 @@ class Origin:
     """The `labels` that found the label columns, unless it named a file."""
     habits: dict[str, Any] = field(default_factory=dict)
     """What its file showed, and a few new rows may not: `decimal_comma`, and `counted_from`."""
-    likely_groups: dict[str, int] = field(default_factory=dict)
-    """Without a `group`: the columns that look like one, and how many values each has."""
+    label_values: dict[str, int | str] | None = None
+    """What the label cells mean that are not plainly true or false."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,6 +76,16 @@ class Dataset:
     """By text column, an object array of each row's text; empty where it is missing."""
     parents: tuple[tuple[int, ...], ...] | None = None
     """Per label, the positions of its parents, with no cycle. None if the labels are flat."""
+    candidates: LabelArray | None = None
+    """In a partial-label dataset, the labels to train and tune on. Only tests may read Y."""
+    hidden: BoolArray | None = None
+    """Which of the unknown labels a protocol's condition has made so."""
+
+    def as_seen(self) -> "Dataset":
+        """With the labels that training may see."""
+        return (
+            self if self.candidates is None else replace(self, Y=self.candidates, candidates=None)
+        )
 
     def __repr__(self) -> str:
         rows, features = self.X.shape
@@ -125,6 +135,7 @@ class Dataset:
             "labels": list(self.label_names),
             "label_columns": list(origin.label_columns if origin.tags else self.label_names),
             "tags": origin.tags,
+            **({"label_values": origin.label_values} if origin.label_values else {}),
         }
 
     @cached_property

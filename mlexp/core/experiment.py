@@ -121,7 +121,7 @@ class Experiment:
     metrics: tuple[str, ...] = DEFAULT_METRICS
     definitions: Mapping[str, Metric] = field(default_factory=dict)
     """By name, each of `metrics`, and the one that `tune` names."""
-    convention: str = "mulan"
+    convention: str = "fair"
     predictions: bool = False
     score_budget: int = 10**9
     """How many bytes of test scores the store may hold."""

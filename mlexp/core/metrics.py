@@ -9,7 +9,7 @@ from typing import Any
 from mlexp.core.spec import Spec
 
 DEFAULT_METRICS = ("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision")
-CONVENTIONS = ("mulan", "zhang", "sklearn", "meka")
+CONVENTIONS = ("fair", "mulan", "zhang", "sklearn", "meka")
 INPUTS = ("scores", "decisions", "probabilities")
 
 

@@ -6,12 +6,15 @@ from typing import Any, Literal
 ONE_COLUMN = ("id", "group", "fold")
 MANY_COLUMNS = ("ignore", "nominal", "numeric", "text")
 UNKNOWN = ("refuse", "skip")
+READING = ("encoding", "header", "tag_separator", "label_values")
+"""The keys that say how a file is written, and give no column a role."""
 
 
 @dataclass(frozen=True)
 class Roles:
     id: str | None = None
-    group: str | None = None
+    group: str | Literal[False] | None = None
+    """False if the rows are independent. None leaves that to the data."""
     fold: str | None = None
     ignore: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
@@ -21,6 +24,11 @@ class Roles:
     unknown: Literal["refuse", "skip"] = "refuse"
     encoding: str | None = None
     """That of a text file which is not Unicode."""
+    header: int | None = None
+    """Its line; True for the first that has cells, and False if there is none."""
+    tag_separator: str | None = None
+    label_values: tuple[tuple[str, int | str], ...] = ()
+    """Label cells, and what each means: 1, 0 or `unknown`."""
 
     def named(self) -> list[tuple[str, str]]:
         """Each role that is given, with a column's name as it was typed."""
@@ -29,11 +37,9 @@ class Roles:
 
     def as_data(self) -> dict[str, Any]:
         """As a config would write it, without the defaults."""
-        return {
-            field.name: list(value) if isinstance(value, tuple) else value
-            for field in fields(self)
-            if (value := getattr(self, field.name)) != field.default
-        }
+        given = {f.name: v for f in fields(self) if (v := getattr(self, f.name)) != f.default}
+        kinds: dict[str, Any] = dict.fromkeys(MANY_COLUMNS, list) | {"label_values": dict}
+        return {key: kinds[key](value) if key in kinds else value for key, value in given.items()}
 
 
 ROLE_KEYS = tuple(field.name for field in fields(Roles))

@@ -55,7 +55,7 @@ class Job:
     group: str = ""
     """Equal for jobs that do the same work on other splits."""
     time_limit: float | None = None
-    convention: str = "mulan"
+    convention: str = "fair"
     damage: Damage | None = None
     only_selects: bool = False
     """Whether to stop after the selector, so that several jobs can share what comes after it."""

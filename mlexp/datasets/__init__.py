@@ -1,16 +1,16 @@
 """Datasets: finding them, reading them as researchers have them, and describing them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mlexp.core.arrays import is_frame
+from mlexp.core.arrays import from_polars, is_frame
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
-from mlexp.core.roles import Roles
+from mlexp.core.roles import READING
 from mlexp.datasets import in_memory
 from mlexp.datasets.assemble import from_table
 from mlexp.datasets.columns.roles import parse_roles, read_as_text
@@ -29,7 +29,7 @@ def load(
     labels: LabelSource = None,
     *,
     id: str | None = None,
-    group: str | None = None,
+    group: str | bool | None = None,
     fold: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
@@ -38,6 +38,9 @@ def load(
     min_positives: int | None = None,
     unknown: str | None = None,
     encoding: str | None = None,
+    header: int | None = None,
+    tag_separator: str | None = None,
+    label_values: Mapping[Any, Any] | str | None = None,
     like: Dataset | None = None,
 ) -> Dataset:
     """Read a public dataset by name, a file, a folder with a train/test pair, or a DataFrame.
@@ -50,25 +53,28 @@ def load(
     single = {"id": id, "group": group, "fold": fold}
     several = {"ignore": ignore, "nominal": nominal, "numeric": numeric, "text": text}
     others = {"min_positives": min_positives, "unknown": unknown, "encoding": encoding}
-    roles = parse_roles({**single, **several, **others})
+    reading = {"header": header, "tag_separator": tag_separator, "label_values": label_values}
+    roles = parse_roles({**single, **several, **others, **reading})
     described = replace(source_of(source), labels=labels, roles=roles)
     return load_source(described) if like is None else _load_like(described, like)
 
 
-def guess_roles(
-    source: Any, labels: LabelSource = None, encoding: str | None = None
-) -> dict[str, Any]:
-    """The roles that a file's columns seem to have, as keys of a config's dataset."""
+def guess_roles(source: Any, labels: LabelSource = None, **given: Any) -> dict[str, Any]:
+    """The roles that are `given`, and those that other columns seem to have, as a config's keys."""
     from mlexp.datasets.columns.guess import guess
 
-    described = replace(source_of(source), labels=labels, roles=parse_roles({"encoding": encoding}))
+    roles = parse_roles({key: value for key, value in given.items() if value != ()})
+    described = replace(source_of(source), labels=labels, roles=roles)
+    if described.catalogue:
+        return roles.as_data()
     with _within_memory(described):
-        table, positions = _table(described, Request())
-        return guess(table, positions) | Roles(encoding=table.habits.get("encoding")).as_data()
+        table, positions = _table(described, Request(as_text=tuple(read_as_text(roles))))
+        roles = replace(roles, encoding=table.habits.get("encoding"))
+        return guess(table, positions, roles, parse_labels(labels))
 
 
 def source_of(source: Any) -> DataSource:
-    if is_frame(source):
+    if is_frame(source := from_polars(source)):
         return DataSource(in_memory.DEFAULT_NAME, data=source)
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"Give a name, a path or a DataFrame, not a {type(source).__name__}.")
@@ -93,7 +99,10 @@ def load_source(source: DataSource, fetch_into: Path | None = None) -> Dataset:
         request = Request(as_text=tuple(read_as_text(source.roles)))
         table, positions = _table(source, request, fetch_into)
         asked = None if source.catalogue else parse_labels(source.labels)
-        return from_table(source.name, table, positions, source.roles, asked)
+        roles = source.roles
+        if source.catalogue and roles.group is None:
+            roles = replace(roles, group=False)
+        return from_table(source.name, table, positions, roles, asked)
 
 
 def _load_like(source: DataSource, like: Dataset) -> Dataset:
@@ -101,8 +110,8 @@ def _load_like(source: DataSource, like: Dataset) -> Dataset:
 
     if not isinstance(like, Dataset):
         raise DataError(f"like must be a Dataset from mlexp.load, not a {type(like).__name__}.")
-    if others := replace(source.roles, unknown=Roles.unknown, encoding=None).as_data():
-        raise DataError(f"`like` gives the columns their roles. Leave out `{next(iter(others))}`.")
+    if others := [key for key in source.roles.as_data() if key not in ("unknown", *READING[:2])]:
+        raise DataError(f"`like` gives the columns their roles. Leave out `{others[0]}`.")
     if source.labels is None and source.catalogue is None:
         # A DataFrame has no XML file or header that could name its labels.
         named = like.schema["label_columns"] if source.data is not None else None
@@ -117,7 +126,8 @@ def _load_like(source: DataSource, like: Dataset) -> Dataset:
 
 def _table(source: DataSource, request: Request, fetch_into: Path | None = None) -> Labelled:
     labels = parse_labels(source.labels)
-    request = replace(request, encoding=source.roles.encoding or request.encoding)
+    encoding = source.roles.encoding or request.encoding
+    request = replace(request, encoding=encoding, header=source.roles.header)
     if source.data is not None:
         return in_memory.labelled_table(source.name, source.data, labels, request)
     if source.catalogue is not None:

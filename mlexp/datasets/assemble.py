@@ -11,7 +11,7 @@ from mlexp.core.dataset import Dataset, Origin
 from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import ONE_COLUMN, Roles
 from mlexp.datasets.columns.folds import given_split, looks_like_folds, read_folds
-from mlexp.datasets.columns.groups import likely_groups, read_groups
+from mlexp.datasets.columns.groups import likely_group, read_groups
 from mlexp.datasets.columns.leaks import repeated_labels
 from mlexp.datasets.columns.roles import Assigned, assign, labels_beside
 from mlexp.datasets.columns.words import count_words, raw_texts
@@ -36,13 +36,17 @@ def from_table(
     taken = {*positions, *(index for indices in assigned.values() for index in indices)}
     free = [index for index in range(len(table.columns)) if index not in taken]
     aside = set_aside(table, free, labels)
-    _announce(table, aside)
+    suspects = [i for i in free if aside.get(i) not in ("fold", "labels")]
+    suspects += [i for role in ("id", "ignore", "nominal", "numeric") for i in assigned[role]]
+    group = likely_group(table, suspects, labels.Y) if roles.group is None else None
+    _announce(table, {index: kind for index, kind in aside.items() if index != group})
     free = [index for index in free if aside.get(index) not in ("fold", "labels")]
+    if group is not None:
+        assigned["group"], free = [group], [index for index in free if index != group]
     texts = sorted(assigned["text"] + [i for i in free if table.columns[i].kind == "text"])
     words = {table.columns[index].name: count_words(table, index) for index in texts}
     raw = raw_texts(table, {table.columns[index].name: index for index in texts})
     named = {role: table.columns[i].name for role in ONE_COLUMN for i in assigned[role]}
-    suspects = [] if roles.group else [*free, *assigned["id"], *assigned["nominal"]]
     origin = Origin(
         **named,
         text={column: vocabulary for column, (_, vocabulary) in words.items()},
@@ -50,10 +54,12 @@ def from_table(
         tags=labels.tags,
         labels_given=_reusable(asked),
         habits=table.habits,
-        likely_groups=likely_groups(table, suspects, labels.Y),
+        label_values=labels.values,
     )
     ids = row_texts(table, assigned["id"][0]) if roles.id else None
-    groups = read_groups(table, assigned["group"][0]) if roles.group else None
+    groups = None
+    for index in assigned["group"]:
+        groups = read_groups(table, index, is_guessed=not roles.group)
     given = read_folds(table, assigned["fold"][0]) if roles.fold else (given_split(table), None, ())
 
     plain = [index for index in free if index not in aside and index not in texts]
@@ -85,6 +91,9 @@ def from_table(
         origin=origin,
         texts=raw,
         parents=label_parents(table, labels.names),
+        candidates=None
+        if table.candidates is None
+        else table.candidates[:, labels.kept].astype("i1"),
     )
 
 

@@ -76,7 +76,7 @@ def _blocks(path: Path, request: Request) -> Iterator[RawTable]:
     is_headed = bare(path).suffix.lower() in (".csv", ".tsv") or "text" in map(loosely, headings)
     if kind == "fastText" or (_is_text_alone(request) and not is_headed):
         return fasttext.blocks(text, request)
-    return delimited_blocks.blocks(text_layout(text, request.names), request)
+    return delimited_blocks.blocks(text_layout(text, request), request)
 
 
 def _is_text_alone(request: Request) -> bool:

@@ -19,7 +19,7 @@ UNEVEN_SCALES = 100
 FEWEST_ROWS_FOR_A_SUMMARY = 10
 SUMMARY_SAMPLE = 2000
 
-Kind = Literal["labels", "unseen", "leak", "split", "constant", "scale", "distance"]
+Kind = Literal["labels", "empty", "unseen", "leak", "split", "constant", "scale", "distance"]
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,11 @@ def _named(names: list[str], mask: Any) -> list[str]:
 
 
 def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
-    Y = dataset.Y
+    Y, known = dataset.Y, True if dataset.known is None else dataset.known
     present = Y.any(axis=0)
     cases: list[tuple[Kind, Any, str]] = [
         ("labels", ~present, "no positive rows"),
-        ("labels", Y.all(axis=0), "no negative rows"),
+        ("labels", present & (known <= Y).all(axis=0), "no negative rows"),
     ]
     if dataset.split is not None:
         unseen = present & ~Y[dataset.split.train].any(axis=0)
@@ -82,7 +82,7 @@ def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
     is_whole = True if dataset.known is None else dataset.known.all(axis=1)
     if empty := int((~Y.any(axis=1) & is_whole).sum()):
         yield Concern(
-            "labels",
+            "empty",
             f"{_count(empty, 'row has', 'rows have')} no labels. The ranking metrics are not "
             "defined there, and conventions differ in how they count such rows.",
         )
@@ -91,15 +91,6 @@ def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
 def _group_concerns(dataset: Dataset) -> Iterator[Concern]:
     if cut := dataset.groups_cut():
         yield Concern("split", f"{cut} So `protocol: given` is refused.")
-    if dataset.groups is None and (likely := dataset.origin.likely_groups):
-        (name, count), *others = likely.items()
-        also = f" It may also be {listed([name for name, _ in others], 3)}." if others else ""
-        yield Concern(
-            "leak",
-            f"{shown(name)} looks like a group: {count:,} values in {len(dataset.Y):,} rows. If "
-            "rows with one value belong together, a split that parts them makes every score too "
-            f"good: write `group: {name}` for this dataset.{also}",
-        )
 
 
 def _label_summaries(dataset: Dataset) -> Iterator[Concern]:
@@ -143,7 +134,8 @@ def _leaks(dataset: Dataset, low: FloatArray, high: FloatArray) -> Iterator[Conc
         labels[np.packbits(column != column[0]).tobytes()].append(name)
     X, rows = dataset.X, len(dataset.Y)
     dense = isinstance(X, np.ndarray)
-    candidates = high > low
+    # A word in a text may well give a label away: that is what there is to learn.
+    candidates = (high > low) & (True if dataset.words is None else ~dataset.words)
     if dense:
         candidates &= ((low == X) | (high == X)).all(axis=0)
     else:

@@ -41,7 +41,7 @@ def checked(name: str, dataset: Dataset) -> Dataset:
     shapes: dict[str, tuple[int, ...]] = {"Y": (rows, len(dataset.label_names)), "known": Y.shape}
     shapes |= dict.fromkeys(("groups", "ids", "folds"), (rows,))
     shapes |= dict.fromkeys(("feature_names", "categories", "words"), (features,))
-    shapes["parents"] = Y.shape[1:]
+    shapes |= {"parents": Y.shape[1:], "candidates": Y.shape}
     parts = [(field, getattr(dataset, field), shape) for field, shape in shapes.items()]
     parts += [(f"texts[{key!r}]", texts, (rows,)) for key, texts in (dataset.texts or {}).items()]
     for field, value, shape in parts:

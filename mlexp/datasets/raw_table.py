@@ -10,13 +10,17 @@ from typing import Any, Literal
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
-from mlexp.errors import DataError, note, shown
+from mlexp.errors import DataError, shown
 
 FEWEST_ROWS_FOR_AN_ID = 5
 """In fewer rows, an ordinary nominal feature may well never repeat."""
 
 DISTINCT_SHARE_OF_AN_ID = 0.9
 """Short of 1, since files repeat a row: genbase lists one protein twice."""
+
+ROW_NUMBERS = "(row numbers)"
+"""The name of ids under an empty heading."""
+SAVED_INDEX = re.compile(rf"{re.escape(ROW_NUMBERS)}|Unnamed: .*|__index_level_.*|\.\.\.\d")
 
 ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?id|id[\W_].*|index|idx|row(?:[\W_]?(?:id|no|number))?|no\.?|nr\.?|#)"
@@ -48,6 +52,10 @@ class RawTable:
     """As in `Origin`."""
     parents: dict[str, list[str]] = field(default_factory=dict)
     """By name, the parents of labels that form a hierarchy."""
+    candidates: Matrix | None = None
+    """As in `Dataset`."""
+    gaps: IndexArray | None = None
+    """In a block of new rows: how many blank lines, and how many empty rows, stand above each."""
 
     @property
     def names(self) -> list[str]:
@@ -112,13 +120,6 @@ def stack(blocks: list[Matrix]) -> Matrix:
     from scipy import sparse
 
     return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
-
-
-def note_skipped_rows(path: Path) -> None:
-    note(
-        f"{path}: its empty rows get no prediction, so the output has fewer lines. "
-        "Remove them, or join the two by an `id`."
-    )
 
 
 def check_same_names(paths: Sequence[Path], names: Sequence[list[str]]) -> None:

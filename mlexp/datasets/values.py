@@ -13,6 +13,7 @@ from mlexp.io.cells import (
     MISSING_NUMBER,
     choose_reading,
     decimal_marks,
+    gaps_among,
     number,
     one_spelling,
     readings,
@@ -68,7 +69,8 @@ def as_numbers(table: RawTable, index: int) -> FloatArray:
 def as_categories(table: RawTable, index: int) -> tuple[tuple[str, ...], FloatArray]:
     """The column's values in sorted order, and each row's code."""
     texts, codes = texts_of(table, index)
-    values = [None if text.casefold() in MISSING else without_point(tidy(text)) for text in texts]
+    gaps = gaps_among(texts)
+    values = [None if text in gaps else without_point(tidy(text)) for text in texts]
     spelling = one_spelling(value for value in values if value is not None)
     values, known = [value and spelling[value] for value in values], set(spelling.values())
     are_numbers = all(number(value) is not None for value in known)
@@ -113,7 +115,7 @@ def _meaning(value: str) -> object:
 def required_texts(table: RawTable, index: int, role: str) -> tuple[list[str], IndexArray]:
     """As `texts_of`, for a column that may have no gaps."""
     texts, codes = texts_of(table, index)
-    gaps = np.array([text.casefold() in MISSING for text in texts])[codes]
+    gaps = np.isin(texts, list(gaps_among(texts)))[codes]
     if gaps.any():
         raise DataError(
             f"{table.first_place(gaps)}: {shown(table.columns[index].name)} is missing, "

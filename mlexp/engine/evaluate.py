@@ -28,9 +28,10 @@ def import_steps(job: Job) -> None:
 
 def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     """A record for each trial as soon as it is done, so that no scores pile up."""
+    whole, dataset = dataset, dataset.as_seen()
     if job.damage is not None:
         dataset = damaged(dataset, job.damage, job.seed)
-    truth = dataset.Y[job.split.test]
+    truth = (dataset if job.trials[0].is_inner else whole).Y[job.split.test]
     known = None if dataset.known is None else dataset.known[job.split.test]
     for trial in job.trials:
         if trial.stored_scores is not None:

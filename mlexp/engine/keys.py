@@ -19,9 +19,12 @@ def data_parts(dataset: Dataset) -> dict[str, str]:
         "the groups": dataset.groups,
         "the unknown labels": dataset.known,
         "the text columns": dataset.words,
+        "the candidate labels": dataset.candidates,
     }
+    # Trials that read unknown labels as 0 were stored under the plain name.
+    titles = {name: name for name in arrays} | {"the unknown labels": "the labels to pass over"}
     return {
-        name: f"{name} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
+        name: f"{titles[name]} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
         for name, array in arrays.items()
         if array is not None
     }
@@ -37,7 +40,8 @@ def split_parts(dataset: Dataset, split: Split, seed: int, damage: Damage | None
     }
     if damage is not None:
         condition, outer = damage
-        parts["the damage"] = f"{condition.kind} {condition.of} {condition.level!r} {outer.digest}"
+        of = "masked entries" if condition.of == "entries" else condition.of
+        parts["the damage"] = f"{condition.kind} {of} {condition.level!r} {outer.digest}"
     return parts
 
 

@@ -19,6 +19,7 @@ from mlexp.metrics.evaluation import Evaluation
 from mlexp.metrics.registry import routine_figures
 from mlexp.steps.build import target_of
 from mlexp.steps.isolation import isolated, start_afresh
+from mlexp.user_code.inputs import MARK
 
 SEED = 0
 """For a metric that draws from the global generators: every method then gets the same draws."""
@@ -53,7 +54,8 @@ def measure_all(
                 kind = "" if isinstance(error, MlexpError) else f"{type(error).__name__}: "
                 text = _about(metric, f"{kind}{error}")
                 failures.append(MetricFailure(column, text, traceback.format_exc()))
-        notes += [(column, _about(metric, str(warning.message))) for warning in caught]
+        texts = (str(warning.message) for warning in caught)
+        notes += [(column, t if t.startswith(MARK) else _about(metric, t)) for t in texts]
     return Measured(Figures(values, values.values()), tuple(failures), tuple(dict.fromkeys(notes)))
 
 

@@ -1,21 +1,24 @@
 """From an experiment to its trials, their keys and their jobs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from mlexp.core.collector import no_collection
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Condition, Experiment, MethodEntry, Setting
-from mlexp.core.metrics import Metric
+from mlexp.core.metrics import Figures, Metric
 from mlexp.core.picks import is_tuned
+from mlexp.core.spec import every_step
 from mlexp.core.trial import Damage, Job, Record, Trial
 from mlexp.engine.keys import data_parts, key_prefix, split_parts, trial_key
+from mlexp.engine.store import Store
 from mlexp.splits import inner_splits, make_splits
 from mlexp.steps.binding import bind
 from mlexp.steps.build import describe
 from mlexp.steps.groups import job_group
+from mlexp.user_code.inputs import Inputs
 
 SIZE = "n_features"
 
@@ -92,6 +95,25 @@ class Plan:
             Job(dataset, split, seed, tuple(members), group, limit, convention, damage)
             for ((dataset, split, damage), group), members in groups.items()
         ]
+
+    def recall(self, store: Store) -> dict[str, Record]:
+        """The stored trials, less the fits and figures of users' code whose inputs have changed."""
+        inputs = Inputs()
+        metrics = [m.code for m in self.experiment.definitions.values() if m.code]
+
+        def current(record: Record) -> Record | None:
+            if not inputs.are_current(record.notes, every_step(self.trials[record.key].chain)):
+                return None
+            stale = {
+                c for c, text in record.metric_notes if not inputs.are_current([text], metrics)
+            }
+            if not stale:
+                return record
+            kept = {c: value for c, value in record.figures.items() if c not in stale}
+            notes = tuple(note for note in record.metric_notes if note[0] not in stale)
+            return replace(record, figures=Figures(kept, kept.values()), metric_notes=notes)
+
+        return store.recall(self.trials, current)
 
     def split_of(self, key: str) -> Split:
         return self._place_of[key].split

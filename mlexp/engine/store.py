@@ -10,7 +10,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import starmap
@@ -71,8 +71,10 @@ class Store:
             yield page["job"], list(map(_stored, page["trials"]))
 
     @no_collection()
-    def recall(self, keys: Container[str]) -> dict[str, Record]:
-        """All that is stored of these trials."""
+    def recall(
+        self, keys: Container[str], current: Callable[[Record], Record | None] = lambda r: r
+    ) -> dict[str, Record]:
+        """All that is stored of these trials. `current` gives what still holds of a record."""
         records: dict[str, Record] = {}
         files = self._score_files()
         for content in self._pages():
@@ -82,8 +84,9 @@ class Store:
             page = json.loads(content)
             columns = tuple(page["figures"])
             for row in page["trials"]:
-                if (key := row["key"]) in keys:
-                    record = _record(row, columns, files)
+                if (key := row["key"]) in keys and (
+                    record := current(_record(row, columns, files))
+                ):
                     records[key] = records[key].merged(record) if key in records else record
         return records
 

@@ -9,8 +9,10 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Self, TypeAlias
 
@@ -31,6 +33,20 @@ Inbox: TypeAlias = SimpleQueue[tuple["Worker", Record | bytes | None]]
 def can_fork() -> bool:
     """A fork needs no imports of its own, but is safe only on Linux and with no other thread."""
     return sys.platform == "linux" and threading.active_count() == 1
+
+
+def has_native_threads() -> bool:
+    """Such as OpenMP's. A fork would wait for them in vain, if its code asked for threads."""
+    # BLAS ends its own threads before a fork, so after one only the unsafe ones are left.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        if not (child := os.fork()):
+            os._exit(0)
+    os.waitpid(child, 0)
+    names = []
+    for path in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):
+            names.append(path.read_text())
+    return sum(not name.startswith("jemalloc") for name in names) > 1
 
 
 def _end_group(leader: int) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from mlexp.errors import RunError
 
 SUFFIX = ".draft"
+SECONDS_UNTIL_ABANDONED = 3600
 RESUME = "run the same command again: it continues from the trials that were stored."
 
 
@@ -36,20 +37,28 @@ def saving(what: object) -> Iterator[None]:
 
 
 @contextmanager
-def drafts() -> Iterator[Callable[[Path], Path]]:
+def drafts(*, sweeps: bool = False) -> Iterator[Callable[[Path], Path]]:
     """Yield a function that gives the path to write in place of a file.
 
-    All the drafts are renamed into place at the end, in order, or none if anything fails.
+    All the drafts are renamed into place at the end, in order, or none if anything fails. They
+    keep the files' modes. With `sweeps`, those that a killed process left beside them are removed.
     """
     targets: dict[Path, Path] = {}
 
     def draft_of(target: Path) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
+        if target.parent not in {other.parent for other in targets.values()} and sweeps:
+            remove_drafts(target.parent, ".", SECONDS_UNTIL_ABANDONED)
         targets[draft := _draft_beside(target)] = target
+        if target.is_file():
+            draft.touch(0o600)
         return draft
 
     try:
         yield draft_of
+        for draft, target in targets.items():
+            with suppress(OSError):  # there is no earlier file, or its disk has no modes
+                shutil.copymode(target, draft)
         _replace_all(targets)
     except BaseException:
         for draft in targets:

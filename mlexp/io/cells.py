@@ -6,13 +6,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-_TRUE = "true t yes y on pos positive present wahr ja vrai oui verdadero vero sí si да 是 真"
+_TRUE = (
+    "true t yes y on pos positive present checked wahr ja vrai oui verdadero vero sí si да 是 真"
+)
 _FALSE = "false f no n off neg negative absent falsch nein faux non falso нет 否 假"
 _NO_NUMBER = "none nil missing unknown n.a. n.a n.d. nd - -- --- – — ― . .. -nan (blank) (null)"
 _SPREADSHEET_ERRORS = "#div/0! #value! #num! #null! #ref! #name?"
 
-TRUE = frozenset(_TRUE.split())
-FALSE = frozenset(_FALSE.split())
+TRUE = frozenset([*_TRUE.split(), "checked"])
+FALSE = frozenset([*_FALSE.split(), "unchecked"])
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "#na", "<na>", "nan", "null", "\\n", "#nv"})
 MISSING_NUMBER = MISSING | {*_NO_NUMBER.split(), *_SPREADSHEET_ERRORS.split()}
 """Missing-value markers in a numeric column. In a text column, some are ordinary values."""
@@ -113,6 +115,18 @@ def one_spelling(values: Iterable[str]) -> dict[str, str]:
         return {value: value for value in values}
     spelling = {truth(value): value for value in values}
     return {value: spelling[truth(value)] for value in values}
+
+
+def gaps_among(texts: Iterable[str]) -> set[str]:
+    """The texts that mark a missing category. Among codes such as `EU`, `NA` is one of them."""
+    distinct = set(texts)
+    gaps = {text for text in distinct if text.strip().casefold() in MISSING}
+    others = [text.strip() for text in distinct - gaps]
+    for code, alike in (("NA", "[A-Z]{2,5}"), ("Na", "[A-Z][a-z]?")):
+        codes = [text for text in others if re.fullmatch(alike, text) and math.isnan(truth(text))]
+        if 2 * len(codes) > len(others):
+            gaps -= {text for text in gaps if text.strip() == code}
+    return gaps
 
 
 def near_twins(texts: Iterable[str]) -> list[str]:

@@ -21,12 +21,15 @@ SAMPLE_CELLS = 200
 _SEPARATOR_LINE = re.compile(r"\"?sep=([^\"\n])", re.IGNORECASE)
 _LINE = re.compile(r"(?!\Z)(.*)\n?")
 _DIGIT = re.compile(r"\b[0-9]")
+_STRAY_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t\n]|"")*+"(?:\t|$))', re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Record:
     line: int
     cells: list[str]
+    blanks: int = 0
+    """How many lines since the record before had nothing in them, not even a separator."""
 
     @property
     def width(self) -> int:
@@ -67,16 +70,19 @@ def records(
         csv.reader,
         delimiter=separator,
         skipinitialspace=True,
-        quotechar=quote,
-        escapechar=None if quote == '"' else "\\",
+        quotechar=quote or None,
+        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+        escapechar="\\" if quote == "'" else None,
     )
-    line = 1
+    line, blanks = 1, 0
     try:
         for cells in parse(lines()):
             if checked and cells and (len(taken) > 1 or cells[-1].endswith("\n")):
                 next(parse(taken, strict=True))
             if any(map(str.strip, cells)) and not (line == 1 and _SEPARATOR_LINE.match(taken[0])):
-                yield Record(line, cells)
+                yield Record(line, cells, blanks)
+                blanks = 0
+            blanks += not taken[0].strip(" \n")
             line += len(taken)
             taken.clear()
     except csv.Error:
@@ -87,8 +93,18 @@ def records(
 
 
 def find_quote(text: str, separator: str) -> str:
-    """Single quotes, if they enclose every cell that starts with a quote of either kind."""
+    """Single quotes, if they enclose every cell that starts with a quote of either kind.
+
+    None in a TSV file that was written without quoting: it has a quote that does not enclose its
+    cell, and as many tabs in every line.
+    """
     mark = re.escape(separator)
+    if separator == "\t" and _STRAY_QUOTE.search(text):
+        lines = text.split("\n")[:-1] or [text]
+        if len(set(tabs := [line.count("\t") for line in lines if "\t" in line])) == 1:
+            first = next(at for at, line in enumerate(lines) if "\t" in line)
+            if len(tabs) == sum(map(bool, lines[first:])):
+                return ""
     start = rf"(?:^|{mark}) ?"
     if "'" not in text or separator in "'\\" or re.search(f'{start}"', text, re.MULTILINE):
         return '"'
@@ -118,7 +134,9 @@ def find_separator(
         limits.check_columns(
             path, len(first_line.split(separator.strip(" ") or None, limits.MAX_COLUMNS))
         )
-        sample = list(islice(records(path, text, separator, checked=False), SAMPLE_ROWS))
+        quote = '"' if separator != "\t" or find_quote(text, separator) else ""
+        rows = records(path, text, separator, checked=False, quote=quote)
+        sample = list(islice(rows, SAMPLE_ROWS))
         lengths = Counter(len(record.cells) for record in reversed(sample) if record.cells[1:])
         cells = [cell for record in sample[-10:] for cell in record.sample.values()]
         # Count characters, not cells: split at its comma, half of `a;b;0,5` would be a number.
@@ -130,4 +148,12 @@ def find_separator(
             if 2 * count >= len(sample) or in_values:
                 regular = count / (len(sample) - titles / 2)
                 scores[separator] = regular + 2 * in_values / sum(map(len, cells))
+        # Texts that all have as many words divide evenly at spaces too, but leave tabs in cells.
+        if separator == " " and "\t" in scores and lengths and _tabs_are_even(text):
+            scores.pop(separator, None)
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _tabs_are_even(text: str) -> bool:
+    counts = {line.strip(" ").count("\t") for line in text.split("\n", SAMPLE_ROWS)[1:-1] if line}
+    return len(counts) == 1 and 0 not in counts

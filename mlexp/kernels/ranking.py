@@ -7,11 +7,12 @@ from mlexp.kernels.jit import bare_kernel, helper
 
 # The rows of the result. INDEX: of tied labels, the higher index ranks first.
 # WORST: a tie counts against the relevant label. BEST: a tie counts for it.
-HIT_INDEX, HIT_WORST, HIT_BEST = 0, 1, 2
-DEPTH_INDEX, DEPTH_WORST = 3, 4
-SWAPS_INDEX, SWAPS_WORST = 5, 6
-PRECISION_INDEX, PRECISION_WORST = 7, 8
-RELEVANT = 9
+# MEAN: the mean over all orders of the tied labels.
+HIT_INDEX, HIT_WORST, HIT_BEST, HIT_MEAN = 0, 1, 2, 3
+DEPTH_INDEX, DEPTH_WORST, DEPTH_MEAN = 4, 5, 6
+SWAPS_INDEX, SWAPS_WORST, SWAPS_MEAN = 7, 8, 9
+PRECISION_INDEX, PRECISION_WORST, PRECISION_MEAN = 10, 11, 12
+RELEVANT = 13
 
 
 def rank_sums(Y: LabelArray, scores: FloatArray) -> FloatArray:
@@ -30,12 +31,13 @@ def _add_ranks(Y: LabelArray, scores: FloatArray, sums: FloatArray) -> None:
         for label in range(n_labels):
             if not truth[label]:
                 continue
-            above = ahead = ahead_right = level = level_right = 0
+            above = above_right = ahead = ahead_right = level = level_right = 0
             for other in range(n_labels):
                 is_above = row[other] > row[label]
                 is_level = row[other] >= row[label]
                 is_ahead = is_above | (is_level & (other >= label))
                 above += is_above
+                above_right += is_above * truth[other]
                 ahead += is_ahead
                 ahead_right += is_ahead * truth[other]
                 level += is_level
@@ -50,6 +52,15 @@ def _add_ranks(Y: LabelArray, scores: FloatArray, sums: FloatArray) -> None:
             out[PRECISION_INDEX] += ahead_right / ahead
             out[PRECISION_WORST] += level_right / level
             out[RELEVANT] += 1
+            tied, tied_right = level - above, level_right - above_right
+            out[HIT_MEAN] += (above == 0) / tied
+            depth = above + tied_right * (tied + 1) / (tied_right + 1)
+            out[DEPTH_MEAN] = max(out[DEPTH_MEAN], depth)
+            out[SWAPS_MEAN] += above - above_right + (tied - tied_right) / 2
+            others = (tied_right - 1) / max(tied - 1, 1)
+            for place in range(tied):
+                right = above_right + 1 + place * others
+                out[PRECISION_MEAN] += right / (above + place + 1) / tied
 
 
 @helper

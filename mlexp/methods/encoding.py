@@ -11,6 +11,7 @@ ONE_HOT = np.sqrt(0.5)
 """Puts two different nominal values 1 apart."""
 LEAST_SIZE, MOST_SIZE = 1e-140, 1e140
 """Beyond these, a sum of squares leaves the range of floating point."""
+MOST_DENSE_INDICATORS = 256
 
 
 class Filler:
@@ -38,7 +39,8 @@ class Encoder:
 
     A nominal feature with codes above 1 in training becomes one column for each code seen there.
     A code not seen in training is equally far from all that were. `origin` gives the feature
-    that each output column comes from, in ascending order. Sparse input stays sparse.
+    that each output column comes from, in ascending order. Sparse input stays sparse, and
+    dense input becomes so if most of many columns would be indicators.
 
     It refuses features that cannot be squared, unless its user can take `any_size`.
     """
@@ -62,8 +64,9 @@ class Encoder:
         X = self._halve_unseen(self._fill(X))
         if not self._codes:
             return X
-        is_sparse = sparse.issparse(X)
-        source = X.tocsc() if is_sparse else X
+        added = len(self.origin) - X.shape[1]
+        is_sparse = sparse.issparse(X) or added > max(MOST_DENSE_INDICATORS, 4 * X.shape[1])
+        source = sparse.csc_matrix(X) if is_sparse else X
         blocks, start = [], 0
         for column, codes in self._codes.items():
             values = source[:, [column]].toarray() if is_sparse else source[:, [column]]

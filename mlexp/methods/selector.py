@@ -49,6 +49,7 @@ class Selector(Transformer):
         self.selected_ = self._subset(self._rank(X, Y, levels, count), count)
 
     def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
+        data = self._learnable(data)
         arrays = self._begin_fit(data.X, data.Y, data.levels)
         counts = [self._count(value) for value in values]
         with self._holding(data):

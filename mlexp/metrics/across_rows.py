@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
 from mlexp.metrics.evaluation import Evaluation, mean
-from mlexp.metrics.registry import metric
+from mlexp.metrics.registry import as_mulan, metric
 
 gain = partial(metric, higher_is_better=True, of="scores")
 
@@ -24,21 +24,19 @@ def micro_auc(case: Evaluation, convention: str) -> float:
     return _roc_area(*case.cells())
 
 
-@gain("macro_auprc", "Macro AUPRC", follows={"zhang": "mulan", "sklearn": "mulan"})
+@gain("macro_auprc", "Macro AUPRC", follows=as_mulan("fair", "zhang", "sklearn"))
 def macro_auprc(case: Evaluation, convention: str) -> float:
-    areas = _label_precisions(case, ties_together=True)
+    areas = _label_precisions(case, "sklearn")
     if convention == "meka":
         return _mean_where_defined(areas)
     return mean(np.nan_to_num(areas)[case.rows_by_label > 0])
 
 
-@gain(
-    "mean_average_precision", "Mean average precision", follows={"zhang": "mulan", "meka": "mulan"}
-)
+@gain("mean_average_precision", "Mean average precision", follows=as_mulan("zhang", "meka"))
 def mean_average_precision(case: Evaluation, convention: str) -> float:
     if convention == "sklearn":
         return macro_auprc(case, convention)
-    return _mean_where_defined(_label_precisions(case, ties_together=False))
+    return _mean_where_defined(_label_precisions(case, convention))
 
 
 @metric(
@@ -46,7 +44,7 @@ def mean_average_precision(case: Evaluation, convention: str) -> float:
     "Log loss",
     higher_is_better=False,
     of="scores",
-    follows={"zhang": "mulan"},
+    follows=as_mulan("fair", "zhang"),
     is_share=False,
     needs="scores within 0 to 1",
 )
@@ -81,21 +79,26 @@ def _areas(truth: LabelArray, scores: FloatArray) -> FloatArray:
     return areas_under_curve(truth, scores, ascending)
 
 
-def _label_precisions(case: Evaluation, *, ties_together: bool) -> FloatArray:
-    """Per label, the mean precision at its positive rows; NaN if it has none.
-
-    Tied rows either enter together, or the earlier one first.
-    """
+def _label_precisions(case: Evaluation, convention: str) -> FloatArray:
+    """Per label, the mean precision at its positive rows; NaN if it has none."""
     precisions = np.full(case.truth.shape[1], np.nan)
     for label in np.flatnonzero(case.truth.any(axis=0)).tolist():
-        truth, scores = case.cells(label)
-        order = np.argsort(-scores, kind="stable")
-        keys, truth = -scores[order], truth[order]
-        last = np.flatnonzero(truth)
-        if ties_together:
-            last = np.searchsorted(keys, keys[last], side="right") - 1
-        precisions[label] = (truth.cumsum()[last] / (last + 1)).mean()
+        precisions[label] = _mean_precision(*case.cells(label), convention)
     return precisions
+
+
+def _mean_precision(truth: LabelArray, scores: FloatArray, convention: str) -> float:
+    """Tied cells enter together (sklearn), in their order (mulan), or in every order (fair)."""
+    order = np.argsort(-scores, kind="stable")
+    keys, truth, places = -scores[order], truth[order], np.arange(len(truth))
+    start, end = (np.searchsorted(keys, keys, side) for side in ("left", "right"))
+    if convention == "mulan":
+        start, end = places, places + 1
+    found = np.append(0, truth.cumsum())
+    tied, tied_right = end - start, found[end] - found[start]
+    right = found[start] + 1 + (places - start) * (tied_right - 1) / np.maximum(tied - 1, 1)
+    precisions = found[end] / end if convention == "sklearn" else right / (places + 1)
+    return float(precisions @ (tied_right / tied) / found[-1])
 
 
 def _mean_where_defined(values: FloatArray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray
 from mlexp.metrics.evaluation import Evaluation, mean, ratio
-from mlexp.metrics.registry import metric
+from mlexp.metrics.registry import as_mulan, metric
 
 gain = partial(metric, higher_is_better=True, of="decisions", routine=True)
 
@@ -53,7 +53,7 @@ def subset_accuracy(case: Evaluation, convention: str) -> float:
     return mean(case.shared(counts)["example"].wrong == 0)
 
 
-@gain("example_accuracy", "Example accuracy", follows={"zhang": "mulan", "meka": "mulan"})
+@gain("example_accuracy", "Example accuracy", follows=as_mulan("fair", "zhang", "meka"))
 def example_accuracy(case: Evaluation, convention: str) -> float:
     rows = case.shared(counts)["example"]
     return mean(ratio(rows.right, rows.right + rows.wrong, convention == "mulan"))
@@ -62,8 +62,11 @@ def example_accuracy(case: Evaluation, convention: str) -> float:
 def _averaged(average: str, kind: str, case: Evaluation, convention: str) -> float:
     found = case.shared(counts)[average]
     values = ratio(*found.quotient(kind), 0)
+    is_absent = found.predicted + found.relevant == 0
+    if convention == "fair":
+        return mean(values[~is_absent])
     if convention == "mulan":
-        values[found.predicted + found.relevant == 0] = 1
+        values[is_absent] = 1
     return mean(values[case.rows_by_label > 0] if average == "macro" else values)
 
 
@@ -72,7 +75,7 @@ for _average in ("example", "micro", "macro"):
         gain(
             f"{_average}_{_kind}",
             f"{_average.title()} {_title}",
-            follows={"zhang": "mulan", "meka": "sklearn"},
+            follows=as_mulan("zhang", *["fair"] * (_average != "macro")) | {"meka": "sklearn"},
         )(partial(_averaged, _average, _kind))
 
 

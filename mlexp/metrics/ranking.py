@@ -14,17 +14,21 @@ gain = partial(metric, higher_is_better=True, of="scores")
 
 
 class Ranks(NamedTuple):
-    """Per row, under three rules for tied scores, as `kernels.ranking` defines them."""
+    """Per row, under each rule for tied scores, as `kernels.ranking` defines them."""
 
     hit_index: FloatArray
     hit_worst: FloatArray
     hit_best: FloatArray
+    hit_mean: FloatArray
     depth_index: FloatArray
     depth_worst: FloatArray
+    depth_mean: FloatArray
     swaps_index: FloatArray
     swaps_worst: FloatArray
+    swaps_mean: FloatArray
     precision_index: FloatArray
     precision_worst: FloatArray
+    precision_mean: FloatArray
     relevant: FloatArray
     pairs: FloatArray
     """How many (relevant, irrelevant) pairs the row has."""
@@ -41,7 +45,8 @@ def one_error(case: Evaluation, convention: str) -> float:
     ranks = case.shared(_ranks)
     if convention == "zhang":
         return mean(1 - ranks.hit_best[ranks.mixed])
-    return mean(1 - (ranks.hit_worst if convention == "sklearn" else ranks.hit_index))
+    hits = {"fair": ranks.hit_mean, "mulan": ranks.hit_index, "sklearn": ranks.hit_worst}
+    return mean(1 - hits[convention])
 
 
 @loss("coverage", "Coverage", follows={"meka": "mulan"}, is_share=False)
@@ -59,7 +64,9 @@ def coverage_normalised(case: Evaluation, convention: str) -> float:
 @loss("ranking_loss", "Ranking loss", follows={"meka": "mulan"})
 def ranking_loss(case: Evaluation, convention: str) -> float:
     ranks = case.shared(_ranks)
-    swaps = ranks.swaps_index if convention == "mulan" else ranks.swaps_worst
+    swaps = {"fair": ranks.swaps_mean, "mulan": ranks.swaps_index}.get(
+        convention, ranks.swaps_worst
+    )
     shares = ratio(swaps, ranks.pairs, 0)
     return mean(shares[ranks.mixed] if convention == "zhang" else shares)
 
@@ -70,7 +77,8 @@ def average_precision(case: Evaluation, convention: str) -> float:
     if convention == "sklearn":
         return mean(ratio(ranks.precision_worst, ranks.relevant, 1))
     counted = ranks.mixed if convention == "zhang" else ranks.relevant > 0
-    return mean(ratio(ranks.precision_index, ranks.relevant, 1)[counted])
+    sums = ranks.precision_mean if convention == "fair" else ranks.precision_index
+    return mean(ratio(sums, ranks.relevant, 1)[counted])
 
 
 @gain("precision_at_K", "Precision@K", follows={"zhang": "mulan"})
@@ -81,10 +89,7 @@ def precision_at(case: Evaluation, convention: str, k: int) -> float:
 
 @gain("ndcg_at_K", "nDCG@K", follows={"zhang": "mulan"})
 def ndcg_at(case: Evaluation, convention: str, k: int) -> float:
-    gains = case.shared(_truth_by_rank, convention)
-    if convention == "sklearn":
-        gains = _averaged_over_ties(gains, np.sort(case.scores, axis=1)[:, ::-1])
-    gains = gains[:, :k]
+    gains = case.shared(_truth_by_rank, "fair" if convention == "sklearn" else convention)[:, :k]
     discounts = 1 / np.log2(np.arange(gains.shape[1]) + 2)
     most_hits = np.minimum(case.truth.sum(axis=1), gains.shape[1])
     return mean(ratio(gains @ discounts, np.append(0, discounts.cumsum())[most_hits], 0))
@@ -94,7 +99,7 @@ def _steps_down(case: Evaluation, convention: str) -> FloatArray:
     ranks = case.shared(_ranks)
     if convention == "sklearn":
         return ranks.depth_worst
-    steps = ranks.depth_index - 1
+    steps = (ranks.depth_mean if convention == "fair" else ranks.depth_index) - 1
     return steps if convention == "zhang" else np.maximum(steps, 0)
 
 
@@ -110,7 +115,10 @@ def _truth_by_rank(case: Evaluation, convention: str) -> FloatArray:
     index = np.broadcast_to(np.arange(case.truth.shape[1]), case.truth.shape)
     on_a_tie = case.truth if convention == "sklearn" else -index if convention == "mulan" else index
     order = np.lexsort((on_a_tie, -case.scores))
-    return np.take_along_axis(case.truth, order, axis=1).astype(np.float64)
+    gains = np.take_along_axis(case.truth, order, axis=1).astype(np.float64)
+    if convention != "fair":
+        return gains
+    return _averaged_over_ties(gains, np.take_along_axis(case.scores, order, axis=1))
 
 
 def _averaged_over_ties(gains: FloatArray, falling_scores: FloatArray) -> FloatArray:

@@ -20,6 +20,10 @@ _FORMULAS: dict[str, Callable[..., float]] = {}
 _ROUTINE: list[str] = []
 
 
+def as_mulan(*conventions: str) -> dict[str, str]:
+    return dict.fromkeys(conventions, "mulan")
+
+
 def metric(
     name: str,
     title: str,
@@ -38,7 +42,7 @@ def metric(
     A `routine` metric is cheap enough to store for every trial, whether it is asked for or not.
     """
     if follows is None:
-        follows = dict.fromkeys(CONVENTIONS[1:], CONVENTIONS[0])
+        follows = {convention: "mulan" for convention in CONVENTIONS if convention != "mulan"}
 
     def register(formula: Function) -> Function:
         table = _AT_K if name.endswith("_at_K") else METRICS

@@ -1,6 +1,7 @@
 """The model file: a ZIP archive of a card in JSON, and of the fitted steps as skops writes them."""
 
 import json
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,6 +42,8 @@ def check_destination(path: Path) -> None:
             raise DataError(
                 f"{path} is not a model, and would be overwritten. Move it, or name another file."
             )
+        folder = next(filter(Path.exists, path.resolve().parents))
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def write(path: Path, card: Card, state: bytes) -> None:
@@ -50,7 +53,7 @@ def write(path: Path, card: Card, state: bytes) -> None:
         raise _too_large(path)
     with (
         saving(path),
-        drafts() as draft_of,
+        drafts(sweeps=True) as draft_of,
         zipfile.ZipFile(draft_of(path.resolve()), "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
     ):
         archive.writestr(CARD, text)

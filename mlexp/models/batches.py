@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import BoolArray, LabelArray, Matrix, is_frame
+from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix, is_frame
 from mlexp.datasets.blocks import read_blocks
 from mlexp.datasets.columns.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.datasets.raw_table import RawTable
@@ -20,8 +20,6 @@ from mlexp.models.card import Card
 BATCH_CELLS = 1 << 21
 """Features and scores, counted as if dense, since a step may make them so."""
 FEWEST_ROWS, MOST_ROWS = 256, 16384
-CELLS_AT_ONCE = 1 << 25
-"""The stored features and scores in a batch of a method that decides from all its rows."""
 UNSEEN_KEPT = 1000
 
 
@@ -32,29 +30,20 @@ class Batch(NamedTuple):
     known: BoolArray | None
     """Given whenever Y is."""
     texts: Texts | None
+    gaps: IndexArray
+    """As in `RawTable`."""
 
 
-def batches(card: Card, data: Any, with_labels: bool, *, at_once: bool) -> Iterator[Batch]:
-    """`at_once` asks for a single batch, if the rows are not too many."""
-    n_labels = len(card.labels)
-    size = int(np.clip(BATCH_CELLS // (card.width + n_labels), FEWEST_ROWS, MOST_ROWS))
+def batches(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
+    size = int(np.clip(BATCH_CELLS // (card.width + len(card.labels)), FEWEST_ROWS, MOST_ROWS))
     held: list[Batch] = []
-    n_rows = n_cells = 0
     for block in _blocks(card, data, with_labels):
         for start in range(0, block.X.shape[0], size):
             piece = Batch._make(v if v is None else v[start : start + size] for v in block)
-            is_full = n_cells >= CELLS_AT_ONCE if at_once else n_rows + piece.X.shape[0] > size
-            if is_full:
-                if at_once:
-                    note(
-                        "pcut sets its threshold from all the rows that it is given. These are too "
-                        "many to hold, so each large block of them gets a threshold of its own."
-                    )
+            if sum(part.X.shape[0] for part in (*held, piece)) > size:
                 yield _joined(held)
-                held, n_rows, n_cells = [], 0, 0
+                held = []
             held.append(piece)
-            n_rows += piece.X.shape[0]
-            n_cells += piece.X.size + piece.X.shape[0] * n_labels
     yield _joined(held)
 
 
@@ -73,7 +62,9 @@ def _blocks(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
         _remember(tags, rows.other_tags)
         known = np.ones(rows.Y.shape, bool) if rows.Y is not None else None
         texts = as_texts(rows.texts) if rows.texts else None
-        yield Batch(rows.X, rows.ids, rows.Y, known if rows.known is None else rows.known, texts)
+        gaps = np.zeros((rows.X.shape[0], 2), int) if table.gaps is None else table.gaps
+        known = known if rows.known is None else rows.known
+        yield Batch(rows.X, rows.ids, rows.Y, known, texts, gaps)
     warn_unseen(table.paths[0], {name: list(values) for name, values in unseen.items()}, list(tags))
 
 
@@ -96,13 +87,14 @@ def _tables(card: Card, data: Any) -> Iterator[RawTable]:
         )
     if (path := Path(data).expanduser()).is_dir():
         raise DataError(f"{path} is a folder. Name the file whose rows are to be predicted.")
-    return read_blocks(path, as_text, numeric, **card.reading)
+    labels = tuple(card.schema["label_columns"])
+    return read_blocks(path, as_text, numeric, label_columns=labels, **card.reading)
 
 
 def _joined(pieces: list[Batch]) -> Batch:
     if len(pieces) == 1:
         return pieces[0]
-    Xs, ids, Ys, known, texts = zip(*pieces, strict=True)
+    Xs, ids, Ys, known, texts, gaps = zip(*pieces, strict=True)
     is_sparse, has_labels = any(map(sparse.issparse, Xs)), all(Y is not None for Y in Ys)
     has_ids = any(part is not None for part in ids)
     # JSON records may have the id in some blocks only.
@@ -113,4 +105,5 @@ def _joined(pieces: list[Batch]) -> Batch:
         np.vstack(Ys) if has_labels else None,
         np.vstack(known) if has_labels else None,
         None if texts[0] is None else np.concatenate(texts),
+        np.vstack(gaps),
     )

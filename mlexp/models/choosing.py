@@ -28,60 +28,60 @@ class Stored:
         self._plan, self._records, self._experiment = plan, records, plan.experiment
         self._grids = {grid.heading: grid for grid in plan.grids}
 
-    def best_method(self, remedy: str) -> str:
+    def lacking_inner_folds(self) -> list[str]:
+        """The sweeps that the study has run, but has not tuned on training rows alone."""
+        return [
+            heading
+            for heading, grid in self._grids.items()
+            if all(key in self._records for row in grid.keys for key in row)
+            and not all(key in self._records for key in grid.inner_trials)
+        ]
+
+    def best_method(self, headings: Sequence[str], remedy: str) -> str:
         experiment = self._experiment
         is_listed = experiment.tune.metric in experiment.metrics
         metric = experiment.definitions[
             experiment.tune.metric if is_listed else experiment.metrics[0]
         ]
-        found = {h: self._figures(grid, metric) for h, grid in self._grids.items()}
+        found = {h: self._figures(self._grids[h], metric) for h in headings}
         by_method = {h: figures for h, figures in found.items() if figures is not None}
         if not by_method:
             raise ConfigError(remedy)
         if absent := [heading for heading in found if heading not in by_method]:
             note(f"Left out of the choice, for lack of current results: {', '.join(absent)}.")
-        bests = [f[:, best_column(f, metric)[0]] for f in by_method.values()]
-        position, mean = best_column(np.column_stack(bests), metric)
+        position, mean = best_column(np.column_stack(list(by_method.values())), metric)
         if np.isnan(mean):
             raise ConfigError(f"{metric.name} is undefined on every split. Give --method.")
         heading = list(by_method)[position]
-        if by_method[heading].shape[1] > 1:
-            note(
-                f"{heading} was ranked by its best setting on the test rows, which favours it. "
-                "`pick: inner-cv` compares sweeps fairly."
-            )
         say(f"{heading} is the best of {len(by_method)} by {metric.name}: {mean:.3f}.")
         return heading
 
-    def estimate(self, heading: str, position: int) -> dict[str, Any]:
-        """The study's figures for a method that ends up with the setting at this position."""
-        grid, figures, is_biased = self._grids[heading], {}, False
+    def estimate(self, heading: str, *, is_chosen: bool) -> dict[str, Any]:
+        """The study's figures for a method. A sweep has them only if inner folds tuned it."""
+        grid, figures = self._grids[heading], {}
         for name in self._experiment.metrics:
-            if (found := self._figures(grid, self._experiment.definitions[name])) is None:
-                continue
-            is_biased = found.shape[1] > 1
-            values = found[:, position if is_biased else 0]
-            if not np.isnan(values).any():
+            values = self._figures(grid, self._experiment.definitions[name])
+            if values is not None and not np.isnan(values).any():
                 std = float(values.std(ddof=1)) if len(values) > 1 else None
                 figures[name] = {"mean": float(values.mean()), "std": std}
         facts = {
             "protocol": self._experiment.protocol.as_data(),
             "splits": len(grid.splits),
-            "optimistic": is_biased,
+            "optimistic": is_chosen,
         }
         return {**facts, "figures": figures} if figures else {}
 
     def _figures(self, grid: Grid, metric: Metric) -> FloatArray | None:
-        """Splits by settings. With stored inner folds, the one column of their choices."""
+        """By split, that of the setting which its inner folds choose."""
         outer = _table(self._plan, self._records, grid.keys, metric)
         if outer is None or not all(grid.inner_keys):
-            return outer
+            return None if outer is None else outer[:, 0]
         tuned_by = self._experiment.definitions[self._experiment.tune.metric]
         inner = [_table(self._plan, self._records, keys, tuned_by) for keys in grid.inner_keys]
         chosen = [best_column(table, tuned_by)[0] for table in inner if table is not None]
         if len(chosen) < len(outer):
-            return outer
-        return np.take_along_axis(outer, np.array(chosen)[:, None], axis=1)
+            return None
+        return outer[np.arange(len(outer)), chosen]
 
 
 def tune(
@@ -99,9 +99,9 @@ def tune(
         metrics=(metric.name,),
         predictions=False,
     )
-    plan = Plan(inner, {dataset.name: dataset})
+    plan = Plan(inner, {dataset.name: dataset.as_seen()})
     keys = plan.grids[0].keys
-    records = _completed(plan, folder, jobs)
+    records = completed(plan, folder, jobs)
     for row in keys:
         for setting, key in zip(settings, row, strict=True):
             record = records[key]
@@ -118,7 +118,7 @@ def tune(
     return position, facts
 
 
-def _completed(plan: Plan, folder: Path, jobs: int | None) -> dict[str, Record]:
+def completed(plan: Plan, folder: Path, jobs: int | None) -> dict[str, Record]:
     with TemporaryDirectory() as scratch:
         try:
             runner = Runner(plan, folder)

@@ -71,7 +71,7 @@ def _estimate(card: Card) -> str:
     n_splits = estimate["splits"]
     title = f"Cross-validated on {n_splits} splits" if n_splits > 1 else "On the study's test rows"
     if estimate["optimistic"]:
-        title += " (optimistic, as those rows also chose the setting)"
+        title += " (optimistic, as those rows also made the choice)"
     return f"{title}:\n{figure_table(rows)}"
 
 

@@ -50,7 +50,7 @@ def first_study(data: str, labels: str | None, encoding: str | None) -> str:
     """The text of a config."""
     # The guesses are stated in the config, and `run` gives the warnings that still apply.
     with warnings.catch_warnings(action="ignore", category=MlexpWarning):
-        roles = guess_roles(data, labels, encoding)
+        roles = guess_roles(data, labels, encoding=encoding)
         dataset = load(data, labels, **roles)
     if _n_units(dataset, np.arange(len(dataset.Y))) < 2:
         kind = "row" if dataset.groups is None else f"value of {roles['group']!r}"

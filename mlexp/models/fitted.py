@@ -1,6 +1,7 @@
 """A chain of steps fitted on all the rows, with made-up rows that show it still scores the same."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -8,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import Prediction
-from mlexp.core.spec import Chain, every_step
+from mlexp.core.spec import Chain, Spec, converted, every_step
 from mlexp.errors import DataError, RunError, note
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.outputs import array_output
@@ -21,11 +22,11 @@ from mlexp.methods.families.chained import predict_chain
 from mlexp.methods.inputs import to_dense
 from mlexp.steps.groups import facts_read
 from mlexp.steps.shared_fits import fit_alone
-from mlexp.user_code import module_state
+from mlexp.user_code import inputs, module_state
 
 SPLIT_NAME = "given"
 """The seeds are then those of `mlexp.build`."""
-PROBE_ROWS = 8
+PROBE_ROWS, MIXED_CELLS = 8, 4
 
 
 class Fitted(NamedTuple):
@@ -41,14 +42,20 @@ class Fitted(NamedTuple):
 
 def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
     data = TrainingData.of(dataset, {name for spec in chain for name in facts_read(spec)})
-    probe = _probe(data.X)
+    probe = _probe(data.X, data.levels)
     texts = None if data.texts is None else _probe_texts(probe, dataset.origin.text)
     with threadpool_limits(1):
         outcome = fit_alone(
-            chain, data, probe, as_texts(texts) if texts else None, seed, SPLIT_NAME
+            tuple(map(_for_any_batch, chain)),
+            data,
+            probe,
+            as_texts(texts) if texts else None,
+            seed,
+            SPLIT_NAME,
         )
     for text in outcome.notes:
-        note(text)
+        if not text.startswith(inputs.MARK):
+            note(text)
     if outcome.prediction is None:
         failed = [spec for spec in chain if str(outcome.error).startswith(spec.use)]
         details = f"\n\n{outcome.traceback}" * any(":" in spec.use for spec in every_step(failed))
@@ -58,6 +65,12 @@ def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
             # Its choice is made, and skops cannot save a lambda or a decorated function.
             step.function = step.params = None
     return Fitted(list(outcome.steps), probe, outcome.prediction.probabilities, texts)
+
+
+def _for_any_batch(spec: Spec) -> Spec:
+    """A model must give a row the same labels, whichever rows come with it."""
+    params = converted(spec.params, _for_any_batch)
+    return replace(spec, params=params | ({"fixed": True} if spec.use == "pcut" else {}))
 
 
 def predict(steps: Sequence[Any], X: Matrix, texts: Texts | None, n_labels: int) -> Prediction:
@@ -80,10 +93,13 @@ def _probe_texts(probe: Matrix, vocabularies: dict[str, list[str]]) -> dict[str,
     return texts
 
 
-def _probe(X: Matrix) -> Matrix:
-    """Each cell comes from a row of its own, so the values are realistic and no row is copied."""
-    rows = np.random.default_rng(0).integers(X.shape[0], size=(PROBE_ROWS, X.shape[1]))
-    columns = np.tile(np.arange(X.shape[1]), (PROBE_ROWS, 1))
-    cells = X[rows.ravel(), columns.ravel()]
-    probe = np.asarray(cells).reshape(rows.shape)
+def _probe(X: Matrix, levels: IndexArray) -> Matrix:
+    """Each number is a random mix of cells from its column, so realistic, and none of them."""
+    rng, shape = np.random.default_rng(0), (PROBE_ROWS, X.shape[1], MIXED_CELLS)
+    rows, columns = rng.integers(X.shape[0], size=shape), np.indices(shape)[1]
+    cells = np.asarray(X[rows.ravel(), columns.ravel()]).reshape(shape)
+    mixed = (np.nan_to_num(cells) * rng.dirichlet(np.ones(MIXED_CELLS), shape[:2])).sum(axis=2)
+    is_whole = (np.nan_to_num(cells) % 1 == 0).all(axis=(0, 2))
+    numbers = np.where(np.isnan(cells[..., 0]), np.nan, np.where(is_whole, np.rint(mixed), mixed))
+    probe = np.where(levels > 0, np.floor(rng.random(shape[:2]) * levels), numbers)
     return sparse.csr_matrix(probe) if sparse.issparse(X) else probe

@@ -4,7 +4,6 @@ import platform
 import warnings
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import cached_property
 from importlib import metadata
 from os import PathLike
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mlexp.core.arrays import from_polars
 from mlexp.core.prediction import Prediction
 from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.errors import ConfigError, DataError, MlexpError, RunError, listed, note
@@ -98,7 +98,7 @@ class Model:
     def _predictions(
         self, data: Any, *, with_labels: bool = False
     ) -> Iterator[tuple[Batch, Prediction]]:
-        for batch in batches(self._card, data, with_labels, at_once=self._decides_by_batch):
+        for batch in batches(self._card, data, with_labels):
             try:
                 prediction = predict(self._fitted.steps, batch.X, batch.texts, len(self.labels))
             except MlexpError:
@@ -107,21 +107,19 @@ class Model:
                 raise RunError(f"{self.method} failed: {archive.reason(error)}.") from error
             yield batch, prediction
 
-    @cached_property
-    def _decides_by_batch(self) -> bool:
-        steps = (part for part in parts_of(self._fitted.steps) if isinstance(part, Method))
-        return any(getattr(step, "decides_by_batch", False) for step in steps)
-
     def _frame(self, data: Any, what: str, kind: type) -> "DataFrame":
         import pandas as pd
 
+        data = from_polars(data)
         if isinstance(data, pd.DataFrame) and not len(data):
             return pd.DataFrame(np.empty((0, len(self.labels)), kind), data.index, self.labels)
-        parts, ids = [], []
+        parts, ids, steps = [], [], []
         for batch, prediction in self._predictions(data):
             parts.append(getattr(prediction, what).astype(kind))
             ids += batch.ids or []
-        index = pd.Index(ids, name=self._card.schema["id"]) if ids else None
+            steps += (1 + batch.gaps[:, 1]).tolist()
+        # Without ids, a row's number is as pandas would read the file, with its empty rows.
+        index = pd.Index(ids, name=self._card.schema["id"]) if ids else np.cumsum(steps) - 1
         index = data.index if isinstance(data, pd.DataFrame) else index
         return pd.DataFrame(np.vstack(parts), index, self.labels)
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from mlexp.core.metrics import Metric
 from mlexp.core.prediction import Prediction
+from mlexp.datasets.raw_table import ROW_NUMBERS
 from mlexp.engine.measuring import measure_all
 from mlexp.errors import DataError, note, shown
 from mlexp.io.atomic import drafts, saving
@@ -23,6 +24,7 @@ from mlexp.models.archive import is_model
 from mlexp.models.batches import Batch
 from mlexp.models.card import Card, code_spec
 from mlexp.models.model import Model
+from mlexp.user_code.inputs import MARK
 
 MEASURED_CELLS = 20_000_000
 """AUC and its like need all their scores at once, so this bounds the memory of the metrics."""
@@ -64,10 +66,20 @@ def write_predictions(
             if has_ids:
                 ids = map(as_text, batch.ids or [""] * len(rows))
                 rows = [[name, *row] for name, row in zip(ids, rows, strict=True)]
-            writer.writerows(rows)
             n_rows += len(rows)
+            if not has_ids and batch.gaps.any():
+                rows = _with_gaps(rows, batch.gaps.tolist())
+            writer.writerows(rows)
             labelled.add(batch, prediction)
     return Outcome(n_rows, *labelled.measured(data, trust=trust))
+
+
+def _with_gaps(rows: list[list[Any]], gaps: list[list[int]]) -> list[list[Any]]:
+    """Only its place ties a row to its prediction, so the output has the input's empty rows."""
+    lines: list[list[Any]] = []
+    for row, (blank, empty) in zip(rows, gaps, strict=True):
+        lines += [*[[]] * blank, *[[""] * len(row)] * empty, row]
+    return lines
 
 
 class _Labelled:
@@ -106,7 +118,8 @@ class _Labelled:
         metrics, convention = list(_metrics(self._card, trust=trust)), self._card.convention
         figures, failures, notes = measure_all(case, metrics, convention, routine=False)
         for text in (*(text for _, text in notes), *(failure.error for failure in failures)):
-            note(text)
+            if not text.startswith(MARK):
+                note(text)
         columns = ((metric, metric.column(convention)) for metric in metrics)
         return len(Y), [(metric, figures[key]) for metric, key in columns if key in figures]
 
@@ -124,7 +137,9 @@ def _metrics(card: Card, *, trust: bool) -> Iterator[Metric]:
 
 def _header(card: Card, data: Path, *, has_ids: bool) -> list[str]:
     name = card.schema["id"]
-    if name and not has_ids:
+    if name in (None, ROW_NUMBERS):
+        name = "id"
+    elif not has_ids:
         note(f"{data}: has no column {shown(name)}, so the predictions have no ids.")
     own = [f"{name} (id)" if name in card.labels else name] * has_ids
     return [as_text(heading) for heading in (*own, *card.labels)]
@@ -159,7 +174,7 @@ def _precious(out: Path, data: Path, card: Card) -> str:
 def _whole(out: Path | None) -> Iterator[IO[str]]:
     with saving(out or "the predictions"):
         if out is not None and (out.is_file() or not out.exists()):
-            with drafts() as draft_of, _opened(draft_of(out.resolve())) as file:
+            with drafts(sweeps=True) as draft_of, _opened(draft_of(out.resolve())) as file:
                 yield file
             return
         # A pipe or a device cannot be replaced, so the rows wait in a file until all are there.

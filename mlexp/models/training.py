@@ -21,12 +21,16 @@ from mlexp.datasets.public.fetch import fetch
 from mlexp.datasets.read import with_label_files
 from mlexp.engine.plan import Plan
 from mlexp.engine.store import Store
-from mlexp.errors import ConfigError, plain, suggest
+from mlexp.errors import ConfigError, note, plain, suggest
 from mlexp.methods.external.imported import IMPORTED
 from mlexp.models.card import Card, code_data, is_outside, step_data
-from mlexp.models.choosing import Stored, tune
+from mlexp.models.choosing import Stored, completed, tune
 from mlexp.models.fitted import fit_on_all
 from mlexp.models.model import Model, method_versions, package_versions
+from mlexp.models.privacy import keeps_rows, without_rare_words
+from mlexp.terminal import say
+
+TUNED = {"inner-cv": {"default": "inner-cv"}}
 
 
 def read_config(config: Config, overrides: Sequence[str]) -> Experiment:
@@ -49,20 +53,30 @@ def train(
         raise ConfigError(f"There is no results folder {folder}.")
     experiment, datasets = prepare(_narrowed(experiment, heading, dataset_name))
     (dataset,) = datasets.values()
-    plan = Plan(experiment, datasets)
-    stored = Stored(plan, Store(folder).recall(plan.trials))
     entries = {entry.heading: entry for entry in experiment.methods}
-    entry = experiment.methods[0]
+    plan = Plan(replace(experiment, rules=TUNED), datasets)
+    stored = Stored(plan, plan.recall(Store(folder)))
+    heading = next(iter(entries))
     if len(entries) > 1:
+        private = [h for h in entries if not keeps_rows(entries[h].settings[dataset.name])]
+        if others := [h for h in entries if h not in private]:
+            say(f"Left out of the choice, as their models hold training rows: {', '.join(others)}.")
+        if not private:
+            raise ConfigError(f"To train one all the same, give --method: {', '.join(others)}.")
+        if sweeps := tuple(entries[h] for h in stored.lacking_inner_folds() if h in private):
+            say("Tuning the sweeps on inner folds, so that no test row chooses a setting.")
+            completed(Plan(replace(plan.experiment, methods=sweeps), datasets), folder, jobs)
+            stored = Stored(plan, plan.recall(Store(folder)))
         remedy = (
             f"{folder} has no results for this config and data, so the best method is not known. "
             f"Run `mlexp run` on it first, or give --method: {', '.join(entries)}."
         )
-        entry = entries[stored.best_method(remedy)]
-    experiment = replace(experiment, methods=(entry,))
+        heading = stored.best_method(private, remedy)
+    experiment = replace(experiment, methods=(entries[heading],))
     position, tuning = tune(experiment, dataset, folder, jobs)
-    setting = entry.settings[dataset.name][position]
-    return _model(experiment, dataset, setting, tuning, stored.estimate(entry.heading, position))
+    setting = entries[heading].settings[dataset.name][position]
+    estimate = stored.estimate(heading, is_chosen=len(entries) > 1)
+    return _model(experiment, dataset, setting, tuning, estimate)
 
 
 def _narrowed(experiment: Experiment, heading: str | None, name: str | None) -> Experiment:
@@ -105,6 +119,13 @@ def _model(
     tuning: dict[str, Any],
     estimate: dict[str, Any],
 ) -> Model:
+    if keeps_rows([setting]):
+        note(
+            f"A model of {experiment.methods[0].heading} holds training rows. Give it only to "
+            "those who may see the data."
+        )
+    say(f"Fitting {experiment.methods[0].heading} on all {len(dataset.Y):,} rows.")
+    dataset = without_rare_words(dataset.as_seen(), setting.chain)
     fitted = fit_on_all(setting.chain, dataset, experiment.seed)
     paths, given = _files(experiment.datasets[0]), dataset.origin.labels_given
     outside = {spec.use: code_data(spec) for spec in every_step(setting.chain) if is_outside(spec)}

@@ -54,7 +54,7 @@ def _compile(tasks: Sequence[Task], workers: int) -> None:
             # Without a temporary folder or another process, this one compiles alone.
             with suppress(OSError):
                 _share_out(tasks, min(workers, MOST_HELPERS))
-        with progress("Compiling", len(tasks), estimates=False) as advance:
+        with progress("Compiling", len(tasks)) as advance:
             for task in tasks:
                 task()
                 advance(1)
@@ -64,7 +64,7 @@ def _share_out(tasks: Sequence[Task], n_helpers: int) -> None:
     start = _forked if can_fork() else _spawned
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as board, ExitStack() as stack:
         helpers = [stack.enter_context(start(tasks, Path(board))) for _ in range(n_helpers)]
-        with progress("Compiling", len(tasks) * n_helpers, estimates=False) as advance:
+        with progress("Compiling", len(tasks) * n_helpers) as advance:
             shown = 0
             while any(is_running() for is_running in helpers):
                 time.sleep(POLL_SECONDS)

@@ -16,11 +16,12 @@ from mlexp.engine.store import Store
 from mlexp.errors import RunError
 from mlexp.executors import inline, processes
 from mlexp.executors.job_queue import Deliver
-from mlexp.executors.worker_handle import can_fork
+from mlexp.executors.worker_handle import can_fork, has_native_threads
 from mlexp.runner.failures import FailureLog
 from mlexp.runner.long_curves import in_pieces, long_curves, starts_with_selector
 from mlexp.runner.precompile import warm_up
 from mlexp.runner.score_budget import ScoreBudget
+from mlexp.runner.time_estimate import TimeLeft
 from mlexp.terminal import progress
 
 SECONDS_UNSAVED = 2
@@ -43,6 +44,7 @@ class Dispatcher:
         # joblib counts the cores that a batch system or a container leaves to this process.
         self._workers = workers or cpu_count()
         self._job_of: dict[str, Job] = {}
+        self._clock = TimeLeft([], 1)
         self._selections: dict[str, Selection] = {}
         self._awaited: dict[Job, int] = {}
         self._unsaved: dict[Job, tuple[float, list[Record]]] = {}
@@ -53,7 +55,8 @@ class Dispatcher:
         jobs = self._plan.jobs(trials)
         if scheduler is None:
             warm_up(jobs, self._plan.datasets, self._workers)
-        with progress("Fitting", len(keys)) as advance:
+        self._clock = TimeLeft(jobs, self._workers)
+        with progress("Fitting", len(keys), seconds_left=self._clock.seconds) as advance:
             if scheduler is None:
                 jobs = self._spread(jobs, advance, budget.admit)
             if jobs:
@@ -124,8 +127,8 @@ class Dispatcher:
 
             return partial(dask_driver.execute, jobs, datasets, address=scheduler)
         specs = {spec for job in jobs for trial in job.trials for spec in trial.code}
-        fork = can_fork()
         is_foreign = any(":" in spec.use for spec in every_step(specs))
+        fork = can_fork() and not (is_foreign and has_native_threads())
         needs_guard = is_foreign or self._plan.experiment.time_limit is not None
         # A fork costs next to nothing, but a fresh interpreter must import everything again.
         if not fork and not needs_guard and min(self._workers, len(jobs)) == 1:
@@ -141,6 +144,7 @@ class Dispatcher:
             if record.selection:
                 self._selections[record.key] = record.selection
                 continue
+            self._clock.add(record)
             self._failures.add(job, self._plan.trials[record.key], record)
             if record.error is None:
                 earlier = self._records.get(record.key)

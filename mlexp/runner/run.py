@@ -17,6 +17,7 @@ from mlexp.results.tables import derive_tables
 from mlexp.runner.dispatch import Dispatcher
 from mlexp.runner.failures import FailureLog
 from mlexp.terminal import say
+from mlexp.user_code.inputs import MARK
 
 NOTES_PER_METHOD = 10
 
@@ -27,7 +28,7 @@ class Runner:
     def __init__(self, plan: Plan, folder: Path) -> None:
         check_destination(folder)
         self.plan, self.folder, self.store = plan, folder, Store(folder)
-        self.records = self.store.recall(plan.trials)
+        self.records = plan.recall(self.store)
         self.to_fit: list[str] = []
         self.to_measure: list[str] = []
         """Stored trials that lack a metric, but have the scores to compute it from."""
@@ -113,12 +114,13 @@ class Runner:
             records = [self.records[key] for key in keys]
             texts = [text for record in records for text in record.notes]
             texts += [text for r in records for column, text in r.metric_notes if column in columns]
-            texts = list(dict.fromkeys(texts))
+            texts = [text for text in dict.fromkeys(texts) if not text.startswith(MARK)]
             for text in texts[:NOTES_PER_METHOD]:
                 note(f"{place}: {text}")
             if len(texts) > NOTES_PER_METHOD:
                 note(f"{place}: {len(texts) - NOTES_PER_METHOD:,} more warnings are not shown.")
-            if any(self.records[key].mostly_tied for row in grid.keys for key in row):
+            is_tied = any(self.records[key].mostly_tied for row in grid.keys for key in row)
+            if is_tied and experiment.convention != "fair":
                 note(
                     f"{place}: on some splits, most test rows have one score for all their labels. "
                     "The order of the label columns then decides the ranking metrics."

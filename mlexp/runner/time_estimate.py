@@ -1,6 +1,6 @@
 """How long a run would take, judging by the stored trials of the same steps."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from joblib import cpu_count
 
 from mlexp.core.dataset import Dataset
-from mlexp.core.trial import Job
+from mlexp.core.trial import Job, Record
 from mlexp.engine.keys import step_names
 from mlexp.engine.store import Stored
+from mlexp.terminal import duration
 
 
 class Pace(NamedTuple):
@@ -37,8 +38,8 @@ class TimeEstimate:
             return "No stored trial has the same steps, so the time cannot be estimated."
         cores = min(workers or cpu_count(), sum(len(job.trials) for job in jobs) - n_unknown)
         total = sum(seconds)
-        text = f"Judging by the stored trials, fitting takes about {_duration(total)} of CPU time"
-        text += f", or {_duration(total / cores)} on {cores} cores." if cores > 1 else "."
+        text = f"Judging by the stored trials, fitting takes about {duration(total)} of CPU time"
+        text += f", or {duration(total / cores)} on {cores} cores." if cores > 1 else "."
         if n_unknown:
             text += f" That leaves out {n_unknown:,} of the trials, whose steps are new."
         return text
@@ -66,6 +67,25 @@ class TimeEstimate:
         return paces
 
 
+class TimeLeft:
+    """Of a run under way. Methods differ a thousandfold, so each must first have shown its pace."""
+
+    def __init__(self, jobs: Sequence[Job], workers: int) -> None:
+        self._kind_of = {t.key: (job.dataset, t.heading) for job in jobs for t in job.trials}
+        self._left, self._workers = Counter(self._kind_of.values()), min(workers, len(jobs))
+        self._seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
+
+    def add(self, record: Record) -> None:
+        if kind := self._kind_of.get(record.key):
+            self._left[kind] -= 1
+            self._seconds[kind].append(record.fit_seconds + record.predict_seconds)
+
+    def seconds(self) -> float | None:
+        if len(self._seconds) < len(self._left):
+            return None
+        return sum(n * fmean(self._seconds[kind]) for kind, n in self._left.items()) / self._workers
+
+
 def _size(dataset: Dataset) -> int:
     """Stored values times labels: the work of a method that fits each label in turn."""
     return max(1, int(dataset.X.size) * dataset.Y.shape[1])
@@ -73,10 +93,3 @@ def _size(dataset: Dataset) -> int:
 
 def _mean(paces: list[Pace]) -> Pace:
     return Pace(*map(fmean, zip(*paces, strict=True)))
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("h", 3600), ("min", 60)):
-        if seconds >= 1.5 * length:
-            return f"{float(f'{seconds / length:.2g}'):,g} {unit}"
-    return f"{max(1, round(seconds))} s"

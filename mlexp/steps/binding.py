@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from scipy import sparse
 
 from mlexp.core.dataset import Dataset, Split
@@ -13,7 +14,8 @@ from mlexp.core.spec import Chain, Spec, every_step
 from mlexp.methods.base.training_data import ON_REQUEST
 from mlexp.methods.external import imported
 from mlexp.methods.external.calling import guarded, tags_of
-from mlexp.steps.build import outside_object, target_of
+from mlexp.methods.inputs import stored_values
+from mlexp.steps.build import FILL, outside_object, target_of
 from mlexp.steps.groups import facts_read
 
 _digests: WeakKeyDictionary[Dataset, dict[str, str]] = WeakKeyDictionary()
@@ -24,6 +26,8 @@ def bind(chain: Chain, dataset: Dataset, split: Split) -> Chain:
     for name in ON_REQUEST:
         if getattr(dataset, name) is not None:
             chain = tuple(_reading(spec, name, dataset) for spec in chain)
+    if any(step.role == "classifier" for step in every_step(chain)) and _has_missing(dataset):
+        chain = tuple(map(_on_missing_values, chain))
     return tuple(map(_on_sparse_data, chain)) if sparse.issparse(dataset.X) else chain
 
 
@@ -42,6 +46,19 @@ def _on_sparse_data(spec: Spec) -> Spec:
     """The data's digest leaves its storage out, but outside code may treat the two differently."""
     if any(map(_gets_sparse_data, every_step((spec,)))):
         return replace(spec, version=f"{spec.version} on sparse data")
+    return spec
+
+
+@lru_cache(maxsize=1)
+def _has_missing(dataset: Dataset) -> bool:
+    return bool(np.isnan(stored_values(dataset.X)).any())
+
+
+@lru_cache(maxsize=4096)
+def _on_missing_values(spec: Spec) -> Spec:
+    """Without `fill_missing`, a classifier that takes them gets them. Its key must tell."""
+    if any(step.role == "classifier" and FILL not in step.params for step in every_step((spec,))):
+        return replace(spec, version=f"{spec.version} on missing values")
     return spec
 
 

@@ -1,6 +1,7 @@
 """From a method as plain data to an estimator."""
 
 import hashlib
+import inspect
 from collections import Counter
 from copy import deepcopy
 from dataclasses import asdict
@@ -137,9 +138,18 @@ def outside_object(spec: Spec, scope: str) -> Any:
     arguments = _arguments(spec, scope)
     # scikit-learn's splitters refuse a seed that they would not use.
     is_unshuffled = hasattr(target, "split") and arguments.get("shuffle") is False
-    if "random_state" in named_parameters(target) and not is_unshuffled:
+    has_own_seed = any(arguments.get(name) is not None for name in ("random_seed", "seed"))
+    if not (is_unshuffled or has_own_seed) and _takes_seed(target, arguments):
         arguments["random_state"] = _seed(spec, scope)
     return target(**arguments)
+
+
+def _takes_seed(cls: type, arguments: dict[str, Any]) -> bool:
+    """XGBoost's classifier takes it through `**kwargs`, and only its `get_params` tells."""
+    if "random_state" in named_parameters(cls):
+        return True
+    takes_any = len(inspect.signature(cls).parameters) > len(named_parameters(cls))
+    return takes_any and "random_state" in getattr(cls(**arguments), "get_params", dict)()
 
 
 def _arguments(spec: Spec, scope: str) -> dict[str, Any]:

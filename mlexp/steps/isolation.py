@@ -1,6 +1,6 @@
 """Keeps a run's fits of users' code from depending on each other, or on what no key covers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,8 +8,11 @@ from mlexp.core.spec import Spec, every_step
 from mlexp.errors import note
 from mlexp.methods.base.overrides import overrides_inner_work
 from mlexp.steps.build import method_of, seed_of
-from mlexp.user_code import loader, lookup, module_state
-from mlexp.user_code.watched_files import data_files_read, is_watching
+from mlexp.user_code import inputs, loader, lookup, module_state
+from mlexp.user_code.watched_files import data_files_read
+
+_read: dict[tuple[str, str], dict[Path, None]] = {}
+"""By step, all the files that this process has seen it read, since it may cache them."""
 
 
 def start_afresh(spec: Spec) -> None:
@@ -38,16 +41,9 @@ def isolated(spec: Spec, seed: int, split_name: str) -> Iterator[None]:
         return
     with module_state.seeded(seed_of(spec, seed, split_name)), data_files_read(outside) as files:
         yield
-    _note_unwatched(outside, files)
-
-
-def _note_unwatched(steps: Sequence[Spec], read: Sequence[Path]) -> None:
-    files = [f for step in steps if not is_watching(step) for f in lookup.read_on_loading(step)]
-    # A step's reads cannot be told from those of its base.
-    if not any(map(is_watching, steps)):
-        files += read
-    if files:
-        note(
-            f"{steps[0].use} reads {files[0]}, but a change to that file would refit nothing. "
-            "List it beside `use`, as in `watch: [FILE]`."
-        )
+    for step in outside:
+        # A step's reads cannot be told from those of its base.
+        seen = _read.setdefault((step.path, step.version), {})
+        seen.update(dict.fromkeys([*lookup.read_on_loading(step), *files]))
+        for line in (*(inputs.file_line(file, step) for file in seen), *inputs.package_lines(step)):
+            note(line)

@@ -123,7 +123,7 @@ class _Fitter:
         # A later selector's choice could not stand for the steps before it.
         self.only_selects &= not is_costly
         done: set[int] = set()
-        if len(branches) > 1 and isinstance(fitted[0], Selector):
+        if len(branches) > 1 and isinstance(fitted[0], Selector) and stage.train.unknown is None:
             for outcome in self._curves(branches, stage):
                 done.add(outcome.position)
                 yield outcome

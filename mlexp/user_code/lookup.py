@@ -14,9 +14,9 @@ from weakref import WeakKeyDictionary
 
 from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError, suggest
-from mlexp.user_code import dependencies, edits, imports, module_state
+from mlexp.user_code import dependencies, edits, imports, inputs, module_state
 from mlexp.user_code.loader import UserCode, prefix_of
-from mlexp.user_code.watched_files import data_files_read
+from mlexp.user_code.watched_files import data_files_read, watching
 
 DRAWS = re.compile(r"random\b", re.IGNORECASE)
 
@@ -38,6 +38,8 @@ def spec_of_file(use: str, path: Path) -> Spec:
             break
     if failure:
         raise failure
+    if files := read_on_loading(spec):  # the loaded module holds what they said
+        spec = watching(spec, files)
     return _with_generators(spec)
 
 
@@ -92,6 +94,9 @@ def _load(spec: Spec) -> ModuleType:
 
 def _register_generators(spec: Spec) -> None:
     """A module that a fit would import too late for its generators to be seeded is loaded now."""
+    if "torch" in inputs.packages_of(spec):
+        with suppress(Exception):
+            import_module("torch")
     for module, source in dependencies.carried_by(spec).items():
         if DRAWS.search(source):
             with suppress(Exception, SystemExit), module_state.importing():

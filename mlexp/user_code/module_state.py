@@ -175,7 +175,10 @@ def _is_generator(value: Any, *, or_wrapper: bool = False) -> bool:
 
 
 def _streams() -> list[_Stream]:
-    return [*_GLOBAL_STREAMS, *(s for found in _own_streams.values() for s in found.values())]
+    streams = [*_GLOBAL_STREAMS, *(s for found in _own_streams.values() for s in found.values())]
+    if hasattr(torch := sys.modules.get("torch"), "manual_seed") and torch:
+        streams.append(_Stream(torch.get_rng_state, torch.set_rng_state, torch.manual_seed))
+    return streams
 
 
 def _stream_of(generator: Any, place: str) -> _Stream:

@@ -19,6 +19,7 @@ from mlexp.user_code.imports import is_installed
 
 MARK = "watching"
 MOST_FILES = 10_000
+SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr", "/var", "/System", "C:/Windows")
 
 _opened: ContextVar[dict[str, bool] | None] = ContextVar("opened", default=None)
 """By path, whether it was only read."""
@@ -35,10 +36,6 @@ def watching(spec: Spec, paths: Sequence[Path]) -> Spec:
     # The first word names the loaded module, which may have read the files as it ran.
     first, *rest = spec.version.split()
     return replace(spec, version=" ".join([digest([first, *by_name]), *rest, MARK]))
-
-
-def is_watching(spec: Spec) -> bool:
-    return MARK in spec.version.split()
 
 
 @contextmanager
@@ -78,9 +75,11 @@ def _hashes(path: Path) -> dict[Path, str]:
 
 
 def _is_in_project(file: Path, spec: Spec) -> bool:
-    """Libraries read the system's files, and their own settings in hidden folders."""
+    """Libraries read the system's files, and their settings in hidden folders."""
     homes = [Path.cwd(), *([Path(spec.path).parent] if spec.path else [])]
-    inside = (file.relative_to(h) for h in homes if h != h.parent and file.is_relative_to(h))
+    inside = [file.relative_to(h) for h in homes if h != h.parent and file.is_relative_to(h)]
+    if not inside and not any(map(file.is_relative_to, (*SYSTEM, sys.prefix, sys.base_prefix))):
+        inside = [file]
     return any(not any(part.startswith(".") for part in path.parts) for path in inside)
 
 

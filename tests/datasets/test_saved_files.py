@@ -25,7 +25,7 @@ def info(name):
 
 
 def test_every_case_is_found():
-    assert len(READABLE) + len(REFUSED) == 84
+    assert len(READABLE) + len(REFUSED) == 93
 
 
 @pytest.mark.parametrize("name", READABLE)

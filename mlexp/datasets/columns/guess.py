@@ -1,16 +1,18 @@
 """Guesses the roles of a table's columns, for a first config that the user then checks."""
 
-import re
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import Roles
 from mlexp.datasets.assemble import set_aside
-from mlexp.datasets.columns.groups import likely_groups
+from mlexp.datasets.columns.groups import CATEGORY_NAME, likely_group
 from mlexp.datasets.columns.leaks import repeated_labels
+from mlexp.datasets.columns.roles import assign, labels_beside
 from mlexp.datasets.columns.words import words_in
-from mlexp.datasets.formats.delimited import ROW_NUMBERS
 from mlexp.datasets.labels.label_matrix import read_labels
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.datasets.values import texts_of
@@ -19,44 +21,49 @@ from mlexp.io.cells import MISSING
 FEWEST_WORDS = 3
 """The mean number of words from which a column is text, and not names or codes."""
 
-_CODE_NAME = re.compile(
-    r"(?i:(?:.*[\W_])?(?:zip|zipcode|postcode|postal|code|type|category|region|district|ward|state"
-    r"|country|department|dept|store|branch|colou?r))|.*[a-z](?:Code|Type)"
-)
 
-
-def guess(table: RawTable, positions: list[int]) -> dict[str, Any]:
-    """Keys of a config's dataset."""
-    labels = read_labels(table, positions, Roles(unknown="skip"))
-    free = sorted(set(range(len(table.columns))) - set(positions))
+def guess(
+    table: RawTable, positions: list[int], given: Roles, asked: LabelSource
+) -> dict[str, Any]:
+    """Keys of a config's dataset. The `given` ones stay."""
+    assigned = assign(table, given)
+    positions = labels_beside(table, positions, assigned, asked if isinstance(asked, int) else 0)
+    labels = read_labels(table, positions, replace(given, unknown="skip"))
+    free = sorted(set(range(len(table.columns))).difference(positions, *assigned.values()))
     aside = set_aside(table, free, labels)
     strings = [index for index in free if aside.get(index) in ("string", "id")]
     aside |= dict.fromkeys(repeated_labels(table, strings, labels), "labels")
     names = table.names
-    # A role needs a name that is the file's own, and that no other column has.
-    free = [i for i in free if names.count(names[i]) == 1 and names[i] != ROW_NUMBERS]
+    # A role needs a name that no other column has.
+    uses = Counter(names)
+    free = [i for i in free if uses[names[i]] == 1]
     ignored = [index for index in free if aside.get(index) in ("labels", "date")]
     folds = [index for index in free if aside.get(index) == "fold"]
     rest = [index for index in free if index not in ignored and index not in folds]
     text = [index for index in rest if _is_text(table, index)]
     rest = [index for index in rest if index not in text]
-    groups = [names.index(name) for name in likely_groups(table, rest, labels.Y)]
-    group = [index for index in groups if _is_whole(table, index)][:1]
+    found = likely_group(table, rest, labels.Y) if given.group is None else None
+    groups = [] if found is None else [found]
+    group = [index for index in groups if _is_whole(table, index)]
     ids = [index for index in rest if index in aside and index not in groups]
     ids.sort(key=lambda index: not ID_NAME.fullmatch(names[index]))
     ids = [index for index in ids if aside[index] == "id" or _never_repeats(table, index)][:1]
-    rest = [index for index in rest if index not in ids + group]
+    ids = [] if given.id else ids
+    rest = [index for index in rest if index not in ids + groups]
     fold = [i for i in folds if _is_whole(table, i) and len(texts_of(table, i)[0]) > 1][:1]
+    fold = [] if given.fold else fold
     ignored += [index for index in folds if index not in fold]
     ignored += [index for index in rest if index in aside]
     nominal = [index for index in rest if index not in aside and _holds_codes(table, index)]
     single = {"id": ids, "group": group, "fold": fold}
     several = {"ignore": sorted(ignored), "nominal": nominal, "text": text}
-    return (
-        {role: names[indices[0]] for role, indices in single.items() if indices}
-        | {role: [names[i] for i in indices] for role, indices in several.items() if indices}
-        | ({} if labels.known is None else {"unknown": "skip"})
-    )
+    roles = {role: names[indices[0]] for role, indices in single.items() if indices}
+    lists = {
+        role: [names[i] for i in sorted(indices + assigned[role])]
+        for role, indices in several.items()
+        if indices
+    }
+    return given.as_data() | roles | lists | ({} if labels.known is None else {"unknown": "skip"})
 
 
 def _is_text(table: RawTable, index: int) -> bool:
@@ -83,7 +90,7 @@ def _holds_codes(table: RawTable, index: int) -> bool:
     column = table.columns[index]
     if column.kind != "numeric" or not isinstance(table.cells, np.ndarray):
         return False
-    if not (_CODE_NAME.fullmatch(column.name) or ID_NAME.fullmatch(column.name)):
+    if not (CATEGORY_NAME.fullmatch(column.name) or ID_NAME.fullmatch(column.name)):
         return False
     cells = table.column(index)
     values = np.unique(cells[~np.isnan(cells)])

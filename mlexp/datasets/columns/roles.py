@@ -1,6 +1,7 @@
 """Matches the roles that a user gave to a table's columns."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
@@ -8,6 +9,7 @@ from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, UNKNOWN, Roles
 from mlexp.datasets.labels.naming import Wanted, named_columns
 from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError, listed, note, shown
+from mlexp.io.cells import truth
 
 FEATURE_ROLES = ("nominal", "numeric", "text")
 
@@ -17,21 +19,51 @@ Assigned = dict[str, list[int]]
 
 def parse_roles(given: dict[str, Any]) -> Roles:
     """Roles from keyword arguments or flags. None stands for one that was not given."""
-    values: dict[str, Any] = {}
-    for role, value in given.items():
-        if value is None:
-            continue
-        is_one = isinstance(value, str | Integral) or not hasattr(value, "__iter__")
-        names = tuple(str(name).strip() for name in ([value] if is_one else value))
-        if role in ONE_COLUMN and (len(names) != 1 or not names[0]):
-            raise DataError(f"{role} must be the name of one column, not {shown(str(value))}.")
-        if role == "unknown" and value not in UNKNOWN:
-            raise DataError(f"unknown must be {' or '.join(UNKNOWN)}, not {value!r}.")
-        if role == "min_positives" and not (isinstance(value, Integral) and int(value) >= 0):
+    return Roles(**{k: parse_role(k, value) for k, value in given.items() if value is not None})
+
+
+def parse_role(role: str, value: Any) -> Any:
+    word = str(value).lower()
+    if role == "label_values":
+        return _label_values(value)
+    if role in ("group", "header") and word in ("false", "no", "none"):
+        return False
+    if role == "header":
+        if word not in ("true", "yes") and not (word.isdecimal() and int(word)):
+            raise DataError(f"header must be true, false or a line's number from 1, not {value!r}.")
+        return int(word) if word.isdecimal() else True
+    if role == "tag_separator":
+        return "" if word == "none" else str(value)
+    is_one = isinstance(value, str | Integral) or not hasattr(value, "__iter__")
+    names = tuple(str(name).strip() for name in ([value] if is_one else value))
+    if role in ONE_COLUMN and (len(names) != 1 or not names[0]):
+        raise DataError(f"{role} must be the name of one column, not {shown(str(value))}.")
+    if role == "unknown" and value not in UNKNOWN:
+        raise DataError(f"unknown must be {' or '.join(UNKNOWN)}, not {value!r}.")
+    if role == "min_positives":
+        if not (isinstance(value, Integral) and int(value) >= 0):
             raise DataError(f"min_positives must be a number of rows, such as 10, not {value!r}.")
-        one = int(value) if role == "min_positives" else "".join(names)
-        values[role] = names if role in MANY_COLUMNS else one
-    return Roles(**values)
+        return int(value)
+    return names if role in MANY_COLUMNS else "".join(names)
+
+
+def _label_values(value: Any) -> tuple[tuple[str, int | str], ...]:
+    """From a mapping, or from text such as `{-1: unknown, "": 0}` or `-1=unknown,=0`."""
+    if isinstance(value, str):
+        pairs = (pair.replace("=", ":").rpartition(":") for pair in value.strip("{} ").split(","))
+        value = {cell.strip("\"' "): meaning.strip("\"' ") for cell, _, meaning in pairs}
+    if not isinstance(value, Mapping) or not all(
+        truth(str(meaning)) in (0, 1) or str(meaning).lower() == "unknown"
+        for meaning in value.values()
+    ):
+        raise DataError(
+            'label_values must map cells to 1, 0 or unknown, as in {-1: unknown, "": 0}, '
+            f"not {shown(str(value))}."
+        )
+    return tuple(
+        ("" if cell is None else str(cell), "unknown" if n != n else int(n))
+        for cell, n in ((cell, truth(str(meaning))) for cell, meaning in value.items())
+    )
 
 
 def read_as_text(roles: Roles) -> list[str]:

@@ -19,7 +19,7 @@ from mlexp.datasets.columns.words import count_words, raw_texts
 from mlexp.datasets.labels.label_matrix import label_cells
 from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.labels.tags import read_tags, spread_tags
-from mlexp.datasets.raw_table import RawTable, with_columns
+from mlexp.datasets.raw_table import SAVED_INDEX, RawTable, with_columns
 from mlexp.datasets.values import as_numbers, match_categories, row_texts
 from mlexp.errors import DataError, listed, note, shown, suggest
 
@@ -29,7 +29,7 @@ Schema: TypeAlias = Mapping[str, Any]
 class Rows(NamedTuple):
     X: Matrix
     ids: list[str] | None
-    """None if the schema has no id, or the table lacks that column."""
+    """From the schema's id column, or else from a first column with no heading."""
     Y: LabelArray | None
     """None unless the table has all the label columns."""
     known: BoolArray | None
@@ -77,7 +77,9 @@ def apply_schema(schema: Schema, table: RawTable, *, with_labels: bool = True) -
     vocabularies = zip(texts, schema["text"].values(), strict=True)
     counts = [count_words(table, index, words)[0] for index, words in vocabularies]
     X = feature_matrix(with_columns(table.cells[:, features], recoded), counts, names, table.place)
-    id_at = _positions(table, [schema["id"]])[0] if schema["id"] else None
+    unnamed = [name for name in table.names[:1] if SAVED_INDEX.fullmatch(name) and 0 not in found]
+    places = _positions(table, [*filter(None, [schema["id"]]), *unnamed])
+    id_at = next((at for at in places if at is not None), None)
     Y, known, other_tags = _labels(schema, table) if with_labels else (None, None, [])
     ids = None if id_at is None else row_texts(table, id_at)
     unseen = {name: new for name, new in unseen.items() if new}
@@ -114,7 +116,6 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         id=(rows.ids and like.origin.id) or None,
         group=None if group_at is None else group,
         fold=None,
-        likely_groups={},
     )
     return replace(
         like,
@@ -127,6 +128,7 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         split=given_split(table),
         groups=None if group_at is None else read_groups(table, group_at),
         folds=None,
+        candidates=None,
         fold_names=(),
         origin=origin,
     )
@@ -166,8 +168,8 @@ def _labels(
             note(f"{table.paths[0]}: has some label columns, but not {listed(absent)}.")
         return None, None, []
     if not form:
-        return *label_cells(table, indices, allow_unknown=True), []
+        return *label_cells(table, indices, schema.get("label_values"), allow_unknown=True), []
     is_spread = form["kind"] == "spread"
     tags = spread_tags(table, indices) if is_spread else read_tags(table, indices[0], form)
-    labels = set(schema["labels"])
+    labels, tags = set(schema["labels"]), tags.spelt_as(schema["labels"])
     return *tags.matrix(schema["labels"]), [name for name in tags.names if name not in labels]

@@ -1,6 +1,7 @@
 """MATLAB's and NumPy's matrices, as a table of the features and then the labels."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ from mlexp.io.compression import read_bytes
 Variables = dict[str, Any]
 
 _ANY_PART = ("", *TRAIN, *VALID, *TEST)
+_CANDIDATES = re.compile("(partial|candidate|noisy)(label|target)|^candidates$|^plabels$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +103,29 @@ def _read(
         side_by_side([X, Y], is_sparse=sparse.issparse(X)),
         [part.path for part in parts],
         [np.arange(1, part.X.shape[0] + 1) for part in parts],
+        candidates=_candidates(parts, matrices, Y),
         variables=tuple(part.x_name for part in parts),
     )
     return table, list(range(len(features), len(table.columns)))
+
+
+def _candidates(parts: list[Part], files: list[Variables], Y: Matrix) -> Matrix | None:
+    """The labels that a partial-label dataset trains on."""
+    found = [(n, v) for file in files for n, v in file.items() if _CANDIDATES.search(plain(n))]
+    if not found:
+        return None
+    (name, matrix), first = found[0], parts[0]
+    ways = [m for m in (matrix, matrix.T) if m.shape == first.Y.shape]
+    if len(found) > 1 or not ways:
+        raise DataError(
+            f"{first.path}: has candidate labels in {listed([name for name, _ in found])}, but "
+            f"needs one such matrix, in the shape of {first.y_name}."
+        )
+    size = first.Y.shape[0]
+    ways = [_labels([replace(first, Y=way, y_name=name)]) == 1 for way in ways]
+    # If it is square, the right way round is the one that holds the true labels.
+    best = max(ways, key=lambda way: np.count_nonzero(way & (Y[:size] == 1)))
+    return np.concatenate([best, Y[size:] == 1])
 
 
 def _one_matrix(path: Path, file: Variables, request: Request, rows: int) -> RawTable:

@@ -11,21 +11,19 @@ from mlexp.datasets.formats.column_types import COMMA_IN_A_NUMBER, file_marks, t
 from mlexp.datasets.formats.delimited_layout import Layout, counts_up, text_layout
 from mlexp.datasets.formats.delimited_rows import Cells
 from mlexp.datasets.formats.numbers import CELLS_PER_MOVE, NumberCodes, keep_columns
-from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.raw_table import Column, RawTable, check_same_names
+from mlexp.datasets.formats.request import Labelled, Request, numbered
+from mlexp.datasets.raw_table import ROW_NUMBERS, Column, RawTable, check_same_names
 from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import is_number, truth
 from mlexp.io.text_file import TextFile
-
-ROW_NUMBERS = "(row numbers)"
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(?:\.\d+)*|\.\.\.\d+")
 _SAVED_INDEX = re.compile(r"Unnamed: 0(?:\.\d+)*|\.\.\.[12]")
 
 
 def read(texts: list[TextFile], request: Request) -> Labelled:
-    return read_layouts([text_layout(text, request.names) for text in texts], request)
+    return read_layouts([text_layout(text, request) for text in texts], request)
 
 
 def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
@@ -33,7 +31,10 @@ def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
     first, paths = layouts[0], [layout.path for layout in layouts]
     check_same_names(paths, [layout.names for layout in layouts])
     limits.check_columns(first.path, len(first.names))
-    columns = list(map(headed, first.names))
+    is_by_place = not first.header_line and request.highest("column")
+    columns = list(
+        map(headed, numbered("column", len(first.names)) if is_by_place else first.names)
+    )
     cells = Cells(layouts, [at for at, c in enumerate(columns) if request.keeps_text(c.name)])
 
     # Empty columns and row numbers are not counted by `labels`.
@@ -44,7 +45,8 @@ def read_layouts(layouts: list[Layout], request: Request) -> Labelled:
     counted = sorted(set(range(len(columns))) - empty - set(row_numbers))
     chosen = request.labels_among(first.path, [columns[index].name for index in counted])
     labels = [counted[position] for position in chosen]
-    _check_header(first, labels)
+    if request.header is None and not is_by_place:
+        _check_header(first, labels)
     _name_the_unnamed(columns, counted, set(labels))
     for index in row_numbers:
         columns[index] = Column(first.names[index] or ROW_NUMBERS, "id")

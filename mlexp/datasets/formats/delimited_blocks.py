@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
-from mlexp.datasets.formats.delimited import ROW_NUMBERS, headed, usual_marks
+from mlexp.datasets.formats.delimited import headed, usual_marks
 from mlexp.datasets.formats.delimited_cells import (
     as_feature,
     as_text,
@@ -17,10 +16,9 @@ from mlexp.datasets.formats.delimited_cells import (
 from mlexp.datasets.formats.delimited_layout import Layout
 from mlexp.datasets.formats.delimited_rows import row_blocks
 from mlexp.datasets.formats.request import Request, numbered
-from mlexp.datasets.raw_table import RawTable, note_skipped_rows
+from mlexp.datasets.raw_table import ROW_NUMBERS, RawTable
 from mlexp.errors import DataError
 from mlexp.io import limits
-from mlexp.io.delimited import Record
 
 
 def blocks(layout: Layout, request: Request) -> Iterator[RawTable]:
@@ -31,15 +29,14 @@ def blocks(layout: Layout, request: Request) -> Iterator[RawTable]:
     usual = usual_marks(layout, request)
     marks = _decimal_marks(layout, numeric) if usual or _may_hold_commas(layout) else {}
     in_file = set().union(*marks.values()) or usual
-    last: list[Record] = []
+    due = layout.header_line + 1 if layout.header_line else layout.first_line
     for block in row_blocks(layout):
-        lines = np.array([record.line for record in block])
-        for above, below in pairwise([*last, *block]):
-            skipped = below.line - above.line - 1
-            if skipped and skipped > "".join(above.cells).count("\n"):
-                note_skipped_rows(layout.path)
-        last = block[-1:]
-        table = RawTable([], np.empty((len(block), len(names))), [layout.path], [lines])
+        lines, gaps = np.array([record.line for record in block]), np.zeros((len(block), 2), int)
+        for row, record in enumerate(block):
+            if (skipped := record.line - due) > 0:
+                gaps[row] = (blanks := min(skipped, record.blanks)), skipped - blanks
+            due = record.line + 1 + ("".join(record.cells).count("\n") if layout.separator else 0)
+        table = RawTable([], np.empty((len(block), len(names))), [layout.path], [lines], gaps=gaps)
         for index, name in enumerate(names):
             cells = without_bytes_marks([record.cells[index] for record in block])
             if index in numeric:
@@ -58,6 +55,16 @@ def _names(layout: Layout, request: Request) -> list[str]:
     if layout.header_line:
         names[0] = names[0] or layout.names[0] or ROW_NUMBERS
         return [name or heading for name, heading in zip(names, layout.names, strict=True)]
+    if request.highest("column"):
+        placed = numbered("column", max(len(names), request.highest("column")))
+        if len(names) < len(placed):  # new rows have no labels
+            placed = [name for name in placed if name not in request.label_columns]
+        if len(names) != len(placed):
+            raise DataError(
+                f"{layout.path}: has no header and {len(names)} columns, but needs those of the "
+                "training file, with or without its labels."
+            )
+        return placed
     if not request.names or len(names) == features:
         return numbered("feature", len(names))
     count = request.wanted.count if request.wanted else 0

@@ -16,6 +16,7 @@ from mlexp.io.cells import (
     MISSING_NUMBER,
     choose_reading,
     decimal_marks,
+    gaps_among,
     one_spelling,
     readings,
     tidy,
@@ -125,7 +126,8 @@ def as_feature(
 
 
 def as_nominal(name: str, cells: list[str], distinct: Iterable[str]) -> tuple[Column, FloatArray]:
-    value_of = {cell: tidy(cell) for cell in distinct if cell.strip().casefold() not in MISSING}
+    gaps = gaps_among(distinct)
+    value_of = {cell: tidy(cell) for cell in distinct if cell not in gaps}
     spelling = one_spelling(value_of.values())
     value_of = {cell: spelling[value] for cell, value in value_of.items()}
     values = sorted(set(value_of.values()), key=lambda value: (value.casefold(), value))

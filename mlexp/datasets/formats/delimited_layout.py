@@ -1,17 +1,22 @@
 """Finds the header and the first data row of a CSV or TSV dataset."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from mlexp.datasets.formats.request import Request
 from mlexp.errors import DataError, note, shown
 from mlexp.io.cells import FALSE, MISSING_NUMBER, TRUE, is_number
 from mlexp.io.delimited import SAMPLE_ROWS, Record, find_quote, find_separator, records
 from mlexp.io.text_file import TextFile
 
 FORMATS = "ARFF, CSV, TSV, Excel, JSON, Parquet, LIBSVM, fastText, MATLAB and NumPy"
+WORDS_OF_A_SENTENCE = 5
+
+_NUMBER_LIST = re.compile(r"\d+(?:[,;| ]+\d+)+")
 
 
 @dataclass(frozen=True)
@@ -25,17 +30,21 @@ class Layout:
     """0 if there is no header."""
     first_line: int
     separator: str = ","
+    """Empty for a sheet."""
     text: TextFile | None = None
     """The file, if its numbers can be read in bulk."""
 
 
-def text_layout(text: TextFile, wanted_names: Sequence[str]) -> Layout:
-    path = text.path
+def text_layout(text: TextFile, request: Request) -> Layout:
+    path, wanted_names = text.path, request.names
     separator = find_separator(path, text.head)
     if _heads_one_column(text.head, separator, wanted_names):
         separator = ","
     is_named_with_quotes = any(name.startswith("'") for name in wanted_names)
     quote = '"' if is_named_with_quotes else find_quote(text.head, separator or ",")
+    if separator == "\t" and quote == '"' and text.count('"'):
+        # The stray quote may be anywhere.
+        quote = find_quote(text.whole(), separator) and quote
 
     def rows() -> Iterator[Record]:
         return records(path, text.lines(), separator or ",", quote=quote)
@@ -46,7 +55,7 @@ def text_layout(text: TextFile, wanted_names: Sequence[str]) -> Layout:
             f"{path}: is not a table: no comma, semicolon, tab, bar or space divides its rows "
             f"into columns. mlexp reads {FORMATS} files."
         )
-    layout = find_layout(path, rows, wanted_names)
+    layout = find_layout(path, rows, request)
     return replace(layout, separator=separator, text=text if quote == '"' else None)
 
 
@@ -59,18 +68,24 @@ def _heads_one_column(head: str, separator: str | None, wanted_names: Sequence[s
 
 
 def find_layout(
-    path: Path, rows_of_file: Callable[[], Iterator[Record]], wanted_names: Sequence[str]
+    path: Path, rows_of_file: Callable[[], Iterator[Record]], request: Request
 ) -> Layout:
     sample = list(islice(rows_of_file(), SAMPLE_ROWS))
     if not sample:
         raise DataError(f"{path}: the table is empty.")
     kinds = _RowKinds(sample)
-    at = kinds.header({name.strip().casefold() for name in wanted_names})
+    if request.header is None:
+        at = kinds.header(path, request)
+    else:
+        at = _given_header(path, sample, request.header)
     if at is None:
         start = next((n for n, record in enumerate(sample) if not kinds.is_remark(record)), 0)
         skipped, rows, names = sample[:start], sample[start:], [""] * kinds.width
     else:
         start = at + 1
+        kinds.expect_text(
+            [n for n, name in enumerate(sample[at].cells) if request.keeps_text(name)]
+        )
         while start < len(sample) - 1 and kinds.is_remark(sample[start]):
             start += 1
         skipped, rows = sample[:at] + sample[at + 1 : start], sample[start:]
@@ -82,6 +97,15 @@ def find_layout(
         first = shown(min(skipped[0].sample.items(), default=(0, ""))[1])
         note(f"{path}: skipped as a title or remark: line {lines} (starting {first}).")
     return Layout(path, rows_of_file, names, 0 if at is None else sample[at].line, rows[0].line)
+
+
+def _given_header(path: Path, sample: list[Record], header: int) -> int | None:
+    lines = [record.line for record in sample]
+    if isinstance(header, bool):
+        return 0 if header else None
+    if header not in lines:
+        raise DataError(f"{path}: `header` is {header}, but that line is empty, or too far down.")
+    return lines.index(header)
 
 
 class _RowKinds:
@@ -101,8 +125,13 @@ class _RowKinds:
                     truths[position] += 1 if _is_truth(cell) else -1
         self._numeric, self._boolean = set(+numbers), set(+truths)
 
-    def header(self, wanted: set[str]) -> int | None:
+    def expect_text(self, positions: list[int]) -> None:
+        self._numeric.difference_update(positions)
+        self._boolean.difference_update(positions)
+
+    def header(self, path: Path, request: Request) -> int | None:
         """The position of the header: of the rows above the data, the one most like names."""
+        wanted = {name.strip().casefold() for name in request.names}
         scores: dict[int, tuple[int, int]] = {}
         for position, record in enumerate(self._sample):
             cells = record.sample
@@ -110,12 +139,32 @@ class _RowKinds:
             if not self._is_full(record):
                 continue
             if not self._misfits(record):
-                no_values = not (self._numeric or self._boolean)
-                if not scores and (no_values or named or counts_up(record.cells)):
+                if not scores and (named or counts_up(record.cells)):
                     return position
+                if not (scores or self._numeric or self._boolean or request.highest("column")):
+                    return None if self._is_a_row_of_texts(path, record) else position
                 break
             scores[position] = (named, len({c for c in cells.values() if not is_number(c)}))
         return max(scores, key=scores.__getitem__, default=None)
+
+    def _is_a_row_of_texts(self, path: Path, record: Record) -> bool:
+        if self._recurs(record):
+            return True
+        if any(len(cell.split()) >= WORDS_OF_A_SENTENCE for cell in record.cells):
+            raise DataError(
+                f"{path}:{record.line}: cannot tell whether this is the header, or a row of texts. "
+                "Give `header: true` or `header: false`, or name the labels' column."
+            )
+        return False
+
+    def _recurs(self, record: Record) -> bool:
+        """Whether one of its cells holds only values or tags that later rows have there too."""
+        later = [r.sample for r in self._sample if r.line > record.line and r.cells != record.cells]
+        return any(
+            _tags(cell) <= set().union(*(_tags(row[at]) for row in later if at in row))
+            for at, cell in record.sample.items()
+            if cell.casefold() not in MISSING_NUMBER
+        )
 
     def is_remark(self, record: Record) -> bool:
         """A title, or a row of units: it has no value where the data has values."""
@@ -128,7 +177,8 @@ class _RowKinds:
             or (position in self._boolean and _is_truth(cell))
         ]
         dashes = all(cell.casefold() in MISSING_NUMBER for cell in record.sample.values())
-        return not values and (dashes or self._misfits(record) or len(record.cells) == 1)
+        is_odd = dashes or self._misfits(record) or len(record.cells) == 1
+        return not values and is_odd and not (self._is_full(record) and self._recurs(record))
 
     def _is_full(self, record: Record) -> bool:
         filled = sum(bool(cell.strip()) for cell in record.cells)
@@ -138,8 +188,13 @@ class _RowKinds:
         return any(
             (position in self._numeric or (position in self._boolean and not _is_truth(cell)))
             and not (is_number(cell) or cell.casefold() in MISSING_NUMBER)
+            and not _NUMBER_LIST.fullmatch(cell)
             for position, cell in record.sample.items()
         )
+
+
+def _tags(cell: str) -> set[str]:
+    return set(re.split(r"\s*[|;,]\s*", cell))
 
 
 def _is_truth(cell: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ MOST_ROWS = 1 << 20
 _UNCALCULATED = re.compile(
     rb'<c r="(\w++)"(?![^>]*t="str")[^>]*+><f[^<]*+</f>(?:<v ?/>|<v></v>)?</c>'
 )
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _LIKE_THOUSANDS = re.compile(r"-?[0-9]{1,3}\.[0-9]{3}")
 
 
@@ -51,10 +53,24 @@ def layouts(path: Path, request: Request) -> list[Layout]:
         if not samples:
             raise DataError(f"{path}: the workbook is empty.")
         titles = ordered_parts(path, list(samples)) or [_chosen(path, samples, request)]
-        for title in titles:
-            _check_calculated(path, title, archive, sheets[title]._worksheet_path)
+        merged = [_merged(path, title, archive, sheets[title]._worksheet_path) for title in titles]
         found = [_records(path, sheets[title], MOST_ROWS) for title in titles]
-    return [find_layout(path, rows.__iter__, request.names) for rows in found]
+    return [_layout(path, *sheet, request) for sheet in zip(found, merged, strict=True)]
+
+
+def _layout(path: Path, rows: list[Record], merged: set[str], request: Request) -> Layout:
+    """A merged cell's value is in each cell that it covers, unless it is a title or a heading."""
+    from openpyxl.utils import range_boundaries
+
+    layout = find_layout(path, rows.__iter__, request)
+    data = {record.line: record.cells for record in rows if record.line >= layout.first_line}
+    for left, top, right, bottom in map(range_boundaries, sorted(merged)):
+        first = data.get(top, [])[left - 1 : left]
+        is_remark = right - left + 1 >= len(layout.names)
+        for line in range(top, min(bottom, rows[-1].line) + 1) if first and not is_remark else ():
+            if cells := data.get(line):
+                cells[left - 1 : right] = first * len(cells[left - 1 : right])
+    return replace(layout, separator="")
 
 
 def _chosen(path: Path, samples: dict[str, list[Record]], request: Request) -> str:
@@ -100,12 +116,17 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _check_calculated(path: Path, title: str, archive: zipfile.ZipFile, member: str) -> None:
-    """openpyxl gives a formula that no spreadsheet has calculated as an empty cell."""
+def _merged(path: Path, title: str, archive: zipfile.ZipFile, member: str) -> set[str]:
+    """The ranges of merged cells. openpyxl gives those as empty, like an uncalculated formula."""
+    ranges: set[str] = set()
+    chunk = b""
     with archive.open(member) as stream:
-        while chunk := stream.read(CHUNK):
+        while more := stream.read(CHUNK):
+            chunk = chunk[-100:] + more
+            ranges.update(found.decode() for found in _MERGED.findall(chunk))
             if cell := _UNCALCULATED.search(chunk):
                 raise DataError(
                     f"{path}: cell {cell[1].decode()} of {shown(title)} is a formula with no "
                     "stored result. Open the workbook in a spreadsheet program, and save it."
                 )
+    return ranges

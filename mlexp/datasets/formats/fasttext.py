@@ -10,7 +10,7 @@ import numpy as np
 from mlexp.datasets.formats.frames import Field, read_fields
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.naming import Wanted
-from mlexp.datasets.raw_table import RawTable, note_skipped_rows
+from mlexp.datasets.raw_table import RawTable
 from mlexp.errors import DataError
 from mlexp.io.text_file import TextFile
 
@@ -34,12 +34,11 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
 
 def blocks(text: TextFile, request: Request) -> Iterator[RawTable]:
     rows, is_tagged = _rows(text), text.count("__label__") > 0
-    count, first = 0, 0
+    last = 0
     while block := list(islice(rows, ROWS_PER_BLOCK)):
-        count, first = count + len(block), first or block[0][0]
-        if block[-1][0] - first >= count:
-            note_skipped_rows(text.path)
         table = _table([text], [block], replace(request, holds="both"))[0]
+        blanks, last = np.diff(table.lines[0], prepend=last) - 1, block[-1][0]
+        table = replace(table, gaps=np.column_stack([blanks, 0 * blanks]))
         yield (
             table
             if is_tagged

@@ -54,6 +54,8 @@ def _table(parts: list[_Part], request: Request, whole: dict[str, Any] | None = 
     rows = [row for part in parts for row in part.rows]
     if rows and request.holds == "labels" and not any(isinstance(row, dict) for row in rows):
         return read_fields(paths, lines, [Field("labels", rows)], request)
+    if rows and all(map(_is_task, rows)):
+        rows = _task_records(parts)
     is_unnamed = bool(rows) and isinstance(rows[0], list)
     for part in parts:
         for line, row in zip(part.lines, part.rows, strict=True):
@@ -78,6 +80,43 @@ def _table(parts: list[_Part], request: Request, whole: dict[str, Any] | None = 
     if whole:
         return read_block(paths[0], lines[0], fields, whole, request), []
     return read_fields(paths, lines, fields, request)
+
+
+def _is_task(row: Any) -> bool:
+    """As Label Studio exports them."""
+    kinds = {"data": dict, "annotations": list}
+    return isinstance(row, dict) and all(isinstance(row.get(k), kind) for k, kind in kinds.items())
+
+
+def _task_records(parts: list[_Part]) -> list[dict[str, Any]]:
+    """Each task's id and data, and each control's tags. Those of a skipped task are unknown."""
+    records, chosen = [], []
+    for part in parts:
+        for line, task in zip(part.lines, part.rows, strict=True):
+            try:
+                answers = [_answers(a) for a in task["annotations"] if not a.get("was_cancelled")]
+            except (AttributeError, KeyError, TypeError):
+                raise DataError(f"{part.path}:{line}: its annotations are damaged.") from None
+            if any(other != answers[0] for other in answers):
+                raise DataError(
+                    f"{part.path}:{line}: the task has annotations that disagree. Keep one of them."
+                )
+            records.append({"id": task.get("id"), **task["data"]})
+            chosen.append(answers[0] if answers else None)
+    controls = dict.fromkeys(name for answer in chosen for name in answer or ())
+    for record, answer in zip(records, chosen, strict=True):
+        record |= {name: None if answer is None else answer.get(name, []) for name in controls}
+    return records
+
+
+def _answers(annotation: Any) -> dict[str, list[str]]:
+    tags: dict[str, set[str]] = {}
+    for result in annotation["result"]:
+        found = result.get("value", {}).get(result.get("type"))
+        for tag in found if isinstance(found, list) else ():
+            name = "/".join(tag) if isinstance(tag, list) else str(tag)  # a taxonomy gives paths
+            tags.setdefault(result["from_name"], set()).add(name)
+    return {name: sorted(found) for name, found in tags.items()}
 
 
 def _parts(text: TextFile, request: Request) -> list[_Part]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlexp.datasets.formats.frames import Field, nesting, read_block, read_fields
 from mlexp.datasets.formats.request import Labelled, Request
-from mlexp.datasets.raw_table import RawTable, check_same_names
+from mlexp.datasets.raw_table import ROW_NUMBERS, RawTable, check_same_names
 from mlexp.errors import DataError
 from mlexp.io import limits
 from mlexp.io.compression import CHUNK, library_faults, seekable
@@ -62,8 +62,22 @@ def _batches(
         index_names = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
         nested = [field.name for field in file.schema_arrow if field.type.num_fields]
         columns = nested if only_nested else None
+        counters, done = [] if only_nested else _counters(index_names, about.num_rows), 0
         for batch in file.iter_batches(rows, columns=columns, use_threads=False):
-            yield _fields(batch, index_names, request), batch.num_rows, batch.nbytes
+            part = slice(done, done := done + batch.num_rows)
+            index = [Field(name, np.array(ids[part]), is_index=True) for name, ids in counters]
+            yield index + _fields(batch, index_names, request), batch.num_rows, batch.nbytes
+
+
+def _counters(indices: list[Any], n_rows: int) -> list[tuple[str, range]]:
+    """pandas keeps an index that counts evenly in the metadata. Plain row numbers are no ids."""
+    return [
+        (str(index["name"] or ROW_NUMBERS), ids)
+        for index in indices
+        if isinstance(index, dict)
+        and len(ids := range(index["start"], index["stop"], index["step"])) == n_rows
+        and (index["name"] or ids != range(n_rows))
+    ]
 
 
 def _open(path: Path, stream: BinaryIO) -> Any:

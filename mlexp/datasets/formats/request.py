@@ -32,6 +32,10 @@ class Request:
     """The number of the first `feature` and `label`, if the training file was LIBSVM."""
     encoding: str | None = None
     """That of text which is not Unicode: as the user gave it, or the training file's."""
+    header: int | None = None
+    """As in `Roles`."""
+    label_columns: tuple[str, ...] = ()
+    """Those of the training file, which new rows may lack."""
 
     def __post_init__(self) -> None:
         if self.encoding is not None and not is_encoding(self.encoding):

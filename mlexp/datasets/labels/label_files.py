@@ -1,23 +1,22 @@
 """Joins labels from files of their own to the features: row for row, or by an id in both."""
 
-import re
+import json
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlexp.core.arrays import IndexArray
-from mlexp.datasets.formats.delimited import ROW_NUMBERS
 from mlexp.datasets.formats.delimited_cells import as_text
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.naming import label_columns, loosely
-from mlexp.datasets.raw_table import ID_NAME, RawTable
+from mlexp.datasets.raw_table import ID_NAME, SAVED_INDEX, RawTable
+from mlexp.datasets.values import row_texts
 from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import number, written
-
-_SAVED_INDEX = re.compile(rf"{re.escape(ROW_NUMBERS)}|Unnamed: .*|__index_level_.*|\.\.\.\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,7 @@ class _Joined(RawTable):
 
 def join_labels(features: RawTable, labels: RawTable, request: Request) -> Labelled:
     """The features, then any columns of the label files that have a role, then the labels."""
+    labels = _from_pairs(features, labels) or labels
     _check_rows(features, labels)
     names = labels.names
     ours = {column.name: index for index, column in enumerate(features.columns)}
@@ -46,9 +46,9 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
             "Keep the labels out of the features' file, or leave out the file of labels."
         )
     order = np.arange(labels.cells.shape[0])
-    keys.sort(key=lambda i: (bool(_SAVED_INDEX.fullmatch(names[i])), not _is_distinct(labels, i)))
+    keys.sort(key=lambda i: (bool(SAVED_INDEX.fullmatch(names[i])), not _is_distinct(labels, i)))
     if keys:
-        named = [index for index in keys if not _SAVED_INDEX.fullmatch(names[index])] or keys[:1]
+        named = [index for index in keys if not SAVED_INDEX.fullmatch(names[index])] or keys[:1]
         pairs = [(ours[names[index]], index) for index in named]
         order = _order(features, labels, pairs)
         _mark_as_id(features, pairs[0][0], request)
@@ -79,6 +79,32 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
         lambda row: place(int(order[row])),
     )
     return joined, list(range(len(columns) - len(chosen), len(columns)))
+
+
+def _from_pairs(features: RawTable, pairs: RawTable) -> RawTable | None:
+    """A file with a row for each id and label, as each row's id and tags. None for another file."""
+    ours = {loosely(name): index for index, name in enumerate(features.names)}
+    shared = [index for index, name in enumerate(pairs.names) if loosely(name) in ours]
+    if len(pairs.columns) != 2 or len(shared) != 1:
+        return None
+    key, own = shared[0], ours[loosely(pairs.names[shared[0]])]
+    if _is_distinct(pairs, key) or not _is_distinct(features, own):
+        return None
+    ids, tags = _texts(features, own), defaultdict(list)
+    if len(set(ids)) < len(ids):
+        raise DataError(f"{pairs.paths[0]}: lists labels by id, but the parts share some ids.")
+    for name, tag in zip(_texts(pairs, key), row_texts(pairs, 1 - key), strict=True):
+        tags[name].append(tag)
+    if strangers := tags.keys() - set(ids):
+        row = next(row for row, name in enumerate(_texts(pairs, key)) if name in strangers)
+        raise DataError(
+            f"{pairs.place(row)}: {features.paths[0].name} has no row with the id "
+            f"{shown(row_texts(pairs, key)[row])}. Remove such labels, or add their rows."
+        )
+    lists = [json.dumps(tags[name], ensure_ascii=False) for name in ids]
+    named, listing = as_text(pairs.names[key], ids, "id"), as_text(pairs.names[1 - key], lists)
+    cells = np.column_stack([named[1], listing[1]])
+    return RawTable([named[0], listing[0]], cells, features.paths, features.lines)
 
 
 def _check_rows(features: RawTable, labels: RawTable) -> None:
@@ -131,7 +157,7 @@ def _order(features: RawTable, labels: RawTable, pairs: list[tuple[int, int]]) -
     held = list(zip(parts, *(_texts(labels, theirs) for _, theirs in pairs), strict=True))
     row_of = {key: row for row, key in enumerate(held)}
     is_shuffled = wanted != held and len(row_of) == len(held) and row_of.keys() == set(wanted)
-    is_index = _SAVED_INDEX.fullmatch(names[0])
+    is_index = SAVED_INDEX.fullmatch(names[0])
     if is_shuffled and not is_index:
         note(
             f"{labels.paths[0]}: its rows are in another order, and are matched by {listed(names)}."

@@ -1,7 +1,7 @@
 """A table's label columns as a 0/1 matrix, with the labels that are unknown."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +9,13 @@ import numpy as np
 from mlexp.core.arrays import BoolArray, LabelArray
 from mlexp.core.roles import Roles
 from mlexp.datasets.labels.tags import Tags, are_spread, holds_tags, read_tags, spread_tags
-from mlexp.datasets.raw_table import Column, RawTable
+from mlexp.datasets.raw_table import RawTable
+from mlexp.datasets.values import texts_of
 from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
-from mlexp.io.cells import MISSING_NUMBER, truth
+from mlexp.io.cells import MISSING_NUMBER, number, truth, written
+
+TICKS = frozenset("x × ✓ ✔ ☑ ☒ ✅ √ * +".split())  # noqa: SIM905
 
 _OR_SKIP = "or give `unknown: skip` to leave such cells out of training and metrics."
 
@@ -23,59 +26,94 @@ class Labels(NamedTuple):
     known: BoolArray | None
     tags: dict[str, Any] | None = None
     """The form of the tags, if that is what the columns hold."""
+    values: dict[str, int | str] | None = None
+    """As `Origin.label_values`."""
+    kept: list[int] | None = None
+    """Which of the columns are left after `min_positives`."""
 
 
 def read_labels(table: RawTable, indices: list[int], roles: Roles) -> Labels:
     path, names = table.paths[0], [table.columns[index].name for index in indices]
-    if len(indices) == 1 and holds_tags(table.columns[indices[0]]):
-        labels = _from_tags(table, read_tags(table, indices[0]), listed(names), roles)
-    elif are_spread(table, indices):
+    values = dict(roles.label_values) or _ticks(table, indices)
+    is_split = roles.tag_separator is not None
+    if len(indices) == 1 and (is_split or (not values and holds_tags(table.columns[indices[0]]))):
+        form = {"kind": "tags", "separator": roles.tag_separator} if is_split else None
+        labels = _from_tags(table, read_tags(table, indices[0], form), listed(names), roles)
+    elif not values and are_spread(table, indices):
         labels = _from_tags(table, spread_tags(table, indices), listed(names), roles)
     else:
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise DataError(f"{path}: several labels are named {listed(twice)}. Rename them.")
-        Y, known = label_cells(table, indices, allow_unknown=roles.unknown == "skip")
+        Y, known = label_cells(table, indices, values, allow_unknown=roles.unknown == "skip")
         kept = _frequent(table, names, Y.sum(axis=0).tolist(), roles.min_positives)
         if len(kept) < len(names):
             Y, known = Y.take(kept, axis=1), None if known is None else known.take(kept, axis=1)
-        labels = Labels([names[at] for at in kept], Y, known)
+        labels = Labels([names[at] for at in kept], Y, known, None, values, kept)
     if labels.known is None or labels.known.all():
         return labels._replace(known=None)
     if not labels.known.any():
         raise DataError(f"{path}: every label is unknown. Check that {listed(names)} are labels.")
+    if labels.Y[labels.known].all():
+        raise DataError(
+            f"{path}: every label is positive or unknown, so predicting them all would score "
+            'perfectly. If an unknown cell means no, say so: `label_values: {"?": 0, "": 0}`.'
+        )
     unknown = labels.known.size - int(labels.known.sum())
     note(f"{path}: {unknown:,} of {labels.known.size:,} label cells are unknown, and are skipped.")
     return labels
 
 
+def _ticks(table: RawTable, indices: Sequence[int]) -> dict[str, int | str] | None:
+    """If no cell says no, the columns are tick boxes, and an empty cell does."""
+    cells: set[str] = set()
+    for index in indices:
+        cells.update(text.casefold() for text in texts_of(table, index)[0])
+        if not all(not text or text in TICKS or truth(text) == 1 for text in cells):
+            return None
+    if "" not in cells or len(cells) == 1:
+        return None
+    return {cell: int(bool(cell)) for cell in sorted(cells & {"", *TICKS})}
+
+
+def _key(cell: str) -> str:
+    return cell.strip().casefold() if (value := number(cell)) is None else written(value)
+
+
 def label_cells(
-    table: RawTable, indices: Sequence[int], *, allow_unknown: bool
+    table: RawTable,
+    indices: Sequence[int],
+    values: Mapping[str, int | str] | None = None,
+    *,
+    allow_unknown: bool,
 ) -> tuple[LabelArray, BoolArray | None]:
     """Columns that hold one label each, and which cells are known: None if all are."""
     limits.check_shape(table.paths[0], table.cells.shape[0], len(indices), itemsize=1)
     by_label = np.empty((len(indices), table.cells.shape[0]), dtype=np.int8)
     unknown_code = 2
+    meanings = dict.fromkeys(MISSING_NUMBER, unknown_code) if allow_unknown else {}
+    for cell, meaning in (values or {}).items():
+        meanings[_key(cell)] = unknown_code if meaning == "unknown" else int(meaning)
     for position, index in enumerate(indices):
-        column = table.columns[index]
-        cells = meant = table.column(index)
-        unknown = np.isnan(cells)
-        if column.values:
-            codes = np.where(unknown, -1, cells).astype(np.intp)
-            meant = np.array([*map(truth, column.values), np.nan])[codes]
-            gaps = [value.strip().casefold() in MISSING_NUMBER for value in column.values]
-            unknown = np.array([*gaps, True])[codes]
-        wrong = (meant != 0) & (np.abs(meant) != 1) & ~(unknown & allow_unknown)
-        if wrong.any():
-            row = int(wrong.argmax())
-            raise _not_a_label(table.place(row), column, cells[row])
-        by_label[position] = np.where(unknown, unknown_code, meant)
+        if not (values or table.columns[index].values):
+            cells = table.column(index)
+            if ((cells == 0) | (cells == 1)).all():
+                by_label[position] = cells
+                continue
+        texts, codes = texts_of(table, index)
+        meant = [
+            meanings.get(_key(t), truth(t) if truth(t) in (-1, 0, 1) else np.nan) for t in texts
+        ]
+        if (wrong := np.isnan(meant)[codes]).any():
+            text = texts[codes[wrong.argmax()]]
+            raise _not_a_label(table.first_place(wrong), table.columns[index].name, text)
+        by_label[position] = np.array(meant)[codes]
     if (by_label == -1).any() and (by_label == 0).any():
         rarer = min((-1, 0), key=lambda value: np.count_nonzero(by_label == value))
         position, row = np.argwhere(by_label == rarer)[0]
         raise DataError(
             f"{table.place(row)}: label {shown(table.columns[indices[position]].name)} is {rarer}, "
             "and the labels hold both -1 and 0, so one of the two may mean unknown. "
-            "Use 0 and 1, or -1 and +1, and leave an unknown label empty."
+            "Use 0 and 1, or -1 and +1. Or say what it means: `label_values: {-1: unknown}`."
         )
     has_unknown = by_label.max(initial=0) == unknown_code
     known = np.ascontiguousarray((by_label != unknown_code).T) if has_unknown else None
@@ -83,7 +121,7 @@ def label_cells(
 
 
 def _from_tags(table: RawTable, tags: Tags, columns: str, roles: Roles) -> Labels:
-    place = f"{table.paths[0]}: {columns}"
+    place, tags = f"{table.paths[0]}: {columns}", tags.spelt_as()
     kept = _frequent(table, tags.names, tags.counts(), roles.min_positives) if tags.names else []
     names = [tags.names[at] for at in kept]
     limits.check_table(place, max(len(tags.codes), len(tags.cells)), len(names), itemsize=1)
@@ -117,14 +155,15 @@ def _frequent(table: RawTable, names: list[str], counts: list[int], least: int) 
     return kept
 
 
-def _not_a_label(place: str, column: Column, cell: float) -> DataError:
-    text = "?" if np.isnan(cell) else column.values[int(cell)] if column.values else f"{cell:g}"
-    if text.strip().casefold() in MISSING_NUMBER:
+def _not_a_label(place: str, name: str, text: str) -> DataError:
+    if text.casefold() in MISSING_NUMBER:
         return DataError(
-            f"{place}: label {shown(column.name)} is unknown ({shown(text) if text else 'empty'}). "
-            f"An unknown label is never read as 0: fill it in, remove the row, {_OR_SKIP}"
+            f"{place}: label {shown(name)} is unknown ({shown(text) if text else 'empty'}). "
+            f"An unknown label is never read as 0: fill it in, remove the row, {_OR_SKIP} "
+            f'If it means no, give `label_values: {{"{text}": 0}}`.'
         )
     return DataError(
-        f"{place}: label {shown(column.name)} holds {shown(text)}, but a label is 0 or 1 "
-        "(or -1/+1, true/false, yes/no). Mend the value, or check that this column is a label."
+        f"{place}: label {shown(name)} holds {shown(text)}, but a label is 0 or 1 (or -1/+1, "
+        "true/false, yes/no). Mend the value, say what it means in `label_values`, or check that "
+        "this column is a label."
     )

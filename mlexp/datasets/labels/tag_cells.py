@@ -1,6 +1,7 @@
 """Splits a column's cells into tags, in whichever form the column is written."""
 
 import csv
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ from mlexp.io.cells import number, truth
 
 SEPARATORS = "|;；\n\t,，、"
 """The first of these that the column holds is its separator, so `a, b|c` is two tags."""
+
+JOINERS = (" / ", "#", "/", " + ", "+")
+"""Also found within tags, so they separate only if their pieces behave as tags do."""
 
 NAME_KEYS = ("name", "label", "tag", "term", "display_name", "title", "category", "class", "code")
 WEIGHT_KEYS = ("weight", "score", "confidence", "probability", "present", "value")
@@ -26,6 +30,7 @@ _EACH_ENCLOSED = {
     "angles": re.compile(r"<([^<>]+)>[\s,;|]*"),
     "squares": re.compile(r"\[([^\[\]'\",]+)\][\s,;|]*"),
 }
+_CHOICES = re.compile(r'\{\s*"choices"\s*:')
 _WEIGHTED = re.compile(r"(.*\D)[:=] ?(1|0|[01]?\.\d+)")
 
 
@@ -40,11 +45,14 @@ class Form(NamedTuple):
     """Between tags without quotes; empty if such a cell is one tag."""
     is_plain: bool = False
     """Whether cells are written without brackets, so that `(none)` is a tag."""
+    kind: str = "tags"
 
 
 def split_cells(cells: Sequence[str], form: Form) -> tuple[list[Items], Form]:
     """Each cell's items, and their form. No cell is empty. What `form` says is not guessed."""
     separator = form.separator
+    if any(map(_CHOICES.match, cells)) or form.kind == "choices":
+        return [_choices(cell) for cell in cells], Form(kind="choices")
     for brackets, pattern in _EACH_ENCLOSED.items():
         fits = [not pattern.sub("", cell) for cell in cells]
         several = any(len(pattern.findall(cell)) > 1 for cell in cells)
@@ -61,9 +69,26 @@ def split_cells(cells: Sequence[str], form: Form) -> tuple[list[Items], Form]:
     return _weighted([_pieces(cell, separator) for cell in cells]), Form(separator, is_plain=True)
 
 
+def _choices(cell: str) -> Items:
+    """Label Studio writes one choice as it is, and several as JSON."""
+    try:
+        tags = json.loads(cell)["choices"] if _CHOICES.match(cell) else [cell]
+        return [(_text(tag), None) for tag in tags]
+    except (ValueError, TypeError):
+        raise FormError(cell, "is not a whole list of choices") from None
+
+
 def _separator(cells: Sequence[str]) -> str:
     if present := next((mark for mark in SEPARATORS if any(mark in c for c in cells)), ""):
         return present
+    for mark in JOINERS:
+        parts = [cell.split(mark) for cell in cells if mark in cell]
+        uses = Counter(tag.strip() for cell in cells for tag in cell.split(mark))
+        # In a list a tag changes its place, whereas a path's pieces keep theirs.
+        moves = {tags[0] for tags in parts} & {tag for tags in parts for tag in tags[1:]}
+        alone = {tag for tags in parts for tag in tags[1:]} & set(cells)
+        if (moves or alone) and "" not in uses and 2 * max(uses.values()) > 3:
+            return mark
     places = defaultdict(set)
     for cell in cells:
         for place, word in enumerate(cell.split()):
@@ -75,6 +100,8 @@ def _separator(cells: Sequence[str]) -> str:
     # `grey heron` is one tag and `frog newt` is two: tags recur, and vary in number or place.
     uses = Counter(word for cell in cells for word in set(cell.split()))
     recur = 2 * sum(count > 1 for count in uses.values()) > len(uses)
+    # With a long tail most occur once, but the common ones stand alone too, and in any place.
+    recur |= sum(len(places[word]) > 1 for word in uses.keys() & set(cells)) > 1
     vary = len({len(cell.split()) for cell in cells}) > 1 or max(map(len, places.values())) > 1
     return " " if recur and vary else ""
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,23 @@ class Tags:
         for tags, rows in zip(self.cells, np.bincount(self.codes).tolist(), strict=False):
             counts.update({tag: rows for tag, value in tags.items() if value == 1})
         return [counts[name] for name in self.names]
+
+    def spelt_as(self, names: Sequence[str] = ()) -> "Tags":
+        """With one tag for all its letter cases: that in `names`, or else the commonest."""
+        by_use = sorted(zip(self.counts(), self.names, strict=True), key=lambda pair: pair[0])
+        spelling = {name.casefold(): name for name in (*(name for _, name in by_use), *names)}
+        others = set(self.names) - set(names) - set(spelling.values())
+        if not others:
+            return self
+        cells: list[dict[str, float]] = [{} for _ in self.cells]
+        for cell, tags in zip(cells, self.cells, strict=True):
+            for tag, value in tags.items():
+                name = spelling[tag.casefold()] if tag in others else tag
+                cell[name] = 1 if cell.get(name) == 1 else value
+        remark = (
+            f"has tags in another letter case, which counts as the same: {listed(sorted(others))}"
+        )
+        return replace(self, cells=cells, names=_names(cells), remarks=[*self.remarks, remark])
 
     def matrix(self, names: Sequence[str]) -> tuple[LabelArray, BoolArray | None]:
         """These tags as labels, and which are known: None if all are."""
@@ -73,9 +90,7 @@ def read_tags(table: RawTable, index: int, form: dict[str, Any] | None = None) -
         if _are_bits(filled) and (is_vector or not form):
             items, found = [[(bit, None) for bit in cell] for cell in filled], Form()
         else:
-            earlier = (
-                Form(form["separator"], form["is_plain"]) if form and not is_vector else Form()
-            )
+            earlier = Form(**form) if form and not is_vector else Form()
             items, found = split_cells(filled, earlier)
         vectors = _vectors(filled, items, form) if is_vector or not form else None
     except FormError as error:
@@ -98,7 +113,7 @@ def read_tags(table: RawTable, index: int, form: dict[str, Any] | None = None) -
     cells = [read.get(text, unknown) if text else {} for text in texts]
     names = _names(cells)
     remarks = _remarks(filled, items, found.separator, names)
-    return Tags(cells, codes, names, {"kind": "tags", **found._asdict()}, remarks)
+    return Tags(cells, codes, names, found._asdict(), remarks)
 
 
 def spread_tags(table: RawTable, indices: Sequence[int]) -> Tags:
@@ -211,6 +226,6 @@ def _remarks(
         remarks.append("gives its tags weights. Any weight above 0 counts as a label")
     elif cells and max(map(len, items)) == 1:
         remarks.append("is read as one tag a row. If a cell lists several, separate them with |")
-    if twins := near_twins(names):
+    if twins := near_twins({name.casefold(): name for name in names}.values()):
         remarks.append(f"has tags that look alike, and are kept apart: {listed(twins)}")
     return remarks

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from mlexp.core.arrays import IndexArray, LabelArray, Matrix, is_frame
+from mlexp.core.arrays import IndexArray, LabelArray, Matrix, from_polars, is_frame
 from mlexp.core.citation import Citation
 from mlexp.errors import ConfigError, DataError, note
 from mlexp.extras import require
@@ -19,6 +19,7 @@ from mlexp.methods.base import nested_parameters, outputs
 from mlexp.methods.base.overrides import bypasses_override
 from mlexp.methods.base.texts import reading, unwrapped
 from mlexp.methods.base.training_data import NO_DATA, DataShape, TrainingData
+from mlexp.methods.base.unknown_labels import with_labels_drawn
 from mlexp.methods.parameters import Parameter
 
 
@@ -58,7 +59,9 @@ class Method(BaseEstimator):
     cheap: ClassVar[bool] = False
     """Whether it costs so little that methods which start with it need not share a job."""
     uses_known: ClassVar[bool] = False
-    """Whether it tells an unknown label from an absent one, through `TrainingData.known`."""
+    """Whether it passes over unknown labels, by `TrainingData.known`. Else they are drawn."""
+    keeps_rows: ClassVar[bool] = False
+    """Whether training rows can be read from the fitted step."""
 
     _fit_data = NO_DATA
     """Held only during a fit, since `fit` and the hooks, which users override, take arrays."""
@@ -121,7 +124,7 @@ class Method(BaseEstimator):
         `nominal` marks the nominal features: a mask, or each feature's number of declared values
         (0 if numeric). A DataFrame's categorical columns are nominal without it.
         `groups` keeps rows together in the method's own hold-outs. `known` is a mask like `y`,
-        false where a label is unknown; such a label reads as 0. `words` marks the features that are
+        false where a label is unknown. `words` marks the features that are
         word counts, for `tfidf`. `parents` is as in a `Dataset`. For raw text, X is a `WithText`.
         """
         with outputs.array_output(), unwrapped(X) as features:
@@ -129,9 +132,16 @@ class Method(BaseEstimator):
                 facts["texts"] = X.texts
             arrays = self._begin_fit(features, inputs.either_spelling(y, Y), nominal)
             data = self._data_of(*arrays).told(groups, known, words, **facts)
+            data = self._learnable(data)
             with self._holding(data):
                 self._fit(data.X, data.Y, data.levels)
         return self
+
+    def _learnable(self, data: TrainingData) -> TrainingData:
+        return data if data.known is None or self._takes_unknown() else with_labels_drawn(data)
+
+    def _takes_unknown(self) -> bool:
+        return self.uses_known or not self.uses_labels
 
     def _fit_on(self, data: TrainingData) -> Self:
         """`fit` as runs and wrappers call it."""
@@ -221,7 +231,7 @@ class Method(BaseEstimator):
         for name in self.parameters():
             self._value(name)
         self.check_extras(vars(self))
-        self._categories = inputs.categories_of(X)
+        self._categories = inputs.categories_of(X := from_polars(X))
         self._columns = list(X.columns) if is_frame(X) else None
         X = inputs.as_matrix(X, self._categories)
         n_rows = X.shape[0]
@@ -238,6 +248,7 @@ class Method(BaseEstimator):
     def _rows(self, X: Any) -> Matrix:
         """New rows, checked against the training rows."""
         self._check_fitted()
+        X = from_polars(X)
         if self._columns and is_frame(X) and list(X.columns) != self._columns:
             raise DataError("X must have the columns that fit saw, in the same order.")
         X = inputs.as_matrix(X, self._categories)

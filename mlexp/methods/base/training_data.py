@@ -42,6 +42,8 @@ class TrainingData:
     """Each row's group. A method's own hold-out must keep a group on one side."""
     known: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
     """False where a label is unknown, and reads as 0."""
+    hidden: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
+    """Which of the unknown labels a protocol's condition has made so."""
     words: BoolArray | None = field(default=None, metadata=_along("features"))
     """Which features are word counts from a text column."""
     texts: Texts | None = field(default=None, metadata=_along("rows", on_request=as_texts))
@@ -63,6 +65,14 @@ class TrainingData:
         return {
             n: value for n in self._axes(only_facts=True) if (value := vars(self)[n]) is not None
         }
+
+    @property
+    def unknown(self) -> BoolArray | None:
+        """The labels that the data itself lacks; None if it has them all."""
+        if self.known is None:
+            return None
+        unknown = ~self.known if self.hidden is None else ~(self.known | self.hidden)
+        return unknown if unknown.any() else None
 
     def only(self, requested: Collection[str]) -> Self:
         """Without the facts that a step must request, and has not: its key does not cover them."""

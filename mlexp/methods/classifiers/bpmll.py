@@ -24,6 +24,8 @@ FIRST_WEIGHT_LIMIT = 0.5
 END_MARGIN = 0.1
 """How far beyond a row's outputs its threshold lies, to predict all labels or none."""
 MOST_WEIGHTS = 2**25
+MOST_SQUARED_LENGTH = 50
+"""Longer rows of inputs saturate the hidden units, and overshoot at the usual rate."""
 
 
 class BPMLL(Classifier):
@@ -35,6 +37,7 @@ class BPMLL(Classifier):
     """
 
     name = "bpmll"
+    version = 2
     grade = Grade.DEFINED
     citation = Citation(
         ("Zhang, Min-Ling", "Zhou, Zhi-Hua"),
@@ -46,6 +49,9 @@ class BPMLL(Classifier):
     choices = (
         "As in Mulan, features are scaled to -0.8 to 0.8, weights start uniform within 0.5 of 0, "
         "and each step takes `decay` of every weight away.",
+        "If the rows' mean squared length would then exceed 50, as on wide or sparse data, the "
+        "features are centred on their means, and shrunk to at most that length. A large hidden "
+        "layer gets smaller first weights on its outputs, and a lower rate.",
         "A training row's threshold lies midway in the lowest gap between its outputs that makes "
         "the fewest errors, or 0.1 beyond them all.",
     )
@@ -73,6 +79,9 @@ class BPMLL(Classifier):
         self.check_data({"hidden": self.hidden}, DataShape(len(Y), X.shape[1], Y.shape[1]))
         lowest, highest = extremes(X)
         self._centres, self._reaches = (lowest + highest) / 2, (highest - lowest) / 2
+        if self._squared_length(X) > MOST_SQUARED_LENGTH:
+            self._centres = np.asarray(X.mean(axis=0)).ravel()
+            self._reaches *= np.sqrt(max(1, self._squared_length(X) / MOST_SQUARED_LENGTH))
         signs = (2 * Y - 1) * (True if known is None else known)
         self._train(X, signs)
         rows = np.flatnonzero(signs.any(axis=1))
@@ -80,6 +89,10 @@ class BPMLL(Classifier):
         inputs = np.column_stack([outputs, np.ones(len(rows))])
         line = np.linalg.lstsq(inputs, best_thresholds(outputs, signs[rows]))[0]
         self._threshold = Linear(line[:-1, None], line[-1:])
+
+    def _squared_length(self, X: Matrix) -> float:
+        parts = self._inputs(X, np.arange(X.shape[0]))
+        return float(sum((inputs**2).sum() for _, inputs in parts) / X.shape[0])
 
     def _train(self, X: Matrix, signs: LabelArray) -> None:
         rng = np.random.default_rng(self._value("random_state"))
@@ -91,7 +104,9 @@ class BPMLL(Classifier):
         rows = np.flatnonzero((signs > 0).any(axis=1) & (signs < 0).any(axis=1))
         if not len(rows):
             note("bpmll: no row has both a present and an absent label, so it learns no ranking.")
-        rate, decay = self._value("rate"), self._value("decay")
+        shrink = min(1, MOST_SQUARED_LENGTH / 2 / n_hidden)
+        second *= shrink
+        rate, decay = self._value("rate") * shrink, self._value("decay")
         self.objective_ = np.zeros(self._value("epochs") if len(rows) else 0)
         for epoch in range(len(self.objective_)):
             for part, inputs in self._inputs(X, rng.permutation(rows)):

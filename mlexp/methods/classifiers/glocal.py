@@ -38,6 +38,7 @@ class GLOCAL(Signed):
     """
 
     name = "glocal"
+    version = 2
     grade = Grade.VERIFIED
     uses_known = True
     citation = Citation(

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.citation import Citation
+from mlexp.core.prediction import Prediction
 from mlexp.errors import DataError, note
 from mlexp.methods.base import Classifier, DataShape, Grade
 from mlexp.methods.base.shared_work import once
@@ -31,13 +32,15 @@ class KELM(Classifier):
     """The kernel extreme learning machine.
 
     With K(x, z) = exp(-ssq(x - z) / width) and T the -1/+1 labels, the scores are
-    K(new, train) (K(train, train) + I/C)^-1 T. A score of 0 predicts a label. Nothing is random.
+    K(new, train) (K(train, train) + I/C)^-1 T. A score above 0 predicts a label. Nothing is random.
     The width must suit the features' scale, so put `minmax` or `unit_rows` first. It takes at most
     15,000 training rows.
     """
 
     name = "kelm"
     family = "linear and kernel"
+    version = 2
+    keeps_rows = True
     grade = Grade.VERIFIED
     data_concerns = frozenset({"scale"})
     citation = Citation(
@@ -103,10 +106,14 @@ class KELM(Classifier):
         scores = np.vstack([part @ self._weights for part in parts])
         if not scores.any(axis=1).all():
             note(
-                "kelm: some rows are too far from all training rows to be scored, and their "
-                "score of 0 predicts every label. Raise the width, or put unit_rows first."
+                "kelm: some rows are too far from all training rows to be scored, and get no "
+                "label. Raise the width, or put unit_rows first."
             )
         return scores
+
+    def _predict(self, X: Matrix) -> Prediction:
+        scores = self._scores(X)
+        return Prediction(scores, scores > 0, 0.0)
 
     def _kernel(self, distances: FloatArray) -> FloatArray:
         distances *= -1 / self._width

@@ -1,7 +1,6 @@
 """PCut: a threshold that makes the predictions as densely labelled as the training rows."""
 
 import math
-from typing import ClassVar
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Mat
 from mlexp.core.citation import Citation
 from mlexp.core.prediction import DECISION_THRESHOLD, Prediction
 from mlexp.methods.base import Grade
-from mlexp.methods.families.thresholding import Thresholding
+from mlexp.methods.families.thresholding import Validated
 from mlexp.methods.numerics.label_counts import label_shares, labels_by_row
 from mlexp.methods.numerics.score_scales import CERTAIN
 from mlexp.methods.parameters import Flag, param
@@ -17,12 +16,12 @@ from mlexp.methods.parameters import Flag, param
 LEAST_PROBABILITY = 1e-5
 
 
-class PCut(Thresholding):
-    """Cuts the scores so that the rows being predicted get as many labels as the training rows.
+class PCut(Validated):
+    """Cuts the scores so that the rows get as many labels as the training rows.
 
-    This is MEKA's PCut1, or with `per_label` its PCutL. The cut depends on the scores of all the
-    rows in a call, so predict a test set in one call. Tied scores can put far more labels over it.
-    Under PCutL, a label whose scores are all equal can be predicted everywhere.
+    This is MEKA's PCut1, or with `per_label` its PCutL. There the cut depends on the scores of all
+    the rows in a call. With `fixed`, which `mlexp train` always sets, it is found once on held-out
+    training rows. Tied scores can put far more labels over it.
     """
 
     name = "pcut"
@@ -38,23 +37,27 @@ class PCut(Thresholding):
         "A label that is due to one row is cut between its top two scores. MEKA halves only one.",
         "Scores that are not probabilities are cut as they are, without MEKA's floor of 1e-5.",
     )
-    decides_by_batch: ClassVar[bool] = True
 
     per_label: bool = param(False, Flag(), "a threshold for each label, from its own frequency")
+    fixed: bool = param(False, Flag(), "learn the cut, so that no row's labels depend on another")
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self.shares_ = label_shares(Y, self._fit_data.known)
         self.cardinality_ = float(labels_by_row(Y, self._fit_data.known).mean())
+        if self._value("fixed"):
+            self.thresholds_ = self._cuts(self._held_out(self._data_of(X, Y, levels))[0])
 
     def _decide(self, prediction: Prediction, X: Matrix) -> BoolArray:
-        scores, _, midpoint = prediction
-        if self._value("per_label"):
-            columns = zip(scores.T, self.shares_, strict=True)
-            cuts = [_cut(column[:, None], share, midpoint) for column, share in columns]
-        else:
-            cuts = [_cut(scores, self.cardinality_, midpoint)]
-        decisions: BoolArray = scores >= np.array(cuts)
+        cuts = self.thresholds_ if self._value("fixed") else self._cuts(prediction)
+        decisions: BoolArray = prediction.scores >= cuts
         return decisions
+
+    def _cuts(self, prediction: Prediction) -> FloatArray:
+        scores, _, midpoint = prediction
+        if not self._value("per_label"):
+            return np.array([_cut(scores, self.cardinality_, midpoint)])
+        columns = zip(scores.T, self.shares_, strict=True)
+        return np.array([_cut(column[:, None], share, midpoint) for column, share in columns])
 
 
 def _cut(scores: FloatArray, labels_per_row: float, midpoint: float | None) -> float:

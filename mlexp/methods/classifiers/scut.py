@@ -9,10 +9,11 @@ from mlexp.methods.classifiers.pcut import PCut
 from mlexp.methods.families.thresholding import Block, Validated
 from mlexp.methods.numerics.cut_measures import MEASURES, Measure, MeasureName
 from mlexp.methods.numerics.score_scales import CERTAIN
-from mlexp.methods.parameters import param
+from mlexp.methods.parameters import Flag, param
 
 MOST_PASSES = 100
 SETTLED = 0.001
+RARE = 0.1
 
 
 class SCut(Validated):
@@ -20,24 +21,26 @@ class SCut(Validated):
 
     In each block the labels take turns, each trying the midpoints between its scores while the
     others stay, until the measure settles. The blocks' means are `thresholds_`.
-
-    No candidate lies above a label's top score, as in Mulan. So a rare label whose scores are all
-    equal is predicted for every row, which can ruin the Hamming loss: prefer `one_threshold` there.
     """
 
     name = "scut"
     grade = Grade.VERIFIED
     citation = PCut.citation
-    choices = (f"It stops after {MOST_PASSES} passes over the labels.",)
+    choices = (
+        f"It stops after {MOST_PASSES} passes over the labels.",
+        "Mulan has no candidate above a label's top score, so it predicts a rare label whose "
+        "scores are all equal for every row. `above_top: false` does the same.",
+    )
 
     measure: str = param("hamming_loss", MeasureName(), "the metric that chooses the thresholds")
+    above_top: bool = param(True, Flag(), "a label that is rare in a block may get no row there")
 
     def _learn(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         measure, midpoint = MEASURES[self._value("measure")], self._midpoint()
         start = DECISION_THRESHOLD if midpoint is None else midpoint
         totals, counts = np.zeros((2, Y.shape[1]))
         for block in self._blocks(X, Y, levels):
-            cuts = _Search(block, measure, start).run()
+            cuts = _Search(block, measure, start, self._value("above_top")).run()
             # A model that saw one class of a label has no raw scores to average with the others'.
             is_usable = block.known.any(axis=0) & (np.abs(cuts) < CERTAIN / 2)
             totals += np.where(is_usable, cuts, 0)
@@ -52,7 +55,8 @@ class SCut(Validated):
 class _Search:
     """One block's thresholds. It keeps the measure's counts, so a label's turn is one sweep."""
 
-    def __init__(self, block: Block, measure: Measure, start: float) -> None:
+    def __init__(self, block: Block, measure: Measure, start: float, above_top: bool) -> None:
+        self._start, self._above_top = start, above_top
         scores, self._truth, known = block.prediction.scores, block.truth, block.known
         self._scores, self._known, self._measure = scores, known, measure
         self._cuts = np.full(scores.shape[1], start)
@@ -84,9 +88,14 @@ class _Search:
         candidates = np.append(scores[0], (scores[:-1] + scores[1:]) / 2)
         self._count(units, truth, scores >= self._cuts[label], -1)
         values = self._from_each_row(units, truth)[np.searchsorted(scores, candidates)]
+        total = float(values.sum())
+        top = scores == scores[-1]
+        if self._above_top and truth.mean() < RARE and 2 * truth[top].sum() < top.sum():
+            candidates = np.append(candidates, max(self._start, np.nextafter(scores[-1], np.inf)))
+            values = np.append(values, self._measure.of_counts(*self._counts).mean())
         self._cuts[label] = candidates[self._measure.best(values)]
         self._count(units, truth, scores >= self._cuts[label], 1)
-        return float(values.sum())
+        return total
 
     def _from_each_row(self, units: IndexArray, truth: BoolArray) -> FloatArray:
         """For each row, the measure if the label is predicted for it and all later rows."""

@@ -25,6 +25,7 @@ class SVM(SingleTarget):
     """
 
     name = "svm"
+    version = 2
     grade = Grade.VERIFIED
     citation = Citation(
         ("Cortes, Corinna", "Vapnik, Vladimir"),
@@ -32,12 +33,15 @@ class SVM(SingleTarget):
         "Support-vector networks",
         journal="Machine Learning",
     )
-    choices = ("A label's score is the logistic function of its margin. Weka's is 0 or 1.",)
+    choices = (
+        "A label's score is the logistic function of its margin. Weka's is 0 or 1.",
+        "Many sparse columns within 0 to 1, as from `tfidf`, keep their scale, unlike in Weka.",
+    )
 
     C: float = param(1.0, Number(above=0), "the cost of a row inside the margin")
 
     def _encoding(self, X: Matrix, levels: IndexArray) -> Scaled:
-        return Scaled(X, levels)
+        return Scaled(X, levels, words_together=True)
 
     def _learn(self, encoding: Scaled, rows: Matrix, y: IndexArray, n_classes: int) -> Model:
         model = SVC(C=self._value("C"), kernel="linear", decision_function_shape="ovo")

@@ -58,6 +58,14 @@ def tags_of(estimator: Any) -> Tags:
         return Tags(None, TargetTags(required=False), input_tags=InputTags())
 
 
+def takes_missing(estimator: Any, X: Matrix) -> bool:
+    """Whether X has missing values, and the estimator declares that it takes them."""
+    fits = not sparse.issparse(X) or 8 * X.shape[0] * X.shape[1] <= MOST_DENSE_BYTES
+    return bool(
+        tags_of(estimator).input_tags.allow_nan and fits and np.isnan(stored_values(X)).any()
+    )
+
+
 def named_parameters(target: Any) -> dict[str, inspect.Parameter]:
     """The parameters of a function or class, less `*args` and `**kwargs`."""
     return {
@@ -78,7 +86,9 @@ class Features:
         self, estimator: Any, title: str, X: Matrix, levels: IndexArray, fill: bool | None
     ) -> None:
         tags = tags_of(estimator).input_tags
-        self._title, self._takes_sparse = title, tags.sparse
+        # scikit-learn's trees take missing values, or sparse data, but not both.
+        is_dense = fill is False and takes_missing(estimator, X)
+        self._title, self._takes_sparse = title, tags.sparse and not is_dense
         if fault := size_fault(X, levels):
             note(f"{title}: {fault}")
         is_coded = tags.categorical or _reads_codes(estimator)
@@ -123,7 +133,7 @@ def keep_objective(wrapper: Any, *models: Any) -> None:
         wrapper.objective_ = np.sum(padded, axis=0)
 
 
-def wants_one_target(error: Exception) -> bool:
+def wants_one_target(estimator: Any, error: Exception) -> bool:
     """Whether an estimator failed because it takes one column of labels. Tags cannot tell:
     most classes that people write for many labels leave them at their defaults."""
     signs = (
@@ -134,4 +144,6 @@ def wants_one_target(error: Exception) -> bool:
         "multi-output",
         "bad input shape",
     )
-    return any(sign in str(error).lower() for sign in signs)
+    if any(cls.__module__.startswith("catboost") for cls in type(estimator).__mro__):
+        return True  # its errors do not say why, and a fit of one label will repeat any other
+    return isinstance(error, ValueError) and any(sign in str(error).lower() for sign in signs)

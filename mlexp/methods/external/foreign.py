@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError
 from mlexp.methods.base import Classifier, TrainingData
 from mlexp.methods.external.answers import (
     checked_scores,
@@ -25,11 +25,12 @@ from mlexp.methods.external.calling import (
     as_numbers,
     guarded,
     keep_objective,
+    named_parameters,
     tags_of,
+    takes_missing,
     wants_one_target,
 )
 from mlexp.methods.external.supplied import fit_outside
-from mlexp.methods.inputs import stored_values
 from mlexp.methods.numerics.score_scales import best_class, on_scale
 
 TRIAL_ROWS = 50
@@ -51,7 +52,10 @@ class ForeignClassifier(Classifier):
     title: str = ""
     random_state: int | None = None
     fill_missing: bool | None = None
-    """None fills them too, but says so if the estimator could take them."""
+    """None fills them unless the estimator declares that it takes them."""
+
+    def _takes_unknown(self) -> bool:
+        return "known" in named_parameters(self.estimator.fit)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._title, self._features = _title_and_features(self, X, levels)
@@ -75,11 +79,10 @@ class ForeignClassifier(Classifier):
                     # scikit-learn's wrappers may fit a label with one class, and fail to score it.
                     getattr(model, scorer_of(model))(X[:TRIAL_ROWS].copy())
                 return [(labels, model)]
-            except (ValueError, AttributeError) as error:
-                if isinstance(error, ValueError) and wants_one_target(error):
-                    note(f"{self._title} takes one label at a time, so it is fitted once for each.")
+            except Exception as error:
+                if wants_one_target(self.estimator, error):
                     break
-                if self._varies[labels].all():
+                if self._varies[labels].all() or not isinstance(error, ValueError | AttributeError):
                     raise
         return []
 
@@ -189,14 +192,9 @@ def _title_and_features(
 ) -> tuple[str, Features]:
     estimator, fill = wrapper.estimator, wrapper.fill_missing
     title = wrapper.title or type(estimator).__name__
-    features = Features(estimator, title, X, levels, fill)
-    could_take_them = fill is None and tags_of(estimator).input_tags.allow_nan
-    if could_take_them and np.isnan(stored_values(X)).any():
-        note(
-            f"{title} takes missing values, but gets them filled. "
-            "Write `fill_missing: false` to pass them on, or `true` to go on filling."
-        )
-    return title, features
+    if fill is None and takes_missing(estimator, X):
+        fill = False
+    return title, Features(estimator, title, X, levels, fill)
 
 
 def _checked(values: FloatArray, n_rows: int, width: int, noun: str, title: str) -> FloatArray:

@@ -47,6 +47,9 @@ class FunctionSelector(OutsideSelector):
     random_state: int | None = None
     fill_missing: bool | None = None
 
+    def _takes_unknown(self) -> bool:
+        return "known" in named_parameters(self.function)
+
     def set_params(self, **params: Any) -> Self:
         """Also takes the function's own parameters by name."""
         passed = {key: params.pop(key) for key in self._function_parameters(params)}

@@ -41,6 +41,9 @@ class ForeignTransformer(Transformer):
     def uses_labels(self) -> bool:  # type: ignore[override]
         return self.supervised
 
+    def _takes_unknown(self) -> bool:
+        return not self.supervised or "known" in named_parameters(self.estimator.fit)
+
     @property
     def levels_out_(self) -> IndexArray:
         return np.zeros(self._width, dtype=np.int64)
@@ -57,7 +60,7 @@ class ForeignTransformer(Transformer):
             try:
                 self._fit_to(X, Y.astype(np.int64) if takes_labels else None)
             except ValueError as error:
-                if not takes_labels or not wants_one_target(error):
+                if not takes_labels or not wants_one_target(self.estimator, error):
                     raise
                 note(f"{self.title} takes one target, so each distinct label set is one class.")
                 self._fit_to(X, np.unique(Y, axis=0, return_inverse=True)[1].ravel())

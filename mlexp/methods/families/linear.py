@@ -1,7 +1,7 @@
 """The family of classifiers whose scores are XW, and its members with sparse weights."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -87,12 +87,19 @@ class Linear(Classifier):
 class Signed(Linear):
     """Fitted to -1/+1 labels. Only a score above 0 predicts a label."""
 
+    _is_seen = cast(Any, True)
+    """For each label, whether it is ever positive in training. No other is predicted."""
+
+    def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
+        self._is_seen = Y.any(axis=0)
+        super()._fit(X, Y, levels)
+
     def _midpoint(self) -> float:
         return 0.0
 
     def _predict(self, X: Matrix) -> Prediction:
         scores = self._scores(X)
-        return Prediction(scores, scores > 0, 0.0)
+        return Prediction(scores, (scores > 0) & self._is_seen, 0.0)
 
 
 class SparseLinear(Linear):

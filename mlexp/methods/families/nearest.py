@@ -17,6 +17,7 @@ class Nearest(Classifier):
     """Features are not scaled. Of equally near rows the earlier comes first."""
 
     family = "neighbours"
+    keeps_rows = True
     data_concerns = frozenset({"scale", "distance"})
 
     k: int = param(10, Whole(1), "number of neighbours")

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.methods.base import Classifier, TrainingData
 from mlexp.methods.base.overrides import bypasses_override
@@ -30,6 +30,7 @@ class SingleTarget(Classifier):
     """Given several labels it fits a model for each, all on one encoding of the features."""
 
     family = "base learners"
+    uses_known = True
     _smooths: ClassVar[bool] = False
     """Whether it learns even from one class, or from no feature."""
 
@@ -47,8 +48,15 @@ class SingleTarget(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._encode = self._encoding(X, levels)
-        rows = self._encode(X)
-        self.models_ = [self._model(self._encode, rows, y, 2) for y in Y.T]
+        self.models_ = self._label_models(self._encode(X), Y, self._fit_data.known)
+
+    def _label_models(self, rows: Matrix, Y: LabelArray, known: BoolArray | None) -> list[Model]:
+        if known is None:
+            return [self._model(self._encode, rows, y, 2) for y in Y.T]
+        return [
+            self._model(self._encode, rows[own], y[own], 2) if own.any() else Shares(np.eye(2)[0])
+            for y, own in zip(Y.T, known.T, strict=True)
+        ]
 
     def _scores(self, X: Matrix) -> FloatArray:
         rows = self._encode(X)

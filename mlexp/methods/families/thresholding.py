@@ -1,7 +1,7 @@
 """Wrappers that keep a classifier's scores, and make decisions from them by a rule of their own."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -20,9 +20,13 @@ class Thresholding(Classifier):
     """Fits `base` on all the training rows, as `base_`. In a run, all thresholds share that fit."""
 
     family = "thresholds"
+    version = 2
     uses_known = True
 
     base: Any = param(None, Learner("br"), "the multi-label classifier that gives the scores")
+
+    _is_seen = cast(Any, True)
+    """For each label, whether it is ever positive in training. No other is predicted."""
 
     @classmethod
     def work_group(cls, params: Mapping[str, Any]) -> Hashable:
@@ -36,6 +40,7 @@ class Thresholding(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self.base_ = shared_fit(self._new_base(), self._data_of(X, Y, levels))
+        self._is_seen = Y.any(axis=0)
         self._learn(X, Y, levels)
 
     @property
@@ -44,7 +49,7 @@ class Thresholding(Classifier):
 
     def _predict(self, X: Matrix) -> Prediction:
         prediction = shared_prediction(self.base_, X)
-        return prediction._replace(decisions=self._decide(prediction, X))
+        return prediction._replace(decisions=self._decide(prediction, X) & self._is_seen)
 
     def _midpoint(self) -> float | None:
         return (self.base_ if hasattr(self, "base_") else self._new_base())._midpoint()
@@ -65,9 +70,7 @@ class Validated(Thresholding):
     """Learns its rule from blocks of the training rows, each scored by a fit on the others."""
 
     folds: int = param(3, Folds(), "number of blocks; 0 scores the training rows by the full model")
-    shuffle: bool = param(
-        False, Flag(), "draw the blocks at random; needed if the rows are sorted by label"
-    )
+    shuffle: bool = param(True, Flag(), "draw the blocks at random; Mulan takes the rows in order")
     random_state: int | None = seed_param()
 
     def _blocks(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> list[Block]:

@@ -14,6 +14,10 @@ TREE_EXPONENT = 20
 NARROW = 2.0**-10
 """A feature that spans less than this share of its size would lose its digits in 32 bits."""
 MOST_DENSE_CELLS = 2**25
+FEWEST_WORDS, MOST_WORD_SHARE = 50, 0.1
+"""That many columns, each filled in under that share of the rows, are taken for words."""
+WORDS_SQUARED_LENGTH = 8
+"""At this mean, a ridge of 1 suits both 0/1 words and TF-IDF."""
 
 
 class Indicators:
@@ -43,16 +47,31 @@ class Scaled:
 
     They are centred as far as sparse data allows, so a model needs an intercept. The storage
     depends on the training values alone.
+
+    Scaled one by one, rare words would count as much as common ones. With `words_together`, many
+    sparse columns share one scale.
     """
 
-    def __init__(self, X: Matrix, levels: IndexArray, *, standard: bool = False) -> None:
+    def __init__(
+        self, X: Matrix, levels: IndexArray, *, standard: bool = False, words_together: bool = False
+    ) -> None:
         self._indicators = Indicators(X, levels)
         X = self._indicators(X)
         lowest, highest = extremes(X)
         self._spans = np.where(highest > lowest, highest - lowest, 1)
+        is_word = (to_sparse(X).getnnz(axis=0) < MOST_WORD_SHARE * X.shape[0]) & (highest > lowest)
+        self.has_words = words_together and is_word.sum() >= FEWEST_WORDS
+        if self.has_words:
+            least = min(1, self._spans[is_word].max())
+            self._spans[is_word] = np.maximum(self._spans[is_word], least)
         data = Centred(divide_columns(X, self._spans))
         self._centring, self.width = data.centring, data.n_features
         self._deviations = np.sqrt(data.squares() / max(data.n_rows - 1, 1)) if standard else None
+        if self.has_words and self._deviations is not None:
+            words = is_word[data.centring.varying]
+            self._deviations[words] = np.sqrt(
+                (self._deviations[words] ** 2).sum() / WORDS_SQUARED_LENGTH
+            )
 
     def __call__(self, X: Matrix) -> Matrix:
         X = self._centring.shifted(divide_columns(self._indicators(X), self._spans))

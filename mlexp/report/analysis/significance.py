@@ -154,10 +154,10 @@ class Ranking:
 
     def as_data(self) -> dict[str, Any]:
         """JSON has no infinity, so an unbounded F is null, like a test that was not possible."""
-        chi2, p, f, p_f = self.friedman if self.testable else (None,) * 4
+        chi2, p, f, p_f, exact = self.friedman if self.testable else (None,) * 5
         return {
             "ranks": self.average_ranks,
-            "friedman": {"chi2": chi2, "p": p},
+            "friedman": {"chi2": chi2, "p": p, "exact_p": exact},
             "iman_davenport": {"F": None if f == math.inf else f, "p": p_f},
             "nemenyi_cd": self.critical_difference if self.testable else None,
             "bonferroni_dunn_cd": self.control_difference if self.testable else None,

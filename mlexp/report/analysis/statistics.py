@@ -5,8 +5,10 @@ find one quantile, than a whole report takes to build.
 """
 
 import math
+from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ from mlexp.report.inputs.source import NOISE, NOISE_DIGITS
 MOST_EXACT_PAIRS = 50
 MOST_EXACT_PAIRS_WITH_TIES = 13
 """SciPy's limits, so that its `wilcoxon` gives the same p."""
+MOST_EXACT_WORK = 120_000
+"""k! n^k, for the exact Friedman test: 244 datasets of 2 methods, 27 of 3, 8 of 4, or 3 of 5."""
 
 
 class Friedman(NamedTuple):
@@ -25,6 +29,12 @@ class Friedman(NamedTuple):
     f: float
     """Iman and Davenport's statistic: infinite if all datasets rank the methods alike."""
     p_f: float
+    exact: float | None
+    """The p over all orders of each dataset's ranks, where those are few enough to count."""
+
+    @property
+    def best_p(self) -> float:
+        return self.p_f if self.exact is None else self.exact
 
 
 def ranks(merits: FloatArray) -> FloatArray:
@@ -43,8 +53,22 @@ def friedman(ranked: FloatArray) -> Friedman:
     chi2 = Fraction(12 * n, k * (k + 1)) * (squares - Fraction(k * (k + 1) ** 2, 4))
     room = n * (k - 1) - chi2
     f = float((n - 1) * chi2 / room) if room else math.inf
-    p_f = float(fdtrc(k - 1, (k - 1) * (n - 1), f)) if room else 0.0
-    return Friedman(float(chi2), float(chdtrc(k - 1, float(chi2))), f, p_f)
+    alike = math.exp((1 - n) * math.lgamma(k + 1))
+    p_f = float(fdtrc(k - 1, (k - 1) * (n - 1), f)) if room else alike
+    exact = _exact_friedman(ranked) if math.factorial(k) * n**k <= MOST_EXACT_WORK else None
+    return Friedman(float(chi2), float(chdtrc(k - 1, float(chi2))), f, p_f, exact)
+
+
+def _exact_friedman(ranked: FloatArray) -> float:
+    """The share of the orders whose rank sums are at least as uneven."""
+    ways = Counter({(0.0,) * ranked.shape[1]: 1})
+    for row in ranked.tolist():
+        before, ways = ways, Counter()
+        for order in permutations(row):
+            for sums, count in before.items():
+                ways[tuple(sorted(map(float.__add__, sums, order)))] += count
+    seen = (ranked.sum(axis=0) ** 2).sum()
+    return sum(n for sums, n in ways.items() if sum(s * s for s in sums) >= seen) / ways.total()
 
 
 def critical_difference(methods: int, datasets: int, alpha: float) -> float:

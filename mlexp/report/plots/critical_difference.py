@@ -54,7 +54,8 @@ def rank_diagram(ranking: Ranking, control: str | None = None) -> canvas.Plot:
     title = titled(f"{measure.title}: {test}", comparison)
     datasets, level = counted(len(ranking.datasets), "dataset"), f"α = {study.options.alpha:g}"
     notes = [*ranking.left_out(), *notes_on(study, [comparison], order, [measure.name])]
-    if ranking.friedman.p_f > study.options.alpha:
+    if ranking.friedman.best_p > study.options.alpha:
+        bars = [(ranks[0], ranks[-1])]
         notes.insert(0, f"Friedman's test finds no difference among the methods at {level}.")
     labels = [f"{method_label(study, n)} ({ranking.average_ranks[n]:.2f})" for n in order]
     note = key_to_signs(study, order, comparison)

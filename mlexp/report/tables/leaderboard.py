@@ -72,7 +72,7 @@ def places(rankings: Sequence[Ranking]) -> list[str]:
         if ranking.testable:
             ranks, alpha = ranking.average_ranks, ranking.study.options.alpha
             gaps = np.array(list(ranks.values())) - ranks[name]
-            least = ranking.control_difference if ranking.friedman.p_f <= alpha else np.inf
+            least = ranking.control_difference if ranking.friedman.best_p <= alpha else np.inf
             beaten, ahead = int((gaps >= least).sum()), int((gaps <= -least).sum())
             text += (
                 f" In {in_sentence(ranking.measure)} it is significantly better than "
@@ -99,7 +99,7 @@ def _column(ranking: Ranking, methods: Sequence[str]) -> list[Cell]:
     means = dict(zip(ranking.methods, ranking.merits.mean(axis=0), strict=True))
     scores = [Score(merit(means[name], ranking.measure)) for name in methods]
     cells = marked(scores, ranking.measure, ranking.study.options.digits)
-    if not ranking.testable or ranking.friedman.p_f > ranking.study.options.alpha:
+    if not ranking.testable or ranking.friedman.best_p > ranking.study.options.alpha:
         return cells
     ranks = ranking.average_ranks
     limit = min(ranks.values()) + ranking.critical_difference

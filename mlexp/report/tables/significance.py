@@ -60,17 +60,21 @@ def _p_cell(p: float) -> Cell:
 
 def _friedman_table(tested: Sequence[Ranking], rankings: Sequence[Ranking]) -> Table:
     study, comparison = tested[0].study, tested[0].comparison
-    body, notes = [], omissions(rankings)
+    body, notes, alpha = [], omissions(rankings), study.options.alpha
     tests = ["Nemenyi", "Bonferroni-Dunn"] if study.options.control else ["Nemenyi"]
     for ranking in tested:
         n, k, result = len(ranking.datasets), len(ranking.methods), ranking.friedman
         f, p_f = number(result.f, 3), _p_cell(result.p_f)
         if math.isinf(result.f):
-            f, p_f = Cell("∞"), Cell("–")
-            chance = math.exp((1 - n) * math.lgamma(k + 1))
+            f = Cell("∞")
             notes.append(
-                f"F is unbounded where all {n} datasets rank the {k} methods alike, "
-                f"which chance does with probability {chance:.2g}."
+                f"F is unbounded where all {n} datasets rank the {k} methods alike. Its p is then "
+                "the chance of that."
+            )
+        elif result.exact is not None and (result.exact > alpha) != (result.p_f > alpha):
+            notes.append(
+                f"For {ranking.measure.title}, F's p misleads on so few datasets. The exact p, "
+                f"which decides, is {result.exact:.3g}."
             )
         sizes = [Cell(with_arrow(ranking.measure)), number(n, 0), number(k, 0)]
         cds = [number(ranking.critical_difference, 3), number(ranking.control_difference, 3)]
