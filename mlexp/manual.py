@@ -61,7 +61,7 @@ def overview() -> str:
         for method in methods:
             head = f"  {method.name:14} {getattr(method, 'grade', ''):14} "
             defaults = ", ".join(f"{n}={_default(p)}" for n, p in method.parameters().items())
-            lines.append(_wrap(_needing(_paragraphs(method)[0], method.extra), head))
+            lines.append(_wrap(_needing(_paragraphs(method)[0], method.needs_extra), head))
             lines += [_wrap(defaults, " " * len(head))] if defaults else []
         parts.append("\n".join(lines))
     grades = "\n".join(_wrap(meaning, f"  {grade:15}") for grade, meaning in GRADES.items())
@@ -167,8 +167,8 @@ def _facts(method: type[Method]) -> Iterator[tuple[str, str]]:
         yield "Citation", ". ".join(part.strip().rstrip(".") for part in parts if part) + "."
     if aliases := [alias for alias, name in registry.ALIASES.items() if name == method.name]:
         yield "Alias", ", ".join(aliases)
-    if method.extra:
-        yield "Needs", f"the `{method.extra}` extra"
+    if method.needs_extra:
+        yield "Needs", f"the `{method.needs_extra}` extra"
     if not method.uses_labels:
         yield "Labels", "not used, so it accepts `fit_on: all`"
 

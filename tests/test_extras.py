@@ -23,11 +23,11 @@ class Net(Classifier):
     """A network."""
 
     name = "net"
-    extra = "%s"
+    needs_extra = "%s"
     wide: bool = param(False, Flag(), "use more units", extra="heavy")
 
     def _fit(self, X, Y, levels):
-        if self.extra or self.wide:
+        if self.needs_extra or self.wide:
             import heavy_library
         self.shares_ = Y.mean(axis=0)
 

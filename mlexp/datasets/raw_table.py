@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -56,6 +56,8 @@ class RawTable:
     """As in `Dataset`."""
     gaps: IndexArray | None = None
     """In a block of new rows: how many blank lines, and how many empty rows, stand above each."""
+    has_empty_cells: ClassVar[bool] = True
+    """Not so a matrix, whose NaN is never an unticked box."""
 
     @property
     def names(self) -> list[str]:

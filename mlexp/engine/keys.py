@@ -40,8 +40,7 @@ def split_parts(dataset: Dataset, split: Split, seed: int, damage: Damage | None
     }
     if damage is not None:
         condition, outer = damage
-        of = "masked entries" if condition.of == "entries" else condition.of
-        parts["the damage"] = f"{condition.kind} {of} {condition.level!r} {outer.digest}"
+        parts["the damage"] = f"{condition.kind} {condition.of} {condition.level!r} {outer.digest}"
     return parts
 
 

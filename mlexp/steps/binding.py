@@ -57,7 +57,8 @@ def _has_missing(dataset: Dataset) -> bool:
 @lru_cache(maxsize=4096)
 def _on_missing_values(spec: Spec) -> Spec:
     """Without `fill_missing`, a classifier that takes them gets them. Its key must tell."""
-    if any(step.role == "classifier" and FILL not in step.params for step in every_step((spec,))):
+    steps = (s for s in every_step((spec,)) if s.role == "classifier" and FILL not in s.params)
+    if any(_takes(step, "allow_nan") for step in steps):
         return replace(spec, version=f"{spec.version} on missing values")
     return spec
 
@@ -67,8 +68,12 @@ def _gets_sparse_data(spec: Spec) -> bool:
         return False
     if spec.role == "function":
         return bool(getattr(target_of(spec), "sparse", False))
+    return not spec.role or _takes(spec, "sparse")
+
+
+def _takes(spec: Spec, tag: str) -> bool:
     with guarded(spec.use, None):
         try:
-            return not spec.role or bool(tags_of(outside_object(spec, "")).input_tags.sparse)
+            return bool(getattr(tags_of(outside_object(spec, "")).input_tags, tag))
         except Exception:  # its fit will report that
             return True

@@ -20,6 +20,7 @@ from mlexp.methods.families.base_learner import as_whole_step
 from mlexp.methods.parameters import Members, param
 
 class Mean(Classifier):
+    uses_known = True
     name = "mean"
     members: list | None = param(None, Members(), "whose scores are averaged")
 
@@ -31,6 +32,7 @@ class Mean(Classifier):
         return np.mean([member._prediction(X).probabilities for member in self.members_], axis=0)
 
 class Known(Classifier):
+    uses_known = True
     def _fit(self, X, Y, levels):
         self.facts_ = self._data_of(X, Y, levels).facts
 """

@@ -92,7 +92,7 @@ def test_another_encoding_is_read_with_a_note():
 
 def test_defaults_are_those_of_the_manual(load):
     e = load("methods: mlknn")
-    assert (e.name, e.seed, e.picks, e.convention) == ("study", 0, ("each",), "mulan")
+    assert (e.name, e.seed, e.picks, e.convention) == ("study", 0, ("each",), "fair")
     assert (e.protocol, e.tune) == (Protocol("cv", 10, "random"), Tune("average_precision", 3))
     assert (len(e.metrics), e.predictions, e.time_limit) == (5, False, None)
 

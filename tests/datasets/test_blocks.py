@@ -1,7 +1,6 @@
 """A file read in blocks, for prediction."""
 
 import tracemalloc
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -144,15 +143,13 @@ def test_a_header_above_texts_is_no_row(save):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "is_warned"),
+    ("name", "content", "gaps"),
     [
-        ("d.csv", "text,n\nfrog,1\n,\nnewt,2\n", True),
-        ("d.txt", "big frog\n\na newt\n", True),
-        ("d.csv", 'text,n\n"big\n\nfrog",1\nnewt,2\n\n', False),
-        ("d.txt", "big frog\na newt\n\n", False),
+        ("d.csv", "text,n\nfrog,1\n,\n\n,\nnewt,2\n", [[0, 0], [1, 2]]),
+        ("d.txt", "big frog\n\na newt\n", [[0, 0], [1, 0]]),
+        ("d.csv", 'text,n\n"big\n\nfrog",1\nnewt,2\n\n', [[0, 0], [0, 0]]),
     ],
 )
-def test_empty_rows_among_the_others_are_pointed_out(save, name, content, is_warned):
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        list(read_blocks(save(name, content), ["text"]))
-    assert any("get no prediction" in str(warning.message) for warning in caught) == is_warned
+def test_blank_lines_and_empty_rows_are_counted(save, name, content, gaps):
+    (table,) = read_blocks(save(name, content), ["text"])
+    assert table.gaps.tolist() == gaps

@@ -49,7 +49,7 @@ def test_the_protein_id_of_genbase_is_set_aside(mirror):
     ("features", "labels", "expected"),
     [
         (X, Y, {}),
-        (X, [[1, 0], [0, 1], [1, 1], [0, 0]], {"labels": "1 row has no labels"}),
+        (X, [[1, 0], [0, 1], [1, 1], [0, 0]], {"empty": "1 row has no labels"}),
         (X, [[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 0]], {"labels": "no positive rows, so"}),
         (X, [[1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 1]], {"unseen": "in the given training"}),
         ([[1, 2], [0, 0], [3, 1], [0, 4]], Y, {"distance": "1 row is all-zero"}),

@@ -126,11 +126,11 @@ def test_unknown_labels_may_be_skipped(save):
 
 
 def test_a_dropped_label_takes_its_unknown_cells_with_it(save):
-    path = save("d.csv", "x,a,b,c\n1.5,?,1,1\n2.5,1,?,1\n3.5,0,1,?\n")
+    path = save("d.csv", "x,a,b,c\n1.5,?,1,1\n2.5,1,?,1\n3.5,0,1,?\n4.5,0,0,0\n")
     dataset = mlexp.load(path, -3, unknown="skip", min_positives=2)
     assert dataset.label_names == ["b", "c"]
-    assert_array_equal(dataset.Y, [[1, 1], [0, 1], [1, 0]])
-    assert_array_equal(dataset.known, [[1, 1], [0, 1], [1, 0]])
+    assert_array_equal(dataset.Y, [[1, 1], [0, 1], [1, 0], [0, 0]])
+    assert_array_equal(dataset.known, [[1, 1], [0, 1], [1, 0], [1, 1]])
 
 
 def test_words_are_found_in_any_script():
@@ -231,17 +231,30 @@ def test_a_summary_of_the_labels_is_pointed_out(cells, fault, save):
     assert any(fault in c.message for c in concerns(loaded(ponds(extra=cells), save)))
 
 
-def test_a_column_that_looks_like_a_group_is_pointed_out(save):
-    def advice(frame, **roles):
-        found = concerns(loaded(frame, save, **roles))
-        return [c.message.partition("write ")[2] for c in found if "like a group" in c.message]
+def test_a_column_that_shows_a_group_is_one_and_no_feature(save):
+    def group(frame, **roles):
+        dataset = loaded(frame, save, **roles)
+        assert dataset.origin.group not in dataset.feature_names
+        return dataset.origin.group, dataset.groups is not None and dataset.groups.max() + 1
 
-    assert advice(ponds(PatientID=np.arange(40) // 2)) == ["`group: PatientID` for this dataset."]
-    assert advice(ponds(PatientID=np.arange(40) // 2), group="PatientID") == []
-    repeated = ponds(30, q=np.arange(30) * 7).loc[np.arange(120) % 30]
-    assert advice(repeated) == ["`group: q` for this dataset."]
+    patients = ponds(PatientID=np.arange(40) // 2)
+    assert group(patients) == group(patients, ignore="PatientID") == ("PatientID", 20)
+    assert group(patients, group=False) == (None, False)
+    assert group(ponds(patient=[None] * 10 + [f"P{i // 3}" for i in range(30)])) == ("patient", 20)
+    assert group(ponds(30, q=np.arange(30) * 7).loc[np.arange(120) % 30]) == ("q", 30)
     age = np.arange(400) // 8
-    assert advice(ponds(400, age=age, frog=age > 10, newt=age > 25, toad=age > 40)) == []
+    assert group(ponds(400, age=age, frog=age > 10, newt=age > 25, toad=age > 40)) == (None, False)
+
+
+@pytest.mark.parametrize("name", ["category", "shelf", "brand_id"])
+def test_a_category_that_predicts_the_labels_stays_a_feature(save, name):
+    rng = np.random.default_rng(0)
+    kinds = rng.integers(24, size=800)
+    labels = rng.random((800, 3)) < rng.choice([0.08, 0.9], (24, 3))[kinds]
+    columns = dict(zip(LABELS, labels.T, strict=True)) | {name: [f"k{kind}" for kind in kinds]}
+    dataset = loaded(ponds(800, **columns), save)
+    assert dataset.groups is None
+    assert name in dataset.feature_names
 
 
 def test_roles_are_guessed(save):

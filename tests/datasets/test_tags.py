@@ -139,7 +139,6 @@ def test_tags_may_be_spread_over_columns(a, b, c, read):
         [["1", "0"], ["0", "l"], ["0", "1"]],
         [["red", "big"], ["green", "small"], ["red", "small"]],
         [["low", "low"], ["high", "low"], ["high", "high"]],
-        [["x", ""], ["", "x"], ["x", "x"]],
     ],
 )
 def test_slips_and_class_variables_are_not_spread_tags(cells, read):

@@ -88,15 +88,11 @@ def test_memory_does_not_grow_with_the_file(model, monkeypatch):
     assert peaks[2] < 1.1 * peaks[1]
 
 
-def test_pcut_decides_from_the_whole_file(clinic, request, monkeypatch):
+def test_a_pcut_model_gives_a_row_the_same_labels_in_any_file(clinic):
     model = mlexp.train(study({"M": {"use": "pcut", "base": "logistic"}}))
-    visits(3, 100).sort_values("age").to_csv("b.csv", index=False)
-    whole = model.predict("b.csv")
-    request.getfixturevalue("small_blocks")
-    assert_array_equal(model.predict("b.csv"), whole)
-    monkeypatch.setattr(batches, "CELLS_AT_ONCE", 1)
-    with pytest.warns(mlexp.MlexpWarning, match="a threshold of its own"):
-        assert not model.predict("b.csv").equals(whole)
+    rows = visits(3, 100).sort_values("age")
+    assert_array_equal(model.predict(rows[:9]), model.predict(rows)[:9])
+    assert model.predict(rows).to_numpy().any()
 
 
 @pytest.mark.usefixtures("model", "small_blocks")

@@ -98,7 +98,8 @@ def test_the_default_is_the_best_stored_method_with_the_studys_figures(config, c
     assert card["estimate"]["figures"]["hamming_loss"] == pytest.approx(
         {"mean": best.hamming_loss, "std": best.hamming_loss_std}
     )
-    assert ("optimistic" in result.stdout) == (pick == "each")
+    assert "optimistic" in result.stdout
+    assert ("Tuning the sweeps" in result.stderr) == (pick == "each")
     assert command("info study.mlexp").stdout == result.stdout
 
 

@@ -13,10 +13,11 @@ import mlexp
 from mlexp.config import load_config, prepare
 from mlexp.engine.plan import Plan
 from mlexp.results import read_results
-from tests.fixtures.lab import assert_same_numbers
 from tests.models.visits import ROLES
 
 FIRST, SECOND = (Path(__file__).with_name(version) for version in ("0.1.0", "0.2.0"))
+THRESHOLDS = {"metalabeler", "one_threshold", "pcut", "rcut", "scut", "threshold"}
+CORRECTED = THRESHOLDS | {"bpmll", "glocal", "kelm", "logistic", "rpc", "svm"}
 OBJECTS = pickle.loads(lzma.decompress((SECOND / "objects.pickle.xz").read_bytes()))
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -51,21 +52,24 @@ def test_a_folder_of_the_first_release_opens_whole():
 def test_trial_keys_are_those_of_the_last_release(enter, study):
     enter(SECOND)
     grids = Plan(*prepare(load_config(study))).grids
-    found = {key for grid in grids for keys in grid.keys for key in keys}
-    assert found == set(json.loads(Path("keys.json").read_text())[study])
+    released = set(json.loads(Path("keys.json").read_text())[study])
+    changed = {grid.heading for grid in grids if {k for row in grid.keys for k in row} - released}
+    assert changed == (CORRECTED if study == "study.yaml" else set())
 
 
 @pytest.mark.parametrize(
     ("study", "out", "trials"), [("study.yaml", "out", 89), ("visits.yaml", "visits-out", 32)]
 )
-def test_a_released_folder_gives_the_same_tables_without_a_fit(
+def test_a_released_folder_refits_only_the_corrected_methods(
     enter, study, out, trials, capfd, monkeypatch
 ):
     enter(SECOND)
     monkeypatch.setattr("mlexp.api.write_report", lambda *_: None)
-    stored = read_results(out)
-    assert_same_numbers(stored, mlexp.run(study, out=out))
-    assert f"{trials} stored, 0 fitted" in capfd.readouterr().err
+    before = read_results(out).summary
+    after = mlexp.run(study, out=out).summary
+    kept, metrics = ~before.method.isin(CORRECTED), ["hamming_loss", "average_precision"]
+    assert after[kept][metrics].equals(before[kept][metrics])
+    assert f"{trials - sum(~kept)} stored, {sum(~kept)} fitted" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("name", OBJECTS["estimators"])

@@ -103,7 +103,7 @@ def mine(lab):
     """Runs a method of the user's own on the given split of Yeast, and whatever else is asked."""
 
     def run(**keys):
-        keys = {"datasets": ["yeast"], "protocol": "given", **keys}
+        keys = {"datasets": ["yeast"], "protocol": "given", "convention": "mulan", **keys}
         return lab.run({"Mine": {"use": "mlknn", "k": 7}, "ML-kNN": "mlknn"}, **keys).folder
 
     return run

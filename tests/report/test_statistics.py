@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 from itertools import product
@@ -44,7 +45,17 @@ def test_friedman_with_ties_as_worked_by_hand():
     # R = 1.375, 1.875, 2.75, so chi2 = 4 (12.96875 - 12) and F = 3 chi2 / (8 - chi2).
     result = statistics.friedman(np.array([[1, 2, 3], [1.5, 1.5, 3], [1, 3, 2], [2, 1, 3]]))
     f = 11.625 / 4.125
-    assert_allclose(result, [3.875, math.exp(-3.875 / 2), f, (1 + f / 3) ** -3])
+    assert_allclose(result, [3.875, math.exp(-3.875 / 2), f, (1 + f / 3) ** -3, result.exact])
+
+
+@pytest.mark.parametrize("shape", [(4, 2), (7, 2), (4, 3), (2, 4)])
+def test_the_exact_friedman_p_counts_every_order(shape):
+    ranked = statistics.ranks(
+        np.random.default_rng(0).integers(4, size=shape) + np.arange(shape[1])
+    )
+    orders = np.array(list(itertools.product(*map(itertools.permutations, ranked))))
+    uneven = (orders.sum(axis=1) ** 2).sum(axis=1)
+    assert statistics.friedman(ranked).exact == pytest.approx((uneven >= uneven[0]).mean())
 
 
 @pytest.mark.parametrize(("k", "n", "expected"), [(5, 3, 3.175), (6, 3, 3.955), (6, 4, 3.425)])
@@ -126,7 +137,8 @@ def test_json_has_the_promised_shape_and_respects_each_direction(tmp_path):
     assert list(data[AP]) == ["ranks", "friedman", "iman_davenport", *differences, "pairs"]
     assert data[AP]["ranks"] == pytest.approx({"A": 4 / 3, "B": 5 / 3, "C": 3})
     assert data[HL]["ranks"] == pytest.approx({"A": 8 / 3, "B": 7 / 3, "C": 1})
-    assert data[AP]["friedman"] == pytest.approx({"chi2": 14 / 3, "p": math.exp(-7 / 3)})
+    friedman = {"chi2": 14 / 3, "p": math.exp(-7 / 3), "exact_p": 7 / 36}
+    assert data[AP]["friedman"] == pytest.approx(friedman)
     assert data[AP]["iman_davenport"] == pytest.approx({"F": 7, "p": 4 / 81})
     assert data[AP]["pairs"][1] == {"a": "A", "b": "C", "p": 0.25, "p_holm": 0.75}
 
@@ -139,8 +151,8 @@ def test_a_control_is_tested_against_each_other_method_only(tmp_path):
 
 def test_complete_agreement_gives_valid_json_and_its_exact_chance(tmp_path):
     make_results(tmp_path, {f"d{n}": {"A": 0.9, "B": 0.8, "C": 0.7} for n in range(3)})
-    assert compared(tmp_path)[0][AP]["iman_davenport"] == {"F": None, "p": 0}
-    assert "probability 0.028" in " ".join(mlexp("compare", tmp_path).stdout.split())
+    assert compared(tmp_path)[0][AP]["iman_davenport"] == {"F": None, "p": pytest.approx(1 / 36)}
+    assert "0.0278" in " ".join(mlexp("compare", tmp_path).stdout.split())
 
 
 @pytest.mark.parametrize("datasets", [1, 4])

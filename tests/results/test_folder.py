@@ -120,7 +120,9 @@ def test_rows_whose_scores_are_all_tied_are_pointed_out(lab):
         "    def fit(self, X, Y): return self\n"
         "    def predict_proba(self, X): return np.full((len(X), 3), 0.3)\n"
     )
-    notes = lab.run({"Flat": "./flat.py:Flat", "B": "mlnb"}).manifest["notes"]
+    methods = {"Flat": "./flat.py:Flat", "B": "mlnb"}
+    assert not lab.run(methods).manifest["notes"]
+    notes = lab.run(methods, convention="mulan").manifest["notes"]
     assert [text[:4] for text in notes if "one score for all their labels" in text] == ["Flat"]
 
 

@@ -80,11 +80,23 @@ def test_a_subclass_draws_the_same_whatever_ran_before(generator, data, fit):
         "ORDER = np.loadtxt('order.txt')\ndef rank(X, Y): return ORDER",
     ],
 )
-def test_reading_a_file_that_is_not_watched_gets_a_warning(source, data, fit):
-    Path("order.txt").write_text("2 1")
-    (outcome,) = fit(data, [mine(source), "mlnb"])
-    assert f"reads {Path('order.txt').absolute()}, but" in outcome.notes[0]
-    assert fit(data, [mine(source, watch="order.txt"), "mlnb"])[0].notes == ()
+def test_an_edit_to_a_file_that_the_code_reads_refits_it(source, lab):
+    Path("reader.py").write_text(f"import numpy as np\n{source}")
+    for order, fitted in [("2 1", 3), ("2 1", 0), ("0 4", 3), ("2 1", 0)]:
+        Path("order.txt").write_text(order)
+        results = lab.run({"M": [{"use": "./reader.py:rank", "n_features": 2}, "prior"]})
+        assert (lab.fitted, set(results.selected.features)) == (fitted, {order})
+        assert not results.manifest["notes"]
+
+
+def test_a_new_version_of_an_imported_package_refits_it(lab, monkeypatch):
+    Path("reader.py").write_text("def rank(X, Y):\n    if 0: import pond\n    return [0, 1]")
+    for at, (version, fitted) in enumerate([("1", 3), ("1", 0), ("2", 3)]):
+        (info := lab.folder / str(at) / "site-packages" / "pond-1.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: pond\nVersion: {version}\n")
+        monkeypatch.syspath_prepend(info.parent)
+        lab.run({"M": [{"use": "./reader.py:rank", "n_features": 2}, "prior"]})
+        assert lab.fitted == fitted
 
 
 def test_a_file_that_the_code_writes_itself_needs_no_watching(data, fit):

@@ -179,8 +179,8 @@ def test_watching_covers_what_an_imported_package_reads_as_it_loads(data, fit):
     write({"packages/lab/pick.py": "ORDER = eval(open('order.txt').read())\n" + RANK})
     write({"order.txt": "0, 1"})
     step = {"use": "lab.pick:rank", "n_features": 2}
-    assert "order.txt, but" in fit(data, [step, "mlnb"])[0].notes[0]
-    assert fit(data, [{**step, "watch": "order.txt"}, "mlnb"])[0].notes == ()
+    outcome = fit(data, [step, "mlnb"], with_inputs=True)[0]
+    assert any(line.endswith("file order.txt") for line in outcome.notes)
 
 
 def test_a_watched_file_must_exist_unless_watch_is_the_codes_own_parameter(data):

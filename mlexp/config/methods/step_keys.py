@@ -24,7 +24,6 @@ def with_outside_keys(target: Target, given: dict[str, Node], folder: Path) -> T
             lookup.find(spec)  # its new version is another module, which may fail to load
         elif key_form(key) == FILL and FILL in keys and FILL not in defaults:
             given[FILL], defaults[FILL], checks[FILL] = given.pop(key), True, Flag()
-            spec = replace(spec, omitted_defaults={FILL: True})
     if spec.role == "function":
         defaults |= {name: None for name in FACTS if defaults.get(name) is REQUIRED}
     return replace(target, spec=spec, defaults=defaults, checks=checks)

@@ -85,7 +85,7 @@ def likely_group(table: RawTable, indices: Sequence[int], Y: LabelArray) -> int 
             continue
         cells = table.column(index)
         rows = np.flatnonzero(~np.isnan(cells))
-        if 2 * len(rows) < len(cells) or (cells[rows] % 1).any():
+        if 2 * len(rows) < len(cells) or (cells[rows] != cells[rows].round()).any():
             continue
         codes = np.unique(cells, return_inverse=True)[1]
         sizes = np.bincount(codes[rows])

@@ -39,6 +39,8 @@ _CANDIDATES = re.compile("(partial|candidate|noisy)(label|target)|^candidates$|^
 
 @dataclass(frozen=True, eq=False)
 class _MatrixTable(RawTable):
+    has_empty_cells = False
+
     variables: tuple[str, ...] = ()
     """Per part, the name of its features."""
 

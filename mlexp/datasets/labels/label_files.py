@@ -76,7 +76,7 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
         features.training_rows,
         features.habits,
         labels.parents,
-        lambda row: place(int(order[row])),
+        place_of_labels=lambda row: place(int(order[row])),
     )
     return joined, list(range(len(columns) - len(chosen), len(columns)))
 
@@ -89,6 +89,8 @@ def _from_pairs(features: RawTable, pairs: RawTable) -> RawTable | None:
         return None
     key, own = shared[0], ours[loosely(pairs.names[shared[0]])]
     if _is_distinct(pairs, key) or not _is_distinct(features, own):
+        return None
+    if set(_texts(pairs, 1 - key)) <= {"0", "1"}:
         return None
     ids, tags = _texts(features, own), defaultdict(list)
     if len(set(ids)) < len(ids):

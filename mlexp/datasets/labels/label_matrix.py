@@ -70,7 +70,7 @@ def _ticks(table: RawTable, indices: Sequence[int]) -> dict[str, int | str] | No
         cells.update(text.casefold() for text in texts_of(table, index)[0])
         if not all(not text or text in TICKS or truth(text) == 1 for text in cells):
             return None
-    if "" not in cells or len(cells) == 1:
+    if "" not in cells or len(cells) == 1 or not table.has_empty_cells:
         return None
     return {cell: int(bool(cell)) for cell in sorted(cells & {"", *TICKS})}
 

@@ -47,7 +47,7 @@ class Method(BaseEstimator):
     """What the source leaves open, and what we chose: a sentence each."""
     version: ClassVar[int] = 1
     """Raise it with any change to the results, so that stored ones are fitted again."""
-    extra: ClassVar[str] = ""
+    needs_extra: ClassVar[str] = ""
     """The one of `extras.EXTRAS` that it needs. Import that library only inside functions."""
     uses_labels: ClassVar[bool] = True
     data_concerns: ClassVar[frozenset[str]] = frozenset()
@@ -81,8 +81,8 @@ class Method(BaseEstimator):
     def check_extras(cls, params: Mapping[str, Any]) -> None:
         """Raise `MissingExtra` if a library that these parameters need is not installed."""
         title = getattr(cls, "name", cls.__name__)
-        if cls.extra:
-            require(cls.extra, title)
+        if cls.needs_extra:
+            require(cls.needs_extra, title)
         for name, parameter in cls.parameters().items():
             if parameter.extra and params.get(name, parameter.default) != parameter.default:
                 require(parameter.extra, f"{title} with `{name}`")

@@ -42,8 +42,6 @@ class TrainingData:
     """Each row's group. A method's own hold-out must keep a group on one side."""
     known: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
     """False where a label is unknown, and reads as 0."""
-    hidden: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
-    """Which of the unknown labels a protocol's condition has made so."""
     words: BoolArray | None = field(default=None, metadata=_along("features"))
     """Which features are word counts from a text column."""
     texts: Texts | None = field(default=None, metadata=_along("rows", on_request=as_texts))
@@ -52,6 +50,8 @@ class TrainingData:
         default=None, metadata=_along("labels", "labels", on_request=_links)
     )
     """Sparse, labels by labels: 1 where the column's label is a parent of the row's."""
+    hidden: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
+    """Which of the unknown labels a protocol's condition has made so."""
 
     @classmethod
     def of(cls, dataset: Dataset, requested: Collection[str] = ()) -> Self:

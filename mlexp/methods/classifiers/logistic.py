@@ -38,6 +38,7 @@ class Logistic(SingleTarget):
 
     name = "logistic"
     version = 2
+    uses_known = True
     grade = Grade.VERIFIED
     citation = Citation(
         ("le Cessie, Saskia", "van Houwelingen, Hans C."),

@@ -78,7 +78,7 @@ class NestedProjection(Projection):
         self._keep(*self._prepare(X, Y, levels)(self._value("n_components")))
 
     def _fit_path(self, data: TrainingData, values: Sequence[Any]) -> Iterator[Self]:
-        with self._holding(data):
+        with self._holding(data := self._learnable(data)):
             solve = self._prepare(*self._begin_fit(data.X, data.Y, data.levels))
         for value in values:
             fitted = copy.copy(self).set_params(n_components=value)

@@ -30,7 +30,6 @@ class SingleTarget(Classifier):
     """Given several labels it fits a model for each, all on one encoding of the features."""
 
     family = "base learners"
-    uses_known = True
     _smooths: ClassVar[bool] = False
     """Whether it learns even from one class, or from no feature."""
 
@@ -48,7 +47,13 @@ class SingleTarget(Classifier):
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         self._encode = self._encoding(X, levels)
-        self.models_ = self._label_models(self._encode(X), Y, self._fit_data.known)
+        known, unknown = self._fit_data.known, self._fit_data.unknown
+        if not self.uses_known:
+            known = None if unknown is None else ~unknown
+        self.models_ = self._label_models(self._encode(X), Y, known)
+
+    def _takes_unknown(self) -> bool:
+        return True
 
     def _label_models(self, rows: Matrix, Y: LabelArray, known: BoolArray | None) -> list[Model]:
         if known is None:

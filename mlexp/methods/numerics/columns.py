@@ -62,6 +62,8 @@ class Scaled:
         is_word = (to_sparse(X).getnnz(axis=0) < MOST_WORD_SHARE * X.shape[0]) & (highest > lowest)
         self.has_words = words_together and is_word.sum() >= FEWEST_WORDS
         if self.has_words:
+            # Common words are like the rare ones in all but their number.
+            is_word |= (lowest == 0) & (highest > 0) & (highest <= highest[is_word].max())
             least = min(1, self._spans[is_word].max())
             self._spans[is_word] = np.maximum(self._spans[is_word], least)
         data = Centred(divide_columns(X, self._spans))

@@ -43,6 +43,8 @@ every_mask = pytest.mark.parametrize("known", [np.ones(Y.shape, bool), KNOWN], i
 class Given(Classifier):
     """Scores by the first features, and records its fits."""
 
+    uses_known = True
+
     def _fit(self, X, Y, levels):
         FITS.append((X, self._fit_data))
 
@@ -87,7 +89,7 @@ def test_one_threshold_searches_coarsely_and_then_finely(name, known):
         return best(name, grid, [value(name, rows, SCORES[rows] >= t / 100, known) for t in grid])
 
     chosen = [search(rows, search(rows, range(0, 101, 10)) + np.arange(-5, 6)) for rows in BLOCKS]
-    model = OneThreshold(base=Given(), measure=name).fit(SCORES, Y, known=known)
+    model = OneThreshold(base=Given(), measure=name, shuffle=False).fit(SCORES, Y, known=known)
     assert model.threshold_ == pytest.approx(np.mean(chosen) / 100)
 
 
@@ -95,7 +97,7 @@ def test_one_threshold_searches_coarsely_and_then_finely(name, known):
 @every_measure
 def test_rcut_takes_the_best_number(name, known):
     totals = [sum(value(name, r, top(SCORES[r], t), known) for r in BLOCKS) for t in range(5)]
-    model = RCut(base=Given(), measure=name).fit(SCORES, Y, known=known)
+    model = RCut(base=Given(), measure=name, shuffle=False).fit(SCORES, Y, known=known)
     assert_array_equal(model.predict(SCORES), top(SCORES, best(name, range(5), totals)))
 
 
@@ -118,7 +120,9 @@ def literal_scut(name, rows, known):
 @every_measure
 def test_scut_tunes_the_labels_in_turn(name, known):
     expected = np.nanmean([literal_scut(name, rows, known) for rows in BLOCKS], axis=0)
-    model = SCut(base=Given(), measure=name).fit(SCORES, Y, known=known)
+    model = SCut(base=Given(), measure=name, shuffle=False, above_top=False).fit(
+        SCORES, Y, known=known
+    )
     assert_allclose(model.thresholds_, expected)
 
 
@@ -126,7 +130,7 @@ def test_scut_tunes_the_labels_in_turn(name, known):
     ("per_label", "labels", "expected"),
     [
         (False, [[1, 0], [1, 0]], [[1, 0], [1, 0], [0, 0]]),  # one cell fewer than the 3 due
-        (False, [[0, 0], [0, 0]], [[1, 0], [0, 0], [0, 0]]),
+        (False, [[0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]]),
         (True, [[1, 0], [1, 0]], [[1, 0], [1, 0], [0, 0]]),
         (True, [[0, 1], [0, 0], [0, 0]], [[0, 1], [0, 0], [0, 0]]),
     ],
@@ -236,7 +240,8 @@ def test_rcut_refuses_two_ways_to_set_its_number():
 def test_in_a_run_all_thresholds_share_one_fit_and_one_set_of_blocks(monkeypatch):
     X, labels, levels = mixed(0)
     methods = [{"use": "threshold", "value": value} for value in (0.2, 0.4, 0.6)]
-    methods += ["pcut", "rcut", "one_threshold", "scut", {"use": "scut", "measure": "micro_f1"}]
+    methods += [{"use": use, "shuffle": False} for use in ("pcut", "rcut", "one_threshold", "scut")]
+    methods.append({"use": "scut", "measure": "micro_f1", "shuffle": False})
     expected = [mlexp.build(m).fit(X[:60], labels[:60], levels).predict(X[60:]) for m in methods]
     chains, sizes, fit = list(map(parse_method, methods)), [], BR._fit
     monkeypatch.setattr(

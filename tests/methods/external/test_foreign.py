@@ -36,7 +36,7 @@ def test_decision_values_are_the_scores(data, fit):
     as_base, as_step = fit(data, {"use": "br", "base": svm}, svm)
     assert_allclose(as_base.prediction.scores, margins)
     assert_allclose(as_step.prediction.scores, margins)
-    assert "one label at a time" in as_step.notes[0]
+    assert as_step.notes == ()
 
 
 def test_a_forest_is_one_model_as_a_step_and_one_for_each_label_as_a_base(data, fit):
@@ -181,6 +181,5 @@ def test_a_built_estimator_can_be_searched(data):
     model = mlexp.build([{"use": "pmu", "n_features": 1}, LOGISTIC])
     grid = {"pmu__n_features": [1, 6], "logisticregression__estimator__C": [1.0]}
     search = GridSearchCV(model, grid, scoring="average_precision", cv=2, error_score="raise")
-    with pytest.warns(mlexp.MlexpWarning, match="one label at a time"):
-        search.fit(data.X, data.Y, nominal=data.nominal)
+    search.fit(data.X, data.Y, nominal=data.nominal)
     assert search.best_params_["pmu__n_features"] == 6

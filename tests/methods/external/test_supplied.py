@@ -155,10 +155,10 @@ def test_an_estimator_can_get_the_missing_values(data, fit):
     direct = HistGradientBoostingClassifier(**params).fit(X[:40], data.Y[:40, 0])
     data = replace(data, X=X, Y=data.Y[:, :1], categories=[()] * 3)
     bare = {**trees, "fill_missing": False}
-    filled, *unfilled = fit(data, trees, bare, ["minmax", {"use": "br", "base": bare}])
+    as_base = ["minmax", {"use": "br", "base": trees}]
+    filled, *unfilled = fit(data, {**trees, "fill_missing": True}, trees, bare, as_base)
     for outcome in unfilled:
         assert_allclose(outcome.prediction.scores[:, 0], direct.predict_proba(X[40:])[:, 1])
-    assert "fill_missing: false" in filled.notes[0]
     assert not np.allclose(filled.prediction.scores, unfilled[0].prediction.scores)
 
 

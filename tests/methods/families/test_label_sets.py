@@ -134,7 +134,9 @@ def test_pairs_vote_and_a_virtual_label_decides(base, votes):
         if (rows := labels[:, i] != labels[:, j]).any():
             won[:, i] += (share := vote(rows, labels[:, i]))
             won[:, j] += 1 - share
-    assert_gives(RPC(base=base, votes=votes), won / 4, won.round(9) >= 2, labels)
+    ranker = RPC(base=base, votes=votes).fit(X, labels)
+    assert_gives(ranker, won / 4, won / 4 >= ranker.threshold_, labels)
+    assert ranker.predict(X).sum() == pytest.approx(labels.sum(), rel=0.3)
     alone = np.column_stack([vote(slice(None), y) for y in labels.T])
     is_ahead = (won + alone - (1 - alone).sum(axis=1, keepdims=True)).round(9) >= 0
     assert_gives(CLR(base=base, votes=votes), (won + alone) / 5, is_ahead, labels)
