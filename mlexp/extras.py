@@ -6,6 +6,11 @@ from mlexp.errors import ConfigError
 
 EXTRAS = {
     "dask": {"distributed": "distributed"},
+    "embed": {
+        "huggingface_hub": "huggingface-hub",
+        "onnxruntime": "onnxruntime",
+        "tokenizers": "tokenizers",
+    },
     "mat73": {"h5py": "h5py"},
     "office": {"docx": "python-docx", "openpyxl": "openpyxl"},
     "parquet": {"pyarrow": "pyarrow"},

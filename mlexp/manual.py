@@ -19,6 +19,7 @@ GRADES = {
     Grade.RECONSTRUCTED: "was rebuilt from prose, so its results rest on the choices listed",
 }
 FAMILIES = {
+    "ensembles": "Calibrated blends of classifiers, with tuned decisions",
     "binary relevance": "A model for each label",
     "chains and stacks": "A model for each label, which also reads other labels",
     "label sets": "Sets of labels as classes, or as the nodes of a tree",

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from mlexp.errors import RunError
@@ -13,10 +14,18 @@ from mlexp.errors import RunError
 SECONDS_BETWEEN_LINES = 15
 SECONDS_BETWEEN_FRAMES = 0.1
 
+is_narrated = ContextVar("is_narrated", default=False)
+
 
 def say(message: str) -> None:
     if sys.stderr is not None:
         print(message, file=sys.stderr, flush=True)
+
+
+def narrate(message: str) -> None:
+    """Say what a long fit is doing, if it is the only one."""
+    if is_narrated.get():
+        say(message)
 
 
 def reserve_standard_descriptors() -> None:

@@ -1,4 +1,4 @@
-"""Dual coordinate ascent for ridge logistic regression, on all labels of a row at once."""
+"""Dual coordinate ascent for logistic regression, on all labels of a row at once."""
 
 import math
 from typing import Any
@@ -35,13 +35,15 @@ def ascend(
     signs: LabelArray,
     order: IndexArray,
     cost: float,
+    shrink: Any,
     weights: Any,
     duals: Any,
     work: Any,
 ) -> float:
     """One pass over these rows of a CSR matrix. Returns the largest change of a margin.
 
-    `signs` is 0 for a cell to skip. The last row of `weights` holds the intercepts.
+    `signs` is 0 for a cell to skip. The last row of `weights` holds the intercepts. The others
+    count as moved towards 0 by `shrink`, which is how an L1 penalty enters the dual.
     """
     n_labels, largest, intercepts = signs.shape[1], 0.0, weights[-1]
     for row in order:
@@ -52,7 +54,7 @@ def ascend(
             value, own = values[at], weights[columns[at]]
             length += value * value
             for label in range(n_labels):
-                work[label] += value * own[label]
+                work[label] += value * (own[label] - min(max(own[label], -shrink), shrink))
         for label in range(n_labels):
             margin, change = work[label], 0.0
             if signs[row, label]:

@@ -103,6 +103,16 @@ class OneOf(Check):
         return " or ".join(self.words)
 
 
+class Text(Check):
+    def parse(self, value: Any) -> str:
+        if not isinstance(value, str) or not value.strip():
+            raise ValueError(value)
+        return value.strip()
+
+    def __str__(self) -> str:
+        return "a name"
+
+
 class Either(Check):
     def __init__(self, *checks: Check) -> None:
         self.checks = checks
@@ -126,6 +136,14 @@ class Nothing(Check):
 
     def __str__(self) -> str:
         return "null"
+
+
+class Widths(Check):
+    def parse(self, value: Any) -> list[int]:
+        return [Whole().parse(n) for n in (value if isinstance(value, list | tuple) else [value])]
+
+    def __str__(self) -> str:
+        return "a whole number, or a list with one for each layer"
 
 
 class Permutation(Check):

@@ -39,8 +39,8 @@ def without_rare_words(dataset: Dataset, chain: Chain) -> Dataset:
     if dataset.words is None or not dataset.origin.text:
         return dataset
     kept = ~dataset.words | (dataset.X.getnnz(axis=0) > 1)
-    if chain[0].use == "tfidf":
-        data = TrainingData.of(dataset, facts_read(chain[0]))
+    if chain[0].use == "tfidf" and not facts_read(chain[0]):
+        data = TrainingData.of(dataset)
         used = build_step(chain[0], 0, "")._fit_on(data).columns_kept_
         kept = ~dataset.words | np.isin(np.arange(len(kept)), used)
     kept[0] |= not kept.any()

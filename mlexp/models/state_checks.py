@@ -94,6 +94,15 @@ def _binary_tree(left: Any, right: Any, columns: Any, is_leaf: Any, width: int) 
     return len(left) > 0 and are_later and _within(columns[inner], width)
 
 
+def _tree_sum(model: Any) -> bool:
+    left, right = model.children.T
+    return (
+        left.shape == model.columns.shape == model.cuts.shape == model.values.shape[:1]
+        and _within(model.roots, len(left))
+        and _binary_tree(left, right, model.columns, left < 0, 2**31)
+    )
+
+
 def _decision_tree(model: Any) -> bool:
     if (tree := getattr(model, "tree_", None)) is None:
         return True
@@ -157,6 +166,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "C45": lambda model: all(map(_c45_tree, getattr(model, "trees_", ()))),
     "LabelTree": lambda model: _c45_tree(model.tree),
     "ClassTree": _class_tree,
+    "TreeSum": _tree_sum,
     "Nearest": _nearest,
     "Gaussians": _gaussians,
     "BaseDecisionTree": _decision_tree,

@@ -23,6 +23,10 @@ WRAPPERS: dict[str, type[Method]] = {
 
 
 def with_corrections(spec: Spec) -> Spec:
+    if model := spec.params.get({"embed": "model", "auto": "embed"}.get(spec.use, "")):
+        from mlexp.methods.numerics.sentence_vectors import digest_of
+
+        return replace(spec, version=f"{spec.version} weights {digest_of(model)}")
     # A numeric cut may leave only 25 rows on a side; 0.1.0 dropped such sparse columns too early.
     if spec.use == "c45" and spec.params.get("min_leaf", 0) > 25:
         return replace(spec, version=f"{spec.version} large leaves")

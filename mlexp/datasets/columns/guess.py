@@ -8,11 +8,11 @@ import numpy as np
 
 from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import Roles
+from mlexp.core.words import words_in
 from mlexp.datasets.assemble import set_aside
 from mlexp.datasets.columns.groups import CATEGORY_NAME, likely_group
 from mlexp.datasets.columns.leaks import repeated_labels
 from mlexp.datasets.columns.roles import assign, labels_beside
-from mlexp.datasets.columns.words import words_in
 from mlexp.datasets.labels.label_matrix import read_labels
 from mlexp.datasets.raw_table import ID_NAME, RawTable
 from mlexp.datasets.values import texts_of

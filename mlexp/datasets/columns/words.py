@@ -1,33 +1,15 @@
 """A text column as sparse word counts."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from mlexp.core.arrays import IndexArray, Matrix
+from mlexp.core.words import words_in
 from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.values import texts_of
 from mlexp.io.cells import MISSING
-
-# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
-# `\w` lacks the accents and vowel signs of Latin, Hebrew, Arabic and the Indic scripts.
-_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
-
-
-def words_in(text: str) -> list[str]:
-    """Runs of letters and digits, in lower case; in a script without spaces, pairs of characters.
-
-    Saved models hold vocabularies made by this rule, so it must not change.
-    """
-    words = []
-    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
-        words += [word] if word else [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-    return words
 
 
 def raw_texts(table: RawTable, indices: Mapping[str, int]) -> dict[str, np.ndarray] | None:

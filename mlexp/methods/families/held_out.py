@@ -35,8 +35,8 @@ def held_out(
 ) -> Prediction:
     """Each row, as predicted by a copy of `step` that learnt from the other folds.
 
-    `model` is `shared_fit(step, data)`, and sets the scale of the scores. `folds` are two or more
-    that cover the rows, such as `even_folds`, which keeps groups whole.
+    `model` is `shared_fit(step, data)`, and sets the scale of the scores. `folds` are some or all
+    of those from `even_folds`, which keeps groups whole.
     """
 
     def refit(rest: IndexArray, rows: IndexArray) -> Prediction:
@@ -44,7 +44,9 @@ def held_out(
         with data.scoring(rows):
             return on_scale(refitted._prediction(data.X[rows]), model._midpoint())
 
-    return _shared(("held out", _fingerprint(folds)), [model], lambda: out_of_fold(folds, refit))
+    return _shared(
+        ("held out", _fingerprint(folds)), [model], lambda: out_of_fold(folds, refit, len(data.Y))
+    )
 
 
 def _shared(name: Hashable, inputs: list[Any], compute: Callable[[], Result]) -> Result:

@@ -25,10 +25,12 @@ class Folds(Check):
 
 
 def out_of_fold(
-    folds: list[IndexArray], predict: Callable[[IndexArray, IndexArray], Prediction]
+    folds: list[IndexArray],
+    predict: Callable[[IndexArray, IndexArray], Prediction],
+    n_rows: int = 0,
 ) -> Prediction:
-    """All the rows, from `predict(rest, rows)`, which learns from `rest` and scores a fold."""
-    every = np.arange(sum(map(len, folds)))
+    """The folds' rows in order, from `predict(rest, rows)`, which learns from `rest`."""
+    every = np.arange(n_rows or sum(map(len, folds)))
     return in_row_order(folds, [predict(np.setdiff1d(every, rows), rows) for rows in folds])
 
 

@@ -31,3 +31,9 @@ def with_nonzero_values(cells: Matrix, values: FloatArray) -> Matrix:
 def row_of_cells(cells: Matrix) -> IndexArray:
     """The row of each stored value of a CSR matrix."""
     return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))
+
+
+def fullest_columns(X: Matrix, count: int) -> IndexArray:
+    """In ascending order, the `count` columns with the most values other than 0."""
+    filled = X.getnnz(axis=0) if sparse.issparse(X) else np.count_nonzero(X, axis=0)
+    return np.sort(np.argsort(-filled, kind="stable")[:count])

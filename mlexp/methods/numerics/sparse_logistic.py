@@ -10,8 +10,6 @@ from mlexp.kernels.dual_ascent import ascend
 from mlexp.kernels.rows import to_sparse
 from mlexp.methods.numerics.linear_model import Linear
 
-MOST_PASSES = 1000
-
 
 def sparse_logistic(
     X: Matrix,
@@ -20,8 +18,10 @@ def sparse_logistic(
     cost: float,
     tolerance: float = 1e-4,
     kind: Any = np.float64,
+    lasso: float = 0,
+    most_passes: int = 1000,
 ) -> Linear:
-    """Minimises `cost` times the known cells' log loss, plus half the squared weights.
+    """Minimises `cost` times (the known cells' log loss + `lasso` |w|) + |w|^2 / 2.
 
     It stops when a pass moves no margin by `tolerance`. The passes needed grow with `cost` times
     the rows' squared length, and not with their number.
@@ -34,9 +34,11 @@ def sparse_logistic(
     signs[:, (positives == 0) | (positives == counts)] = 0
     arrays = X.indptr.astype(np.int64), X.indices.astype(np.int32), X.data.astype(kind)
     rows, work = np.flatnonzero(signs.any(axis=1)), np.empty(Y.shape[1], kind)
-    for _ in range(MOST_PASSES):
-        if ascend(*arrays, signs, rng.permutation(rows), cost, weights, duals, work) < tolerance:
+    shrink = kind(cost * lasso)
+    for _ in range(most_passes):
+        order = rng.permutation(rows)
+        if ascend(*arrays, signs, order, cost, shrink, weights, duals, work) < tolerance:
             break
         # The dual penalises the intercept's distance from a centre. Moving that centre frees it.
         weights[-1] += duals.sum(axis=0) / 2
-    return Linear(weights[:-1], weights[-1])
+    return Linear(weights[:-1] - np.clip(weights[:-1], -shrink, shrink), weights[-1])

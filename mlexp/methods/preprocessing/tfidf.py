@@ -1,13 +1,19 @@
 """TF-IDF weighting of word counts."""
 
+from collections.abc import Collection, Mapping
+from typing import Any, cast
+
 import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.errors import DataError, note
-from mlexp.methods.base import Grade, Transformer
+from mlexp.methods.base import Grade, Transformer, texts_of
+from mlexp.methods.base.outputs import Names
 from mlexp.methods.inputs import take_columns
+from mlexp.methods.numerics.columns import beside
 from mlexp.methods.numerics.matrices import row_of_cells
+from mlexp.methods.numerics.ngrams import NGrams
 from mlexp.methods.parameters import Either, Nothing, OneOf, Whole, param
 
 
@@ -16,6 +22,9 @@ class TfIdf(Transformer):
 
     A count is multiplied by 1 + ln((1 + n) / (1 + d)), where d of the n training rows have the
     word. Each row's words are then scaled to length 1. Other features pass unchanged.
+
+    With `ngrams` or `characters` it reads the raw text, where emoji and punctuation count too. Each
+    column's word n-grams, and its character n-grams, are then a block of length 1.
     """
 
     name = "tfidf"
@@ -38,12 +47,40 @@ class TfIdf(Transformer):
         OneOf("text", "all"),
         "which features are counts: those from `text` columns, or all the numeric ones",
     )
+    ngrams: int = param(1, Whole(1), "runs of up to this many words", omit_default=True)
+    characters: int = param(
+        0, Whole(0), "runs of 2 up to this many characters within a word", omit_default=True
+    )
+
+    _ngrams = cast(NGrams | None, None)
+
+    @classmethod
+    def reads(cls, params: Mapping[str, Any]) -> Collection[str]:
+        return ("texts",) if params.get("ngrams", 1) > 1 or params.get("characters") else ()
 
     @property
     def levels_out_(self) -> IndexArray:
-        return self._levels[self.columns_kept_]
+        added = len(self._ngrams.names) if self._ngrams else 0
+        return np.pad(self._levels[self.columns_kept_], (0, added))
+
+    def _columns_out(self) -> IndexArray | None:
+        return None if self._ngrams else self.columns_kept_
+
+    def _names_out(self, names: Names) -> Names:
+        added = self._ngrams.names if self._ngrams else []
+        return np.array([*names[self.columns_kept_], *added], dtype=object)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
+        vars(self).pop("_ngrams", None)
+        if not self.reads(vars(self)):
+            return self._fit_counts(X, levels)
+        sizes = map(self._value, ("ngrams", "characters", "min_rows", "max_words"))
+        self._ngrams = NGrams(texts_of(X), *sizes, is_log=self._value("counts") == "log")
+        words = self._fit_data.words
+        self.columns_kept_ = np.arange(len(levels)) if words is None else np.flatnonzero(~words)
+        return None
+
+    def _fit_counts(self, X: Matrix, levels: IndexArray) -> None:
         words = levels == 0 if self._value("words") == "all" else self._fit_data.words
         if words is None:
             note(
@@ -67,6 +104,8 @@ class TfIdf(Transformer):
 
     def _transform(self, X: Matrix) -> Matrix:
         result = sparse.csr_matrix(take_columns(X, self.columns_kept_), copy=True)
+        if self._ngrams:
+            return beside(result, self._ngrams(texts_of(X)))
         weights = self.idf_[result.indices]
         # A missing count stays missing, and is left out of its row's length.
         counted = (weights > 0) & ~np.isnan(result.data)
