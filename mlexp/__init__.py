@@ -13,6 +13,7 @@ _PUBLIC_MODULES = {
     "load": "datasets",
     "run": "api",
     "build": "api",
+    "score": "metrics.scoring",
     "train": "models",
     "load_model": "models",
     "Dataset": "core.dataset",

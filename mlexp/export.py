@@ -65,7 +65,7 @@ def _folds(experiment: Experiment, dataset: Dataset, faults: Faults) -> list[tup
     outer, inner = splits_of(experiment, dataset, faults)
     folds = [(split, split) for split in outer]
     for split in outer if inner and not faults.count else ():
-        inside = inner_splits(dataset, split, experiment.tune.folds, experiment.seed)
+        inside = inner_splits(dataset, split, experiment.tune, experiment.seed)
         folds += [(split, fold) for fold in inside]
     return folds
 

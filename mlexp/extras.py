@@ -22,6 +22,10 @@ class MissingExtra(ConfigError):
     """What was asked for needs a library that is not installed."""
 
 
+class MissingWeights(ConfigError):
+    """A pretrained model cannot be had, or is not the one that was trained with."""
+
+
 def require(extra: str, needed_by: str) -> None:
     """Refuse to go on without an extra. Nothing is imported."""
     if not all(map(find_spec, EXTRAS[extra])):

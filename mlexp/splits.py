@@ -13,7 +13,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Protocol
+from mlexp.core.experiment import Protocol, Tune
 from mlexp.errors import ConfigError, note
 
 RATIO_SLACK = 0.05
@@ -29,8 +29,11 @@ def make_splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[Split]:
     return [split for prefix in prefixes for split in divide(dataset, protocol, seed, prefix)]
 
 
-def inner_splits(dataset: Dataset, split: Split, folds: int, seed: int) -> list[Split]:
-    """Random folds of a split's training rows, as row numbers of the whole dataset."""
+def inner_splits(dataset: Dataset, split: Split, tune: Tune, seed: int) -> list[Split]:
+    """Random folds or a hold-out of a split's training rows, as rows of the whole dataset."""
+    if tune.holdout:
+        return [_inner_holdout(dataset, split, tune.holdout, seed)]
+    folds = tune.folds
     if folds > len(split.train):
         raise ConfigError(
             f"{dataset.name} has {len(split.train)} training rows in '{split.name}', "
@@ -47,6 +50,23 @@ def inner_splits(dataset: Dataset, split: Split, folds: int, seed: int) -> list[
         )
     fold_of = _deal_groups(groups, folds, _shuffle(groups.max() + 1, seed, prefix))
     return list(_folds(prefix, split.train, fold_of))
+
+
+def _inner_holdout(dataset: Dataset, split: Split, share: float | str, seed: int) -> Split:
+    rows, name = split.train, f"{split.name} inner holdout"
+    groups = np.arange(len(rows)) if dataset.groups is None else _renumbered(dataset.groups[rows])
+    if isinstance(share, str):
+        is_held = np.isin(rows, () if dataset.valid is None else dataset.valid)
+        if np.isin(groups[is_held], groups[~is_held]).any():
+            raise ConfigError(f"{dataset.name}: its validation part divides groups. Give a share.")
+    else:
+        order = _shuffle(groups.max() + 1, seed, name)
+        totals = np.bincount(groups)[order].cumsum()
+        is_held = np.isin(groups, order[: np.abs(totals - share * len(rows)).argmin() + 1])
+    if is_held.all() or not is_held.any():
+        lack = "no validation part" if isinstance(share, str) else "too few rows to hold out"
+        raise ConfigError(f"{dataset.name} has {lack} in '{split.name}'. Tune on `folds`.")
+    return Split(name, rows[~is_held], rows[is_held])
 
 
 def _given(dataset: Dataset) -> list[Split]:
@@ -66,7 +86,7 @@ def _given(dataset: Dataset) -> list[Split]:
     if cut := dataset.groups_cut():
         raise ConfigError(
             f"{dataset.name}: {cut} Use `protocol: {{cv: 5}}`, which keeps groups whole, "
-            "or remove `group` to accept the given split."
+            "or write `group: false` to accept the given split."
         )
     return splits
 

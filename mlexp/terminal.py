@@ -14,7 +14,7 @@ from mlexp.errors import RunError
 SECONDS_BETWEEN_LINES = 15
 SECONDS_BETWEEN_FRAMES = 0.1
 
-is_narrated = ContextVar("is_narrated", default=False)
+_is_narrated = ContextVar("is_narrated", default=False)
 
 
 def say(message: str) -> None:
@@ -24,8 +24,17 @@ def say(message: str) -> None:
 
 def narrate(message: str) -> None:
     """Say what a long fit is doing, if it is the only one."""
-    if is_narrated.get():
+    if _is_narrated.get():
         say(message)
+
+
+@contextmanager
+def narrating() -> Iterator[None]:
+    token = _is_narrated.set(True)
+    try:
+        yield
+    finally:
+        _is_narrated.reset(token)
 
 
 def reserve_standard_descriptors() -> None:

@@ -11,7 +11,10 @@ from mlexp.errors import EXIT_INTERRUPTED, EXIT_USAGE, UNDECODED, MlexpError, Ml
 from mlexp.terminal import prepare_streams, say
 from mlexp.version import __version__
 
-COMMANDS = ("run", "compare", "train", "predict", "fetch", "info", "methods", "init", "export")
+COMMANDS = (
+    *("run", "compare", "train", "predict", "explain", "review"),
+    *("fetch", "info", "methods", "init", "export"),
+)
 
 
 class _Commands(click.Group):

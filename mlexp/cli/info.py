@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlexp.cli.options import LABELS, option
+from mlexp.cli.options import role_options
 from mlexp.errors import MlexpError, note
 
 if TYPE_CHECKING:
@@ -18,21 +18,7 @@ COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density
 
 @click.command()
 @click.argument("sources", metavar="DATA... | MODEL", nargs=-1, required=True)
-@option("--labels", "L", f"A {LABELS}")
-@option("--id", "COLUMN", "The column that names each row.")
-@option("--group", "COLUMN", "Rows with one value here stay in one fold.")
-@option("--fold", "COLUMN", "The column that gives each row's fold or part.")
-@option("--ignore", "COLUMNS", "Columns that are not features.", multiple=True)
-@option("--nominal", "COLUMNS", "Columns of categories.", multiple=True)
-@option("--numeric", "COLUMNS", "Columns to keep as numbers.", multiple=True)
-@option("--text", "COLUMNS", "Columns to count the words of.", multiple=True)
-@option("--min-positives", "N", "Drop the labels with fewer positive rows.", click.IntRange(0))
-@click.option(
-    "--unknown",
-    type=click.Choice(["refuse", "skip"], case_sensitive=False),
-    help="What to do with unknown labels. By default they are refused.",
-)
-@option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252.")
+@role_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each label's count.")
 def info(sources: tuple[str, ...], labels: str | None, as_json: bool, **roles: Any) -> None:
     """Describe datasets, and warn of problems that affect results. Or describe a model.

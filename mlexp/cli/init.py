@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
-from mlexp.cli.options import LABELS, option
+from mlexp.cli.options import option, role_options
 from mlexp.errors import ConfigError, RunError, plain, suggest
 
 STUDY = "study.yaml"
@@ -15,14 +16,9 @@ STUDY = "study.yaml"
 @click.argument("template", required=False)
 @click.option("--list", "only_list", is_flag=True, help="List the templates, and write nothing.")
 @option("--data", "FILE", f"Write {STUDY}, a first study for this file.")
-@option("--labels", "L", f"With --data: a {LABELS}")
-@option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252.")
+@role_options
 def init(
-    template: str | None,
-    only_list: bool,
-    data: str | None,
-    labels: str | None,
-    encoding: str | None,
+    template: str | None, only_list: bool, data: str | None, labels: str | None, **roles: Any
 ) -> None:
     """Write a shipped config here, as TEMPLATE.yaml, or a study of your own data.
 
@@ -31,11 +27,10 @@ def init(
     if data is not None:
         if template or only_list:
             raise click.UsageError("--data writes a study of its own. Give no template with it.")
-        _write_study(data, labels, encoding)
+        _write_study(data, labels, roles)
         return
-    if labels is not None or encoding is not None:
-        option = "--encoding" if labels is None else "--labels"
-        raise click.UsageError(f"{option} goes with --data FILE.")
+    if given := [key for key, value in ({"labels": labels} | roles).items() if value]:
+        raise click.UsageError(f"--{given[0].replace('_', '-')} goes with --data FILE.")
     template = template or "quickstart"
     templates = _templates()
     if only_list:
@@ -56,11 +51,11 @@ def init(
     click.echo(f"Wrote {names}. Next: mlexp run {config.name}")
 
 
-def _write_study(data: str, labels: str | None, encoding: str | None) -> None:
+def _write_study(data: str, labels: str | None, roles: dict[str, Any]) -> None:
     from mlexp.models.first_study import first_study
 
     _check_free([STUDY])
-    text = first_study(data, labels, encoding)
+    text = first_study(data, labels, roles)
     _create(STUDY, text.encode())
     click.echo(f"{text}\nWrote {STUDY}. Check the roles above. Next: mlexp run {STUDY}")
 

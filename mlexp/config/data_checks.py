@@ -67,7 +67,7 @@ def splits_of(
     if with_inner and experiment.applies("inner-cv"):
         with faults.caught(places.get("tune") or places.get("pick", "")):
             for split in outer:
-                inner += inner_splits(dataset, split, experiment.tune.folds, seed)
+                inner += inner_splits(dataset, split, experiment.tune, seed)
     return outer, inner
 
 

@@ -110,7 +110,8 @@ def _experiment(fields: dict[str, Node], name: str, folder: Path, faults: Faults
     sources = read_sources(items, folder, faults)
     names = [source.name for source in sources]
     context = Context(faults, folder, count_splits(experiment.protocol))
-    context.inner_folds = tune.folds * experiment.applies("inner-cv")
+    context.inner_folds = (1 if tune.holdout else tune.folds) * experiment.applies("inner-cv")
+    context.seed = experiment.seed
     # A run narrowed to some datasets may keep the values for the rest.
     if items and len(sources) == len(items) and "datasets" not in narrowed:
         context.dataset_names = [*names, *catalogue.names()]
@@ -148,7 +149,7 @@ def _resolved(experiment: Experiment, headings: dict[str, Node]) -> dict[str, An
         "seed": experiment.seed,
         "methods": {name: node.data for name, node in headings.items()},
         "pick": list(experiment.picks),
-        "tune": asdict(experiment.tune),
+        "tune": {key: value for key, value in asdict(experiment.tune).items() if value},
         "metrics": [metric_data(experiment.definitions[name]) for name in experiment.metrics],
         "convention": experiment.convention,
         "predictions": experiment.predictions,

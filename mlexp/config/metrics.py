@@ -16,7 +16,7 @@ from mlexp.core.metrics import DEFAULT_METRICS, INPUTS, Metric
 from mlexp.core.results import TEXT_COLUMNS, TIME_COLUMNS
 from mlexp.errors import ConfigError, plain, suggest
 from mlexp.methods.external.calling import named_parameters
-from mlexp.methods.parameters import Whole
+from mlexp.methods.parameters import Either, Number, OneOf, Whole
 from mlexp.metrics import METRICS, find_metric, names
 
 OWN_KEYS = ("use", "name", "title", "of", "better")
@@ -47,6 +47,8 @@ def read_tune(
     def read(key: str, value: Node) -> Any:
         if key == "folds":
             return value.checked("tune's folds", Whole(2))
+        if key == "holdout":
+            return value.checked("tune's holdout", Either(Number(above=0, below=1), OneOf("valid")))
         metric = _metric(value, listed, folder)
         if listed.get(metric.name, metric).column("") != metric.column(""):
             raise value.error(f"`metrics` has another {metric.name!r}. Give this one a `name`.")
@@ -54,7 +56,9 @@ def read_tune(
 
     fields = {"metric": node} if node else {}
     if node and node.is_mapping and "use" not in node.value:
-        fields = faults.fields(node, "tune has no key", ("metric", "folds"))
+        fields = faults.fields(node, "tune has no key", ("metric", "folds", "holdout"))
+        if {"folds", "holdout"} <= fields.keys():
+            faults.add(fields["folds"].error("`folds` does not go with `holdout`. Remove one."))
     values = faults.each(fields, read)
     metric = values.pop("metric", None) or listed.get(Tune.metric, METRICS[Tune.metric])
     return Tune(metric.name, **values), metric

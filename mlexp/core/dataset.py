@@ -78,6 +78,8 @@ class Dataset:
     """Per label, the positions of its parents, with no cycle. None if the labels are flat."""
     candidates: LabelArray | None = None
     """In a partial-label dataset, the labels to train and tune on. Only tests may read Y."""
+    valid: IndexArray | None = None
+    """The rows of a validation part, which are among the given training rows."""
     hidden: BoolArray | None = None
     """Which of the unknown labels a protocol's condition has made so."""
 

@@ -74,6 +74,14 @@ class Protocol:
 class Tune:
     metric: str = "average_precision"
     folds: int = 3
+    holdout: float | Literal["valid"] | None = None
+    """In place of the folds: a share of the training rows, or the dataset's validation part."""
+
+    @property
+    def how(self) -> str:
+        if self.holdout == "valid":
+            return "the validation part"
+        return f"{self.holdout:.0%} held out" if self.holdout else f"{self.folds} folds"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def folded(text: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
-    """Runs of letters and digits, in lower case; in a script without spaces, pairs of characters."""
+    """Runs of letters and digits, in lower case; in a script without spaces, pairs of them."""
     words = []
     for run, word in _WORD.findall(folded(text)):
         words += [word] if word else [run[at : at + 2] for at in range(max(1, len(run) - 1))]
@@ -27,3 +27,8 @@ def words_in(text: str) -> list[str]:
 def tokens_in(text: str) -> list[str]:
     """Words with their apostrophes, and each other character: emoji, punctuation, or Han."""
     return _TOKEN.findall(folded(text).replace("’", "'"))
+
+
+def without_token(text: str, token: str) -> str:
+    text = folded(text).replace("’", "'")
+    return _TOKEN.sub(lambda found: " " if found[0] == token else found[0], text)

@@ -10,7 +10,7 @@ from mlexp.core.arrays import Matrix
 from mlexp.core.dataset import Dataset, Origin
 from mlexp.core.experiment import LabelSource
 from mlexp.core.roles import ONE_COLUMN, Roles
-from mlexp.datasets.columns.folds import given_split, looks_like_folds, read_folds
+from mlexp.datasets.columns.folds import given_split, looks_like_folds, read_folds, validation_rows
 from mlexp.datasets.columns.groups import likely_group, read_groups
 from mlexp.datasets.columns.leaks import repeated_labels
 from mlexp.datasets.columns.roles import Assigned, assign, labels_beside
@@ -61,6 +61,7 @@ def from_table(
     for index in assigned["group"]:
         groups = read_groups(table, index, is_guessed=not roles.group)
     given = read_folds(table, assigned["fold"][0]) if roles.fold else (given_split(table), None, ())
+    valid = validation_rows(table, assigned["fold"]) if given[0] else None
 
     plain = [index for index in free if index not in aside and index not in texts]
     features, X = _features(table, plain, assigned)
@@ -90,6 +91,7 @@ def from_table(
         fold_names=given[2],
         origin=origin,
         texts=raw,
+        valid=valid,
         parents=label_parents(table, labels.names),
         candidates=None
         if table.candidates is None

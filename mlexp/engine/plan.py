@@ -141,7 +141,7 @@ class Plan:
         experiment, splits = self.experiment, self.splits[name]
         tuned = {entry.heading for entry in experiment.methods if is_tuned(experiment, entry, name)}
         folds = [
-            inner_splits(self.datasets[name], split, experiment.tune.folds, experiment.seed)
+            inner_splits(self.datasets[name], split, experiment.tune, experiment.seed)
             if tuned
             else []
             for split in splits

@@ -41,10 +41,10 @@ def batches(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
         for start in range(0, block.X.shape[0], size):
             piece = Batch._make(v if v is None else v[start : start + size] for v in block)
             if sum(part.X.shape[0] for part in (*held, piece)) > size:
-                yield _joined(held)
+                yield joined(held)
                 held = []
             held.append(piece)
-    yield _joined(held)
+    yield joined(held)
 
 
 def _blocks(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
@@ -91,7 +91,7 @@ def _tables(card: Card, data: Any) -> Iterator[RawTable]:
     return read_blocks(path, as_text, numeric, label_columns=labels, **card.reading)
 
 
-def _joined(pieces: list[Batch]) -> Batch:
+def joined(pieces: list[Batch]) -> Batch:
     if len(pieces) == 1:
         return pieces[0]
     Xs, ids, Ys, known, texts, gaps = zip(*pieces, strict=True)

@@ -1,7 +1,7 @@
 """What a model says of itself: plain data, which can be read without opening its fitted steps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, get_origin
 
 from mlexp.core.spec import Spec, converted
@@ -36,6 +36,8 @@ class Card:
     method_versions: dict[str, int]
     packages: dict[str, str]
     trained: str
+    fit: dict[str, Any] = field(default_factory=dict)
+    """What the last step found: its `thresholds`, and an ensemble's `members`."""
 
     @property
     def labels(self) -> list[str]:
@@ -48,11 +50,12 @@ class Card:
 
 def parse_card(data: Mapping[str, Any]) -> Card:
     """Raises a `ValueError`, `KeyError` or `TypeError` if the data is not a card."""
-    for field in fields(Card):
-        kind: Any = get_origin(field.type) or field.type
-        if not isinstance(data.get(field.name), kind):
-            raise ValueError(f"its description lacks {field.name!r}")
-    card = Card(**{field.name: data[field.name] for field in fields(Card)})
+    data = {"fit": {}, **data}
+    for part in fields(Card):
+        kind: Any = get_origin(part.type) or part.type
+        if not isinstance(data.get(part.name), kind):
+            raise ValueError(f"its description lacks {part.name!r}")
+    card = Card(**{part.name: data[part.name] for part in fields(Card)})
     schema = card.schema
     lists = [schema["features"], schema["labels"], schema["label_columns"]]
     lists += [*schema["categories"], *dict(schema["text"]).values()]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.arrays import FloatArray
-from mlexp.core.dataset import Dataset
+from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, Protocol
 from mlexp.core.metrics import Metric
 from mlexp.core.trial import Record
@@ -17,6 +17,7 @@ from mlexp.engine.plan import Grid, Plan
 from mlexp.errors import ConfigError, MlexpError, RunError, note
 from mlexp.results.picking import best_column, note_gaps
 from mlexp.runner.run import Runner
+from mlexp.splits import inner_splits
 from mlexp.terminal import say
 
 
@@ -88,13 +89,21 @@ def tune(
     experiment: Experiment, dataset: Dataset, folder: Path, jobs: int | None
 ) -> tuple[int, dict[str, Any]]:
     """The position of the best setting of the experiment's one method, and how it was chosen."""
-    (entry,), folds = experiment.methods, experiment.tune.folds
+    (entry,), folds, protocol = experiment.methods, experiment.tune.folds, Protocol("given")
     if len(settings := entry.settings[dataset.name]) == 1:
         return 0, {}
     metric = experiment.definitions[experiment.tune.metric]
+    if experiment.tune.holdout:
+        rows = np.arange(len(dataset.Y))
+        (split,) = inner_splits(
+            dataset, Split("all", rows, rows[:0]), experiment.tune, experiment.seed
+        )
+        dataset = replace(dataset, split=split, folds=None)
+    else:
+        protocol = Protocol("cv", folds)
     inner = replace(
         experiment,
-        protocol=Protocol("cv", folds),
+        protocol=protocol,
         rules={"each": {"default": "each"}},
         metrics=(metric.name,),
         predictions=False,
@@ -115,7 +124,7 @@ def tune(
     position, mean = best_column(figures, metric)
     score = None if np.isnan(mean) else mean
     facts = {"metric": metric.name, "folds": folds, "settings": len(settings), "score": score}
-    return position, facts
+    return position, facts | ({"holdout": experiment.tune.how} if experiment.tune.holdout else {})
 
 
 def completed(plan: Plan, folder: Path, jobs: int | None) -> dict[str, Record]:

@@ -11,7 +11,7 @@ from mlexp.core.experiment import label_of
 from mlexp.models.archive import FORMAT
 from mlexp.models.card import Card
 
-NAMES_SHOWN = 12
+NAMES_SHOWN, LABELS_SHOWN = 12, 50
 
 
 def as_data(card: Card) -> dict[str, Any]:
@@ -26,7 +26,28 @@ def as_text(card: Card) -> str:
     rows = list(_facts(card))
     width = max(len(name) for name, _ in rows)
     text = "\n".join(f"{name:{width}}  {value}" for name, value in rows)
-    return f"{text}\n\n{_estimate(card)}"
+    return "\n\n".join(filter(None, [text, _members(card), _estimate(card)]))
+
+
+def label_table(columns: dict[str, Any]) -> str:
+    """The commonest labels' figures."""
+    keys = ("label", "positives", "predicted", "precision", "recall", "f1", "auc")
+    rows = sorted(zip(*(columns[key] for key in keys), strict=True), key=lambda row: -row[1])
+    cells = [[None if cell != cell else cell for cell in row] for row in rows[:LABELS_SHOWN]]
+    table = tabulate(cells, keys, "plain", ".3f", missingval="-", disable_numparse=[0])
+    return table + f"\nand {len(rows) - LABELS_SHOWN:,} rarer labels" * (len(rows) > LABELS_SHOWN)
+
+
+def _members(card: Card) -> str:
+    if not card.fit.get("blend"):
+        return ""
+    rows = [*card.fit["members"], {"member": "blend", "weight": 1.0, **card.fit["blend"]}]
+    cells = [[row[key] for key in ("member", "weight", "brier", "micro_f1")] for row in rows]
+    table = tabulate(
+        cells, ("member", "weight", "Brier ↓", "micro F1 ↑"), "plain", ("", ".2f", ".4f", ".3f")
+    )
+    reached = "precision {precision:.3f} and recall {recall:.3f}".format(**card.fit["decisions"])
+    return f"On the held-out scores that tuned it:\n{table}\nIts decisions there have {reached}."
 
 
 def figure_table(rows: Sequence[tuple[str, bool, str]]) -> str:
@@ -41,7 +62,8 @@ def _facts(card: Card) -> Iterator[tuple[str, str]]:
     for position, step in enumerate(card.steps):
         yield "" if position else "steps", _step(step)
     if tuning:
-        how = f"the best of {tuning['settings']:,} by {tuning['metric']} on {tuning['folds']} folds"
+        rows = tuning.get("holdout") or f"{tuning['folds']} folds"
+        how = f"the best of {tuning['settings']:,} by {tuning['metric']} on {rows}"
         yield "setting", f"{label_of(card.setting)} ({how})"
     yield "trained", f"on {card.rows:,} rows of {card.dataset}, {card.trained}, seed {card.seed}"
     if schema["id"]:
@@ -54,6 +76,11 @@ def _facts(card: Card) -> Iterator[tuple[str, str]]:
         "labels": card.labels,
     }
     yield from ((kind, _some(names)) for kind, names in columns.items() if names)
+    if len(set(cuts := card.fit.get("thresholds", []))) == 1:
+        yield "threshold", f"{cuts[0]:.3g}"
+    elif cuts:
+        shown = ("never" if cut > 1 else f"{cut:.3g}" for cut in cuts)
+        yield "thresholds", _some([*map("{} {}".format, card.labels, shown)])
     if card.outside:
         yield "needs --trust", _some([entry["use"] for entry in card.outside])
     yield "versions", ", ".join(f"{name} {version}" for name, version in card.packages.items())
@@ -61,15 +88,17 @@ def _facts(card: Card) -> Iterator[tuple[str, str]]:
 
 def _estimate(card: Card) -> str:
     if not (estimate := card.estimate):
-        return "No cross-validated figures: `mlexp run` had stored none when it was trained."
+        return "No cross-validated figures: `mlexp run` had stored none that no test row had tuned."
     rows = []
     for metric in card.metrics:
         if figure := estimate["figures"].get(metric["name"]):
             spread = "" if figure["std"] is None else f" ± {figure['std']:.3f}"
             text = f"{figure['mean']:.3f}{spread}"
+            if floor := estimate.get("baseline", {}).get(metric["name"]):
+                text += f"  (baseline {floor['mean']:.3f})"
             rows.append((metric["title"], metric["better"] == "higher", text))
     n_splits = estimate["splits"]
-    title = f"Cross-validated on {n_splits} splits" if n_splits > 1 else "On the study's test rows"
+    title = f"Cross-validated on {n_splits} splits" if n_splits > 1 else "On held-out test rows"
     if estimate["optimistic"]:
         title += " (optimistic, as those rows also made the choice)"
     return f"{title}:\n{figure_table(rows)}"

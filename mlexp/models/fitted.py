@@ -11,17 +11,20 @@ from threadpoolctl import threadpool_limits
 
 from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.dataset import Dataset
-from mlexp.core.prediction import Prediction
+from mlexp.core.prediction import DECISION_THRESHOLD, Prediction
 from mlexp.core.spec import Chain, Spec, converted, every_step
 from mlexp.errors import DataError, RunError, note
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.outputs import array_output
 from mlexp.methods.base.texts import Texts, as_texts, reading
 from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.families.base_learner import has_own_decisions
+from mlexp.methods.families.blended import Blended
 from mlexp.methods.families.chained import predict_chain
 from mlexp.methods.inputs import to_dense
 from mlexp.steps.groups import facts_read
 from mlexp.steps.shared_fits import fit_alone
+from mlexp.terminal import narrating
 from mlexp.user_code import inputs, module_state
 
 SPLIT_NAME = "given"
@@ -44,7 +47,7 @@ def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
     data = TrainingData.of(dataset, {name for spec in chain for name in facts_read(spec)})
     probe = _probe(data.X, data.levels)
     texts = None if data.texts is None else _probe_texts(probe, dataset.origin.text)
-    with threadpool_limits(1):
+    with threadpool_limits(1), narrating():
         outcome = fit_alone(
             tuple(map(_for_any_batch, chain)),
             data,
@@ -65,6 +68,20 @@ def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
             # Its choice is made, and skops cannot save a lambda or a decorated function.
             step.function = step.params = None
     return Fitted(list(outcome.steps), probe, outcome.prediction.probabilities, texts)
+
+
+def facts_of(fitted: Fitted) -> dict[str, Any]:
+    """For the card."""
+    last, n_labels = fitted.steps[-1], fitted.probe_scores.shape[1]
+    facts = dict(getattr(last, "summary_", {})) if isinstance(last, Blended) else {}
+    cuts = getattr(last, "thresholds_", getattr(last, "threshold_", None))
+    if cuts is None and not has_own_decisions(last):
+        cuts = DECISION_THRESHOLD
+    elif getattr(last, "name", "") != "one_threshold" and cuts is not None:
+        cuts = Prediction(np.asarray(cuts), cuts, last._midpoint()).probabilities
+    if cuts is not None and np.size(cuts) in (1, n_labels):
+        facts["thresholds"] = np.broadcast_to(cuts, n_labels).tolist()
+    return facts
 
 
 def _for_any_batch(spec: Spec) -> Spec:

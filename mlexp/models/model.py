@@ -15,10 +15,10 @@ from mlexp.core.arrays import from_polars
 from mlexp.core.prediction import Prediction
 from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.errors import ConfigError, DataError, MlexpError, RunError, listed, note
-from mlexp.extras import MissingExtra
+from mlexp.extras import MissingExtra, MissingWeights
 from mlexp.methods import registry
 from mlexp.methods.base import Method
-from mlexp.models import archive, state
+from mlexp.models import archive, explaining, state
 from mlexp.models.batches import Batch, batches
 from mlexp.models.card import Card, code_spec
 from mlexp.models.fitted import Fitted, predict
@@ -60,13 +60,19 @@ class Model:
     def labels(self) -> list[str]:
         return self._card.labels
 
-    def predict(self, data: Any) -> "DataFrame":
-        """0/1 decisions."""
-        return self._frame(data, "decisions", np.int64)
+    def predict(self, data: Any, *, at_least: int = 0) -> "DataFrame":
+        """0/1 decisions. A row with fewer labels than `at_least` gets its best ones."""
+        return self.predict_both(data, at_least=at_least)[0]
 
     def predict_proba(self, data: Any) -> "DataFrame":
         """Scores within 0 to 1."""
-        return self._frame(data, "probabilities", np.float64)
+        return self.predict_both(data)[1]
+
+    def explain(self, data: Any, row: str | int | None = None) -> dict[str, list[dict[str, Any]]]:
+        """As `mlexp explain --json`."""
+        return explaining.explain(
+            self._card, self._fitted, from_polars(data), None if row is None else str(row)
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, once it is seen to open again. Only a model is ever overwritten."""
@@ -96,7 +102,7 @@ class Model:
         archive.write(path, self._card, content)
 
     def _predictions(
-        self, data: Any, *, with_labels: bool = False
+        self, data: Any, at_least: int = 0, *, with_labels: bool = False
     ) -> Iterator[tuple[Batch, Prediction]]:
         for batch in batches(self._card, data, with_labels):
             try:
@@ -105,23 +111,31 @@ class Model:
                 raise
             except Exception as error:
                 raise RunError(f"{self.method} failed: {archive.reason(error)}.") from error
+            if at_least:
+                ranks = np.argsort(np.argsort(-prediction.scores, axis=1, kind="stable"), axis=1)
+                is_short = prediction.decisions.sum(axis=1, keepdims=True) < at_least
+                decisions = prediction.decisions | (is_short & (ranks < at_least))
+                prediction = prediction._replace(decisions=decisions)
             yield batch, prediction
 
-    def _frame(self, data: Any, what: str, kind: type) -> "DataFrame":
+    def predict_both(self, data: Any, *, at_least: int = 0) -> tuple["DataFrame", "DataFrame"]:
+        """The decisions and the scores, from one pass."""
         import pandas as pd
 
         data = from_polars(data)
         if isinstance(data, pd.DataFrame) and not len(data):
-            return pd.DataFrame(np.empty((0, len(self.labels)), kind), data.index, self.labels)
+            empty = pd.DataFrame(np.empty((0, len(self.labels))), data.index, self.labels)
+            return empty.astype(np.int64), empty
         parts, ids, steps = [], [], []
-        for batch, prediction in self._predictions(data):
-            parts.append(getattr(prediction, what).astype(kind))
+        for batch, prediction in self._predictions(data, at_least):
+            parts.append((prediction.decisions.astype(np.int64), prediction.probabilities))
             ids += batch.ids or []
             steps += (1 + batch.gaps[:, 1]).tolist()
         # Without ids, a row's number is as pandas would read the file, with its empty rows.
         index = pd.Index(ids, name=self._card.schema["id"]) if ids else np.cumsum(steps) - 1
         index = data.index if isinstance(data, pd.DataFrame) else index
-        return pd.DataFrame(np.vstack(parts), index, self.labels)
+        decisions, scores = map(np.vstack, zip(*parts, strict=True))
+        return pd.DataFrame(decisions, index, self.labels), pd.DataFrame(scores, index, self.labels)
 
 
 def load(path: Path, *, trust: bool) -> Model:
@@ -141,8 +155,8 @@ def load(path: Path, *, trust: bool) -> Model:
         raise DataError(
             f"{path}: holds types that could run code as it opens: {listed(error.args)}. {TRUST}"
         ) from None
-    except MissingExtra as error:
-        raise MissingExtra(f"{path}: {error}") from None
+    except (MissingExtra, MissingWeights) as error:
+        raise type(error)(f"{path}: {error}") from None
     except Exception as error:
         if isinstance(error, ImportError | ConfigError) and code:
             raise DataError(

@@ -19,6 +19,7 @@ from mlexp.errors import DataError, note, shown
 from mlexp.io.atomic import drafts, saving
 from mlexp.io.spreadsheets import as_text, csv_writer
 from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.per_label import per_label
 from mlexp.metrics.registry import find_metric
 from mlexp.models.archive import is_model
 from mlexp.models.batches import Batch
@@ -36,14 +37,46 @@ class Outcome(NamedTuple):
     rows: int
     measured_rows: int
     figures: list[tuple[Metric, float]]
+    by_label: dict[str, Any]
+
+
+class Form(NamedTuple):
+    """What to write of a prediction."""
+
+    scores: bool = False
+    tags: bool = False
+    top: int | None = None
+    at_least: int = 0
+
+    def header(self, labels: list[str]) -> list[str]:
+        if self.top:
+            places = range(1, min(self.top, len(labels)) + 1)
+            return [f"{kind}_{place}" for place in places for kind in ("label", "score")]
+        return ["tags"] * self.tags + labels * (self.scores or not self.tags)
+
+    def rows(self, prediction: Prediction, labels: list[str]) -> list[list[Any]]:
+        scores, decisions = prediction.probabilities, prediction.decisions
+        rows: list[list[Any]] = (scores if self.scores else decisions.astype(np.int8)).tolist()
+        if not (self.top or self.tags):
+            return rows
+        orders = np.argsort(-prediction.scores, axis=1, kind="stable")
+        if self.top:
+            return [
+                [cell for j in order[: self.top] for cell in (as_text(labels[j]), float(own[j]))]
+                for order, own in zip(orders, scores, strict=True)
+            ]
+        return [
+            [as_text("|".join(labels[j] for j in order[own[order]])), *row * self.scores]
+            for order, own, row in zip(orders, decisions, rows, strict=True)
+        ]
 
 
 def write_predictions(
     model: Model,
     data: Path,
     out: Path | None,
+    form: Form,
     *,
-    scores: bool,
     trust: bool,
     encoding: str | None = None,
 ) -> Outcome:
@@ -54,15 +87,14 @@ def write_predictions(
     if out is not None:
         _check_destination(out, data, card)
     labelled = _Labelled(card)
-    with _whole(out) as file:
+    with whole_output(out) as file:
         is_tabbed = out is not None and out.suffix.lower() == ".tsv"
         writer = csv_writer(file, "\t" if is_tabbed else ",")
-        for batch, prediction in model._predictions(data, with_labels=True):
+        for batch, prediction in model._predictions(data, form.at_least, with_labels=True):
             if not n_rows:
                 has_ids = batch.ids is not None
-                writer.writerow(_header(card, data, has_ids=has_ids))
-            values = prediction.probabilities if scores else prediction.decisions.astype(np.int8)
-            rows = values.tolist()
+                writer.writerow(_header(card, form.header(card.labels), data, has_ids=has_ids))
+            rows = form.rows(prediction, card.labels)
             if has_ids:
                 ids = map(as_text, batch.ids or [""] * len(rows))
                 rows = [[name, *row] for name, row in zip(ids, rows, strict=True)]
@@ -102,14 +134,16 @@ class _Labelled:
             self._parts.append([array[rows] for array in arrays])
             self._room, self._midpoint = self._room - len(rows), prediction.midpoint
 
-    def measured(self, data: Path, *, trust: bool) -> tuple[int, list[tuple[Metric, float]]]:
+    def measured(
+        self, data: Path, *, trust: bool
+    ) -> tuple[int, list[tuple[Metric, float]], dict[str, Any]]:
         if self._lacks_labels or not self._parts:
-            return 0, []
+            return 0, [], {}
         Y, known, scores, decisions = map(np.vstack, zip(*self._parts, strict=True))
         self._parts.clear()
         if not Y.any():
             note(f"{data}: no row has a label, so no metrics are reported.")
-            return 0, []
+            return 0, [], {}
         if self._is_cut:
             note(f"{data}: to bound memory, the metrics cover its first {len(Y):,} labelled rows.")
         if _is_training_file(data, self._card):
@@ -121,7 +155,8 @@ class _Labelled:
             if not text.startswith(MARK):
                 note(text)
         columns = ((metric, metric.column(convention)) for metric in metrics)
-        return len(Y), [(metric, figures[key]) for metric, key in columns if key in figures]
+        found = [(metric, figures[key]) for metric, key in columns if key in figures]
+        return len(Y), found, {"label": self._card.labels, **per_label(case)}
 
 
 def _metrics(card: Card, *, trust: bool) -> Iterator[Metric]:
@@ -135,14 +170,14 @@ def _metrics(card: Card, *, trust: bool) -> Iterator[Metric]:
             note(f"The metric {entry['name']} is left out: it runs code, which needs --trust.")
 
 
-def _header(card: Card, data: Path, *, has_ids: bool) -> list[str]:
+def _header(card: Card, columns: list[str], data: Path, *, has_ids: bool) -> list[str]:
     name = card.schema["id"]
     if name in (None, ROW_NUMBERS):
         name = "id"
     elif not has_ids:
         note(f"{data}: has no column {shown(name)}, so the predictions have no ids.")
-    own = [f"{name} (id)" if name in card.labels else name] * has_ids
-    return [as_text(heading) for heading in (*own, *card.labels)]
+    own = [f"{name} (id)" if name in columns else name] * has_ids
+    return [as_text(heading) for heading in (*own, *columns)]
 
 
 def _is_training_file(path: Path, card: Card) -> bool:
@@ -171,7 +206,7 @@ def _precious(out: Path, data: Path, card: Card) -> str:
 
 
 @contextmanager
-def _whole(out: Path | None) -> Iterator[IO[str]]:
+def whole_output(out: Path | None) -> Iterator[IO[str]]:
     with saving(out or "the predictions"):
         if out is not None and (out.is_file() or not out.exists()):
             with drafts(sweeps=True) as draft_of, _opened(draft_of(out.resolve())) as file:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.api import Config, check_jobs, experiment_of, results_folder
-from mlexp.config import prepare
+from mlexp.config import parse_method, prepare
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Metric
-from mlexp.core.spec import every_step
+from mlexp.core.spec import CHAIN, Chain, Spec, every_step
 from mlexp.datasets.labels.naming import parse_labels
 from mlexp.datasets.locate import data_files
 from mlexp.datasets.public import catalogue
@@ -25,7 +25,7 @@ from mlexp.errors import ConfigError, note, plain, suggest
 from mlexp.methods.external.imported import IMPORTED
 from mlexp.models.card import Card, code_data, is_outside, step_data
 from mlexp.models.choosing import Stored, completed, tune
-from mlexp.models.fitted import fit_on_all
+from mlexp.models.fitted import facts_of, fit_on_all
 from mlexp.models.model import Model, method_versions, package_versions
 from mlexp.models.privacy import keeps_rows, without_rare_words
 from mlexp.terminal import say
@@ -46,8 +46,12 @@ def train(
     dataset_name: str | None,
     results: str | PathLike[str] | None,
     jobs: int | None,
+    precision: float | None = None,
 ) -> Model:
     check_jobs(jobs)
+    wrapper = (
+        None if precision is None else parse_method({"use": "calibrate", "precision": precision})[0]
+    )
     folder = results_folder(experiment) if results is None else Path(results)
     if results is not None and not folder.is_dir():
         raise ConfigError(f"There is no results folder {folder}.")
@@ -76,7 +80,18 @@ def train(
     position, tuning = tune(experiment, dataset, folder, jobs)
     setting = entries[heading].settings[dataset.name][position]
     estimate = stored.estimate(heading, is_chosen=len(entries) > 1)
-    return _model(experiment, dataset, setting, tuning, estimate)
+    if wrapper:
+        setting = replace(setting, chain=_with_precision(setting.chain, wrapper))
+        estimate = {}  # the study measured other decisions
+    return model_of(experiment, dataset, setting, tuning, estimate)
+
+
+def _with_precision(chain: Chain, calibrate: Spec) -> Chain:
+    if "precision" in (last := chain[-1]).params and not last.role:
+        params = {**last.params, "precision": calibrate.params["precision"]}
+        return (*chain[:-1], replace(last, params=params))
+    base = Spec(CHAIN, {"steps": list(chain)}) if chain[1:] else last
+    return (replace(calibrate, params={**calibrate.params, "base": base}),)
 
 
 def _narrowed(experiment: Experiment, heading: str | None, name: str | None) -> Experiment:
@@ -112,7 +127,7 @@ def _is_imported(entry: MethodEntry, dataset: str) -> bool:
     return any(setting.chain[0].use in IMPORTED for setting in entry.settings[dataset])
 
 
-def _model(
+def model_of(
     experiment: Experiment,
     dataset: Dataset,
     setting: Setting,
@@ -143,6 +158,7 @@ def _model(
         convention=experiment.convention,
         tuning=tuning,
         estimate=estimate,
+        fit=facts_of(fitted),
         outside=list(outside.values()),
         method_versions=method_versions(fitted),
         packages=package_versions(),

@@ -198,6 +198,9 @@ def _pick_phrases(run: Run, heading: str, pick: str) -> Iterator[tuple[str, str]
         else:
             metric, folds = in_sentence(run.metric(tune["metric"])), tune["folds"]
             how = f"in {folds}-fold cross-validation on the training data"
+            if share := tune.get("holdout"):
+                part = "validation part" if share == "valid" else f"held-out {share:.0%}"
+                how = f"on the {part} of the training data"
             yield subject, f"{verb} chosen by {metric} {how}"
 
 

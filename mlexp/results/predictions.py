@@ -16,6 +16,7 @@ from mlexp.io.filenames import readable_names
 from mlexp.io.spreadsheets import as_text
 from mlexp.metrics import per_label
 from mlexp.metrics.evaluation import Evaluation
+from mlexp.results.diagnosis import diagnose
 from mlexp.results.folder import CsvTable, name_columns
 from mlexp.results.leftovers import PER_LABEL
 from mlexp.results.tables import Finalist
@@ -43,6 +44,38 @@ class Predictions:
             for row in self._label_rows(grid, ["" if pick else grid.settings[0].label, pick], keys)
         )
         return CsvTable([*self._names, "setting", "pick", "label", *per_label.COLUMNS], rows)
+
+    def diagnoses(self, finalists: Sequence[Finalist]) -> list[dict[str, Any]]:
+        """On each of the user's own datasets, the errors of the best method by the first metric."""
+        experiment, found = self._plan.experiment, []
+        metric = experiment.definitions[experiment.metrics[0]]
+
+        def merit(finalist: Finalist) -> float:
+            figures = (self._records[key].figures for key in finalist[2])
+            mean = np.mean([own.get(self._plan.columns[metric.name], np.nan) for own in figures])
+            return float(np.nan_to_num(mean if metric.higher_is_better else -mean, nan=-np.inf))
+
+        for name in (source.name for source in experiment.datasets if source.catalogue is None):
+            own = [f for f in finalists if f[0].dataset == name and not f[0].condition]
+            if own and (pooled := self._pooled((best := max(own, key=merit))[2])):
+                rows = np.concatenate([split.test for split in best[0].splits])
+                found.append(
+                    best[0].names
+                    | diagnose(
+                        self._plan.datasets[name],
+                        rows,
+                        pooled._replace(scores=pooled.probabilities),
+                    )
+                )
+        return found
+
+    def _pooled(self, keys: Sequence[str]) -> Prediction | None:
+        """The splits' test rows in turn, since many folds lack a rare label."""
+        if not all(self._store.has_scores(self._records[key]) for key in keys):
+            return None
+        parts = [part for key in keys if (part := self._read(key)) is not None]
+        scores, decisions, midpoints = zip(*parts, strict=True)
+        return Prediction(np.vstack(scores), np.vstack(decisions), midpoints[0])
 
     def of_every_trial(self) -> tuple[dict[str, CsvTable], list[dict[str, str]]]:
         """The tables of predictions/ by path, and the manifest's list of them."""
@@ -83,14 +116,8 @@ class Predictions:
                         yield [label, split.name, row, *own_id, *values.tolist()]
 
     def _label_rows(self, grid: Grid, names: list[str], keys: Sequence[str]) -> Iterator[list[Any]]:
-        """The splits' test rows are pooled, since many folds lack a rare label."""
-        if not all(self._store.has_scores(self._records[key]) for key in keys):
+        if (pooled := self._pooled(keys)) is None:
             return
-        parts = [part for key in keys if (part := self._read(key)) is not None]
-        pooled = Prediction(
-            np.vstack([part.scores for part in parts]),
-            np.vstack([part.decisions for part in parts]),
-        )
         dataset = self._plan.datasets[grid.dataset]
         rows = np.concatenate([split.test for split in grid.splits])
         known = None if dataset.known is None else dataset.known[rows]

@@ -90,6 +90,7 @@ class Runner:
                 tables |= files
         manifest = describe_plan(plan, partial_settings) | {
             "predictions": listing,
+            "errors": predictions.diagnoses(finalists),
             "notes": [*dict.fromkeys([*earlier_notes, *notes])],
             "failures": self._failures.rows(),
             "cpu_seconds": math.fsum(r.fit_seconds + r.predict_seconds for r in records.values()),

@@ -13,8 +13,8 @@ import mlexp
 from mlexp.cli import main
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import Protocol
+from mlexp.core.words import words_in
 from mlexp.datasets import guess_roles
-from mlexp.datasets.columns.words import words_in
 from mlexp.datasets.describe import concerns
 from mlexp.errors import ConfigError, DataError, MlexpWarning
 from mlexp.splits import make_splits

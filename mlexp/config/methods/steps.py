@@ -1,6 +1,7 @@
 """One step of a method, with its sweeps."""
 
 import math
+import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from mlexp.config.methods.sweeps import Context, for_dataset, literal, sweep_of
 from mlexp.core.spec import CHAIN, Spec, converted
 from mlexp.errors import ConfigError, note, suggest
 from mlexp.methods.external.imported import IMPORTED, REQUIRED
-from mlexp.methods.parameters import Learner, Members
+from mlexp.methods.parameters import Learner, Members, Whole
 
 STEP_KEYS = ("use", "fit_on")
 
@@ -38,10 +39,13 @@ class Step:
     position: Position
     fit_on: Literal["train", "all"]
     params: dict[str, "list[Option] | AnyStep"]
+    search: int | None = None
+    """How many of its settings are drawn."""
 
     @property
     def size(self) -> int:
-        return math.prod(len(p) if isinstance(p, list) else p.size for p in self.params.values())
+        whole = math.prod(len(p) if isinstance(p, list) else p.size for p in self.params.values())
+        return min(whole, self.search or whole)
 
     def expand(self, context: Context) -> list[Option]:
         """A spec for each setting. The parameter written last varies fastest."""
@@ -50,7 +54,7 @@ class Step:
             for name, p in self.params.items()
         ]
         options = []
-        for values, swept in _combinations(axes):
+        for values, swept in _combinations(axes, _drawn(axes, self.search, context.seed)):
             params = dict(zip(self.params, values, strict=True))
             if params.get("random_state") is None:
                 params.pop("random_state", None)
@@ -159,11 +163,14 @@ def _read_one(node: Node, position: Position, context: Context) -> Step:
     except ConfigError as error:
         raise own["use"].error(str(error)) from None
     target = with_outside_keys(target, given, context.folder)
+    search = None
+    for key in [key for key in given if key_form(key) == "search" and key not in target.defaults]:
+        search = given.pop(key).checked("search", Whole())
     fit_on: Literal["train", "all"] = "train"
     with context.faults.caught():
         if "fit_on" in own and own["fit_on"].choice("fit_on", ("train", "all")) == "all":
             fit_on = "all"
-    return Step(node, target, position, fit_on, _read_params(node, given, target, context))
+    return Step(node, target, position, fit_on, _read_params(node, given, target, context), search)
 
 
 def _read_params(
@@ -256,9 +263,21 @@ def _nested(name: str, step: AnyStep, context: Context) -> list[Option]:
     ]
 
 
-def _combinations(axes: list[list[Option]]) -> Iterator[Option]:
+def _drawn(axes: list[list[Option]], count: int | None, seed: int) -> list[list[Option]] | None:
+    """That many choices, in the sweep's order. A larger count keeps those of a smaller one."""
+    if count is None or count >= math.prod(map(len, axes)):
+        return None
+    rng, places = random.Random(seed), set[tuple[int, ...]]()
+    while len(places) < count:
+        places.add(tuple(int(rng.random() * len(axis)) if axis[1:] else 0 for axis in axes))
+    return [[axis[at] for axis, at in zip(axes, place, strict=True)] for place in sorted(places)]
+
+
+def _combinations(
+    axes: list[list[Option]], only: list[list[Option]] | None = None
+) -> Iterator[Option]:
     """Each choice of one option from every axis, with the chosen values as a list."""
-    for choice in product(*axes):
+    for choice in only or product(*axes):
         swept = {path: value for option in choice for path, value in option.swept.items()}
         yield Option([option.value for option in choice], swept)
 

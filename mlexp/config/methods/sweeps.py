@@ -25,6 +25,7 @@ class Context:
     depends_on_dataset: bool = False
     range_values: int = 0
     inner_folds: int = 0
+    seed: int = 0
 
     def check_size(self, node: Node, settings: int) -> None:
         if (trials := settings * self.splits) > MOST_TRIALS:

@@ -79,6 +79,16 @@ def read_folds(
     return Split("given", np.flatnonzero(~tested), np.flatnonzero(tested)), None, ()
 
 
+def validation_rows(table: RawTable, fold: list[int]) -> IndexArray | None:
+    """Those of a part between the training and the test rows, by a fold column or by the files."""
+    if not fold:
+        return np.arange(table.starts[1], table.starts[-1]) if len(table.lines) > 2 else None
+    texts, codes = texts_of(table, fold[0])
+    parts = _parts(table.names[fold[0]], [without_point(text).casefold() for text in texts])
+    is_valid = np.array([part == "valid" for part in parts])
+    return np.flatnonzero(is_valid[codes]) if {"valid", "test"} <= set(parts) else None
+
+
 def looks_like_folds(table: RawTable, index: int) -> bool:
     """Whether a column says which fold or part each row is in."""
     column = table.columns[index]

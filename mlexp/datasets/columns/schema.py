@@ -129,6 +129,7 @@ def dataset_like(name: str, table: RawTable, like: Dataset, *, allow_unknown: bo
         groups=None if group_at is None else read_groups(table, group_at),
         folds=None,
         candidates=None,
+        valid=None,
         fold_names=(),
         origin=origin,
     )

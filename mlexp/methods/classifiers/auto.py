@@ -27,8 +27,9 @@ EFFORTS = ("quick", "normal", "thorough")
 MOST_CHARACTERS = 30_000_000
 """Of text, for n-grams of characters. They take about 40 bytes for each."""
 MOST_WEIGHTS = 2**25
-MOST_BOOSTED_LABELS = 200
-NEARLY = 1.02
+MOST_BOOSTED_LABELS, MOST_NETWORK_INPUTS, MANY_ROWS = 200, 3000, 4000
+TREES_LOSS = (0.97, 1.02, np.inf)
+"""By effort: boosting is tried if the extra trees' loss is below that share of the others' least."""
 
 
 class Auto(Blended):
@@ -52,8 +53,8 @@ class Auto(Blended):
     def reads(cls, params: Mapping[str, Any]) -> Collection[str]:
         return ("texts",)
 
-    def _n_folds(self) -> int:
-        return 3 if self._value("effort") == "quick" else 5
+    def _n_folds(self, n_rows: int) -> int:
+        return 3 if self._value("effort") == "quick" or n_rows > MANY_ROWS else 5
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         data = self._data_of(X, Y, levels)
@@ -103,20 +104,22 @@ class Auto(Blended):
             yield "Gaussian kernel", KernelRidge(**kernel)
         if effort > (not is_table) and (n_rows <= 8000 or effort > 1):
             yield "Laplacian kernel", KernelRidge(kernel="laplacian", **kernel)
+        passes = 30 if effort > (n_rows > MANY_ROWS) else 12
         if is_table:
             yield "lasso", Elastic(cost=16, lasso=0.5)
         else:
-            yield "lasso", Elastic(cost=32, lasso=0.7, presence=not self._of_text)
+            yield "lasso", Elastic(cost=32, lasso=0.7, presence=not self._of_text, passes=passes)
             if effort or self._of_text:
                 yield "logistic", Elastic(cost=2 if self._of_text else 4)
-        if effort:
+        if effort > (data.X.shape[1] > MOST_NETWORK_INPUTS):
             yield "network", MLP()
-        if effort > 1:
+        if effort > 1 and data.X.shape[1] <= MOST_NETWORK_INPUTS:
             yield "wide network", MLP(hidden=1024, input_dropout=0.4)
-        if is_table or effort > 1:
+        if is_table or (effort > 1 and not self._of_text):
             yield "extra trees", ExtraTrees(n_trees=(50, 200, 500)[effort])
         has_numbers = self._scale is not None and self._scale.has_numbers
-        suits_trees = losses.get("extra trees", 0) <= NEARLY * min(losses.values())
+        least = min(loss for title, loss in losses.items() if title != "extra trees")
+        suits_trees = losses.get("extra trees", 0) <= TREES_LOSS[effort] * least
         if n_labels <= MOST_BOOSTED_LABELS and (effort > 1 or (has_numbers and suits_trees)):
             size = (n_rows > 2000) + (n_rows > 20_000)
             trees = (50, 120, 300)[effort] * (1 + (size > 1))

@@ -31,7 +31,7 @@ class Ensemble(Blended):
     choices = (
         "Folds are scored only until they hold 10,000 rows.",
         "For `micro_f1`, a label's cut is midway between the best shared one and half its own "
-        "expected F1. For `macro_f1` it is the latter, for `hamming_loss` 0.5, and else the former.",
+        "expected F1. For `macro_f1` it is the latter, for `hamming_loss` 0.5, else the former.",
     )
 
     members: Any = param(None, Members(), "the classifiers; null is `logistic` and `extra_trees`")

@@ -72,7 +72,7 @@ class ExtraTrees(SelfScaling):
             shares = weights[bag] / np.bincount(leaves, weights)[leaves[bag]]
             values = sparse.csr_matrix((shares, (leaves[bag], bag)), (nodes.node_count, n_rows)) @ Y
             parts = nodes.children_left, nodes.children_right, nodes.feature, nodes.threshold
-            trees.append(Tree(*(part.copy() for part in parts), values=values))
+            trees.append(Tree._make([*map(np.copy, parts), values]))
             sums[rest] += values[leaves[rest]].toarray()
             counts[rest] += 1
         self._forest = TreeSum(trees)

@@ -89,8 +89,9 @@ class KernelRidge(SelfScaling):
         given, ridge = self._value("sharpness"), self._value("ridge")
         errors = {}
         for sharpness in [given] if given else SHARPNESS[self._kind]:
-            values, vectors = eigh(1 + np.exp(-sharpness / usual * apart), driver="evd")
-            turned = vectors.T @ targets
+            K = 1 + np.exp(-sharpness / usual * apart)
+            values, vectors = eigh(K.astype(np.float32 if len(K) > 300 else K.dtype), driver="evd")
+            turned = vectors.T @ targets.astype(values.dtype)
             for weight in [ridge] if ridge else RIDGES.tolist():
                 inverse = 1 / (np.maximum(values, 0) + weight)
                 duals = vectors @ (inverse[:, None] * turned)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from sklearn.base import clone
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix
@@ -21,10 +22,10 @@ from mlexp.methods.parameters import SHARE, Either, Nothing, Whole, param, seed_
 from mlexp.terminal import narrate
 
 ENOUGH_ROWS, MOST_CELLS, FEWEST_ROWS = 10_000, 3_000_000, 1000
-"""Folds are scored until they have enough rows, and the blend learns from at most that many cells."""
+"""Folds are scored until they have enough rows. The blend learns from at most so many cells."""
 
 Losses = dict[str, float]
-"""By their titles, the held-out log loss of the members so far, once calibrated."""
+"""By their titles, the held-out squared error of the members so far, once calibrated."""
 
 
 class Blended(Classifier):
@@ -43,7 +44,7 @@ class Blended(Classifier):
         """Each unfitted member, with a title. `losses` grows meanwhile."""
         raise NotImplementedError
 
-    def _n_folds(self) -> int:
+    def _n_folds(self, n_rows: int) -> int:
         return int(self._value("folds"))
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
@@ -79,7 +80,7 @@ class Blended(Classifier):
     def _folds(self, data: TrainingData) -> tuple[list[IndexArray], IndexArray]:
         """Those to score, and the rows among them to learn from."""
         rng = np.random.default_rng(self._value("random_state"))
-        folds = even_folds(data, self._n_folds(), rng)
+        folds = even_folds(data, self._n_folds(len(data.Y)), rng)
         if len(folds) == 1 and len(data.Y) > 1:
             note(f"{self.name}: the training rows are one group, so none can be held out.")
         count = 1 + np.searchsorted(np.cumsum(list(map(len, folds))), ENOUGH_ROWS)
@@ -92,9 +93,7 @@ class Blended(Classifier):
         if (precision := self._value("precision")) is None:
             return cuts_for(self._value("measure"), scores, truth, known)
         if (cut := cut_for_precision(precision, scores[known], truth[known])) == NEVER:
-            note(
-                f"{self.name}: no threshold reaches a precision of {precision:g}, so no label is predicted."
-            )
+            note(f"{self.name}: no cut has a precision of {precision:g}, so nothing is predicted.")
         return cut
 
     def _predict(self, X: Matrix) -> Prediction:
@@ -123,7 +122,7 @@ def _fitted(
 def _calibrated_loss(prediction: Prediction, truth: BoolArray, known: BoolArray) -> float:
     odds = log_odds(prediction, bool(np.isin(prediction.scores, (0, 1)).any()))[known]
     slope, intercept = fit_logistic([odds], truth[known])
-    return float(np.logaddexp(0, (slope * odds + intercept) * (1 - 2 * truth[known])).sum())
+    return float(((expit(slope * odds + intercept) - truth[known]) ** 2).sum())
 
 
 def _figures(scores: FloatArray, truth: BoolArray, known: BoolArray) -> dict[str, float]:

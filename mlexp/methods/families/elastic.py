@@ -9,9 +9,9 @@ from mlexp.methods.families.self_scaling import SelfScaling
 from mlexp.methods.inputs import stored_values
 from mlexp.methods.numerics.matrices import with_values
 from mlexp.methods.numerics.sparse_logistic import sparse_logistic
-from mlexp.methods.parameters import Flag, Number, param
+from mlexp.methods.parameters import Flag, Number, Whole, param
 
-TOLERANCE, MOST_PASSES = 0.1, 30
+TOLERANCE = 0.1
 
 
 class Elastic(SelfScaling):
@@ -22,7 +22,7 @@ class Elastic(SelfScaling):
 
     cost: float = param(4, Number(above=0), "the weight of the log loss, against the ridge")
     lasso: float = param(0, Number(least=0), "the slope of the loss that a weight must exceed")
-
+    passes: int = param(30, Whole(1), "the most passes over the rows")
     presence: bool = param(False, Flag(), "read only whether a word occurs, whatever the length")
 
     def _learn(self, data: TrainingData, rng: np.random.Generator) -> None:
@@ -31,7 +31,7 @@ class Elastic(SelfScaling):
         values = stored_values(X)
         size = np.sqrt((values**2).sum() / max(1, np.count_nonzero(values)))
         self._model = sparse_logistic(
-            X, data.Y, data.known, self.cost, TOLERANCE, np.float32, self.lasso * size, MOST_PASSES
+            X, data.Y, data.known, self.cost, TOLERANCE, np.float32, self.lasso * size, self.passes
         )
 
     def _read(self, X: Matrix) -> Matrix:

@@ -38,7 +38,7 @@ class SelfScaling(Classifier):
         """Fit, and return those scores. The fitted model does not keep them."""
         self._held_out: list[FloatArray] = []
         self._fit_on(data)
-        return np.asarray(vars(self).pop("_held_out")[0], dtype=np.float64)
+        return np.asarray(self.__dict__.pop("_held_out")[0], dtype=np.float64)
 
     def _scores(self, X: Matrix) -> FloatArray:
         return np.asarray(self._probabilities(self._encode(X)), dtype=np.float64)

@@ -43,7 +43,7 @@ def fit_logistic(inputs: Sequence[FloatArray], truth: BoolArray) -> FloatArray:
                 weights, before = weights - step, after
                 break
             step /= 2
-        if step @ slope < 1e-3:
+        if step @ slope < 1e-4 * before:
             break
     if weights[0] < LEAST_SLOPE:
         zero = 0 * inputs[0]

@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 10_000
 
 
 class NGrams:
-    """For each text column, a block of word n-grams and one of character n-grams, each of length 1."""
+    """For each text column, a block of word n-grams and one of characters, each of length 1."""
 
     def __init__(
         self,

@@ -14,8 +14,8 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from mlexp.core.arrays import FloatArray
-from mlexp.errors import ConfigError, RunError
-from mlexp.extras import require
+from mlexp.errors import RunError
+from mlexp.extras import MissingWeights, require
 from mlexp.methods.base.texts import Texts
 from mlexp.terminal import progress
 
@@ -34,7 +34,7 @@ class SentenceVectors:
 
     def __call__(self, texts: Texts) -> FloatArray:
         if digest_of(self.model) != self.digest:
-            raise RunError(
+            raise MissingWeights(
                 f"{self.model} no longer has the weights that this model was trained with. "
                 "Put those back, or train it again."
             )
@@ -59,7 +59,7 @@ def _files(model: str) -> tuple[Path, Path, Path | None]:
     require("embed", "embed")
     weights = next(filter(None, (_file(model, name) for name in WEIGHTS)), None)
     if not weights or not (tokenizer := _file(model, "tokenizer.json")):
-        raise ConfigError(
+        raise MissingWeights(
             f"Cannot get {WEIGHTS[0]} and tokenizer.json of {model!r}. Name a folder that holds "
             "them, or such a model on the Hugging Face hub, and check the connection."
         )

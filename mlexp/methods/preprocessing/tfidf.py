@@ -71,7 +71,7 @@ class TfIdf(Transformer):
         return np.array([*names[self.columns_kept_], *added], dtype=object)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        vars(self).pop("_ngrams", None)
+        self.__dict__.pop("_ngrams", None)
         if not self.reads(vars(self)):
             return self._fit_counts(X, levels)
         sizes = map(self._value, ("ngrams", "characters", "min_rows", "max_words"))

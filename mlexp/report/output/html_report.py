@@ -9,6 +9,7 @@ from mlexp.report.contents import Contents
 from mlexp.report.formats.html import as_html, html_document, notes_html
 from mlexp.report.inputs.run import Run
 from mlexp.report.output import bibliography
+from mlexp.report.output.errors_html import errors_html
 from mlexp.report.plots.canvas import Drawing, Plot
 from mlexp.report.wording import listed
 
@@ -18,7 +19,7 @@ MOST_NOTES_AT_TOP = 3
 ORDER = (
     *("Summary", "Set-up", "Failures", "Datasets", "By metric", "Curves", "Tests", "Claims"),
     *("Choice of settings", "Sensitivity", "Convergence", "Stability", "Times", "By dataset"),
-    *("Labels", "Notes", "Choices made", "References"),
+    *("Labels", "Errors", "Notes", "Choices made", "References"),
 )
 FAILURE_KEYS = ("dataset", "condition", "method", "setting", "split")
 
@@ -36,6 +37,7 @@ def page(contents: Contents, drawings: Mapping[str, Drawing]) -> str:
         "Set-up": _paragraphs([bibliography.setup_paragraph(contents.studies), *_disk_use(runs)]),
         "Failures": _items(_failures(runs)),
         "Tests": _paragraphs(contents.remarks if len(study.methods) > 1 else ()),
+        "Errors": "".join(errors_html(e) for run in runs for e in run.manifest.get("errors", ())),
         "Notes": _items([*left_out, *notes]),
         "Choices made": _items(bibliography.choices(study)),
         "References": references and f"<pre>{escape(references)}</pre>\n",
