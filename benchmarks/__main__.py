@@ -18,6 +18,7 @@ NAMES = (
     "dec",
     "dec_subspace",
     "linear",
+    "strength",
     "command",
     "curve",
     "first_run",

@@ -10,7 +10,7 @@ from typing import Any
 from mlexp.core.arrays import from_polars, is_frame
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, LabelSource
-from mlexp.core.roles import READING
+from mlexp.core.roles import READING, Roles
 from mlexp.datasets import in_memory
 from mlexp.datasets.assemble import from_table
 from mlexp.datasets.columns.roles import parse_roles, read_as_text
@@ -18,6 +18,7 @@ from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.naming import check_count, parse_labels
 from mlexp.datasets.locate import data_files, dataset_name, is_label_file, split_sides
 from mlexp.datasets.public import catalogue
+from mlexp.datasets.raw_table import RawTable
 from mlexp.datasets.read import read_table
 from mlexp.errors import DataError, note, suggest
 
@@ -100,9 +101,22 @@ def load_source(source: DataSource, fetch_into: Path | None = None) -> Dataset:
         table, positions = _table(source, request, fetch_into)
         asked = None if source.catalogue else parse_labels(source.labels)
         roles = source.roles
+        if source.catalogue == "goemotions":
+            return _goemotions(source.name, table, positions, roles)
         if source.catalogue and roles.group is None:
             roles = replace(roles, group=False)
         return from_table(source.name, table, positions, roles, asked)
+
+
+def _goemotions(name: str, table: RawTable, positions: list[int], roles: Roles) -> Dataset:
+    """Its files have no header, and number the labels that a file beside them names."""
+    for at, heading in enumerate(("text", "tags", "id")):
+        table.columns[at] = replace(table.columns[at], name=heading)
+    names = table.paths[0].with_name("labels.txt").read_text().split()
+    tags = table.columns[1].values
+    named = ("|".join(names[int(number)] for number in cell.split(",")) for cell in tags)
+    table.columns[1] = replace(table.columns[1], values=tuple(named))
+    return from_table(name, table, positions, replace(roles, id="id", group=False, text=("text",)), None)
 
 
 def _load_like(source: DataSource, like: Dataset) -> Dataset:
@@ -135,7 +149,10 @@ def _table(source: DataSource, request: Request, fetch_into: Path | None = None)
 
         paths = fetch(entry := catalogue.require(source.catalogue), into=fetch_into)
         xml = next((path for path in paths if path.suffix == ".xml"), None)
-        parts = sorted((path for path in paths if path != xml), key=lambda p: "-test" in p.name)
+        parts = [path for path in paths if path.suffix not in (".xml", ".txt")]
+        parts.sort(key=lambda path: ("-test" in path.name, "-train" not in path.name))
+        if entry.name == "goemotions":
+            return read_table(parts, "column2", replace(request, as_text=("column1", "column2")))
         table, positions = read_table(parts, xml, request)
         check_count(entry.name, labels, len(positions))
         return table, positions

@@ -67,8 +67,8 @@ def _prepared(
             from_data.train_on, source, given.pop("labels", None), given, options, jobs
         )
     experiment = training.read_config(source, given.get("overrides", ()))
-    choices = map(given.get, of_config)
-    fit = partial(training.train, experiment, *choices, jobs=jobs, precision=given.get("precision"))
+    method, dataset, results, precision = map(given.get, (*of_config, "precision"))
+    fit = partial(training.train, experiment, method, dataset, results, jobs, precision)
     return results_folder(experiment).name, fit
 
 

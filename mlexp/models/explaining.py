@@ -104,7 +104,7 @@ class _Explainer:
 
     def overall(self) -> dict[str, FloatArray]:
         order = np.random.default_rng(0).permutation(self._X.shape[0]).tolist()
-        rows, n_changes = [], 0
+        rows, n_changes = list[int](), 0
         while order and (n_changes < MOST_CHANGES or len(rows) < FEWEST_ROWS):
             rows.append(order.pop())
             n_changes += sum(1 for _ in self._changes(rows[-1]))

@@ -52,7 +52,7 @@ def loaded(source: Any, labels: Any, given: dict[str, Any]) -> Dataset:
     say(f"{dataset.name}: {len(dataset.Y):,} rows, and {dataset.Y.shape[1]:,} labels.")
     for role, value in (roles | {"nominal": nominal}).items():
         if value:
-            say(f"  {role}: {listed(value, 8) if isinstance(value, list) else value}")
+            say(f"  {role}: {listed(value, 8) if isinstance(value, list) else repr(value)}")
     return dataset
 
 

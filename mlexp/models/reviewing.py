@@ -24,7 +24,7 @@ def review(dataset: Dataset, effort: str = "quick") -> list[list[Any]]:
     data = TrainingData.of(dataset.as_seen(), ["texts"])
     if len(folds := even_folds(data, FOLDS, np.random.default_rng(0))) < 2:
         raise DataError(f"{dataset.name}: has one row or group, so no others can judge its labels.")
-    scores, every = np.empty(data.Y.shape), np.arange(len(data.Y))
+    scores, every = np.zeros_like(data.Y, np.float64), np.arange(len(data.Y))
     with progress("Scoring folds", len(folds)) as advance, threadpool_limits(1):
         for rows in folds:
             model = Auto(effort=effort)._fit_on(data.take(np.setdiff1d(every, rows)))
@@ -34,7 +34,7 @@ def review(dataset: Dataset, effort: str = "quick") -> list[list[Any]]:
     cells = np.flatnonzero(np.ones(scores.shape) if data.known is None else data.known)
     belief = np.where(data.Y, scores, 1 - scores).ravel()[cells]
     count = max((belief < 0.5).sum(), min(MOST_DOUBTFUL, int(np.ceil(LISTED_SHARE * len(cells)))))
-    chosen = np.divmod(cells[np.argsort(belief, kind="stable")[:count]], scores.shape[1])
+    chosen = np.divmod(cells[np.argsort(belief, kind="stable")[:count]], len(dataset.label_names))
     names = dataset.ids or (every + 1).tolist()
     return [
         [

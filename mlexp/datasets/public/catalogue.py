@@ -27,7 +27,7 @@ class CatalogueEntry:
 
 
 def names() -> list[str]:
-    return list(_entries())
+    return [entry.name for entry in _entries().values()]
 
 
 def find(name: str) -> CatalogueEntry | None:
@@ -50,7 +50,7 @@ def _entries() -> dict[str, CatalogueEntry]:
         for row in csv.DictReader(file):
             name = row["dataset"]
             entry = entries.setdefault(
-                name, CatalogueEntry(name, credit(name), CITATIONS.get(name), {})
+                plain(name), CatalogueEntry(name, credit(name), CITATIONS.get(name), {})
             )
             source = Source(row["url"], int(row["bytes"]), row["sha256"])
             entry.files.setdefault(row["file"], []).append(source)

@@ -101,6 +101,20 @@ CITATIONS = {
 _CREDITS = {
     "enron": "UC Berkeley Enron Email Analysis Project",
     "flags": "UCI repository; {}",
+    "20ng": "Lang 1995, in the multi-label form of Read 2010",
+    **dict.fromkeys(("imdb", "languagelog", "slashdot"), "Read 2010"),
+    "rcv1s1": "Lewis, Yang, Rose and Li 2004, in the form with its 944 commonest words",
+    "corel16k1": "Barnard et al. 2003",
+    "chd49": "Shao, Li, Liu and Wang 2013",
+    "water_quality": "Blockeel, Džeroski and Grbović 1999",
+    **{f"{kind}_pseaac": "Xu, Liu, Yin and Sun 2016" for kind in ("gpositive", "plant", "virus")},
+    **dict.fromkeys(("yeast_bp", "yeast_cc"), "Yu et al. 2018"),
+    **dict.fromkeys(
+        ("cellcycle_fun", "derisi_fun", "eisen_fun", "spo_fun", "cellcycle_go", "eisen_go"),
+        "Clare 2003; Vens, Struyf, Schietgat, Džeroski and Blockeel 2008",
+    ),
+    "imclef07a": "Dimitrovski, Kocev, Loskovska and Džeroski 2011",
+    "goemotions": "Demszky et al. 2020, under the Apache License 2.0",
     "tmc2007": "{}, in the form with 500 features",
     **dict.fromkeys(_YAHOO.split(), "{}, in the form of Zhang and Zhou 2007"),
 }

@@ -29,7 +29,7 @@ MOST_CHARACTERS = 30_000_000
 MOST_WEIGHTS = 2**25
 MOST_BOOSTED_LABELS, MOST_NETWORK_INPUTS, MANY_ROWS = 200, 3000, 4000
 TREES_LOSS = (0.97, 1.02, np.inf)
-"""By effort: boosting is tried if the extra trees' loss is below that share of the others' least."""
+"""By effort: boosting is tried if extra trees' loss is below that share of the others' least."""
 
 
 class Auto(Blended):

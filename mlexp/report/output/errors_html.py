@@ -31,13 +31,14 @@ def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -
         return f"<tr>{''.join(parts[at] for at in kept)}</tr>\n"
 
     body = "".join(line("td", row) for row in rows)
-    return f"<h3>{title}</h3>\n<table><thead>{line('th', headings)}</thead>\n<tbody>{body}</tbody></table>\n"
+    head = line("th", headings)
+    return f"<h3>{title}</h3>\n<table><thead>{head}</thead>\n<tbody>{body}</tbody></table>\n"
 
 
 def _reliability(points: Sequence[Sequence[float]]) -> str:
     places = [(MARGIN + SIDE * said, 10 + SIDE * (1 - seen), n) for said, seen, n in points]
     marks = "".join(
-        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="#0072b2"><title>{n:,} cells</title></circle>'
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="#07b"><title>{n:,} cells</title></circle>'
         for x, y, n in places
     )
     ticks = "".join(
@@ -50,7 +51,7 @@ def _reliability(points: Sequence[Sequence[float]]) -> str:
         f'height="{SIDE + 50}" font-size="12" text-anchor="middle" fill="currentColor">'
         f'<path d="M{MARGIN} 10v{SIDE}h{SIDE}m-{SIDE} 0l{SIDE} -{SIDE}" fill="none" stroke="#999"/>'
         f'<polyline points="{" ".join(f"{x:.1f},{y:.1f}" for x, y, _ in places)}" fill="none" '
-        f'stroke="#0072b2"/>{marks}{ticks}<text x="{MARGIN + SIDE / 2}" y="{SIDE + 44}">Score</text>'
+        f'stroke="#07b"/>{marks}{ticks}<text x="{MARGIN + SIDE / 2}" y="{SIDE + 44}">Score</text>'
         f'<text transform="translate(12 {10 + SIDE / 2}) rotate(-90)">Share that is positive</text>'
         "</svg>\n<figcaption>Cells in ten bins of their scores. On the diagonal, a score is a "
         "probability.</figcaption></figure>\n"
