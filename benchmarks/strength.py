@@ -37,7 +37,7 @@ METHODS = {
 
 
 def mixed_table(n_rows: int) -> Dataset:
-    """Six labels from thresholds and interactions among 8 of 40 columns, with categories and gaps."""
+    """Six labels from thresholds and interactions among 8 of 40 columns of mixed kinds."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n_rows + 5000, 40))
     X[:, 6], X[:, 7] = rng.integers(12, size=len(X)), np.exp(2 * X[:, 7])

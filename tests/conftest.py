@@ -31,6 +31,7 @@ SLOW = (
     "test_scikit_learns_checks_pass",
     "test_every_public_dataset_loads",
     "test_dask.py",
+    "test_a_real_model",
     r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
     # These start fresh interpreters, or wait for a time limit.
     "fresh_process",

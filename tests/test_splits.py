@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Protocol
+from mlexp.core.experiment import Protocol, Tune
 from mlexp.errors import ConfigError
 from mlexp.splits import inner_splits, make_splits
 
@@ -88,7 +88,7 @@ def test_more_repeats_and_ratios_leave_the_earlier_splits_alone(protocol):
 
 def test_inner_folds_divide_the_training_rows_alone():
     outer = Split("fold 2", np.arange(10, 30, 2), np.arange(10))
-    inner = inner_splits(dataset(30), outer, 3, 0)
+    inner = inner_splits(dataset(30), outer, Tune(folds=3), 0)
     assert [split.name for split in inner] == [f"fold 2 inner {i}" for i in (1, 2, 3)]
     assert_array_equal(np.sort(np.concatenate([split.test for split in inner])), outer.train)
     for split in inner:
@@ -113,7 +113,7 @@ def test_no_group_lies_on_both_sides_of_any_split(sizes, assign, kind):
     for outer in make_splits(data, Protocol(kind, 4, assign, (0.1, 0.8)), 0):
         assert sorted([*outer.train, *outer.test]) == list(range(sum(sizes)))
         can_divide = len(set(data.groups[outer.train])) > 1
-        for split in [outer, *(inner_splits(data, outer, 2, 0) if can_divide else [])]:
+        for split in [outer, *(inner_splits(data, outer, Tune(folds=2), 0) if can_divide else [])]:
             assert min(len(split.train), len(split.test)) > 0
             assert set(data.groups[split.train]).isdisjoint(data.groups[split.test])
 
@@ -125,7 +125,9 @@ def test_every_seed_and_repeat_draws_other_splits_and_other_inner_folds(kind, as
     data, protocol = grouped([2] * 60) if has_groups else dataset(120), Protocol(kind, 3, assign)
     protocol = replace(protocol, ratios=(0.5,), repeats=2)
     splits = [split for seed in (0, 1) for split in make_splits(data, protocol, seed)]
-    splits += [fold for seed in (0, 1) for fold in inner_splits(data, splits[0], 3, seed)]
+    splits += [
+        fold for seed in (0, 1) for fold in inner_splits(data, splits[0], Tune(folds=3), seed)
+    ]
     assert len({split.digest for split in splits}) == len(splits)
 
 

@@ -1,5 +1,6 @@
 """Holds a checked config against its data, so that what cannot work is refused before any fit."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from mlexp.core.picks import is_tuned
 from mlexp.core.spec import CHAIN, Spec
 from mlexp.datasets import load_source
 from mlexp.datasets.describe import concerns
-from mlexp.errors import ConfigError, DataError, note
+from mlexp.errors import ConfigError, DataError, MlexpWarning, note
 from mlexp.methods.base import DataShape, Method
 from mlexp.methods.external.imported import IMPORTED, check
 from mlexp.splits import inner_splits, make_splits
@@ -50,7 +51,9 @@ def load_datasets(
 ) -> dict[str, Dataset]:
     datasets = {}
     for source in experiment.datasets:
-        with faults.caught(source.place):
+        with faults.caught(source.place), warnings.catch_warnings():
+            if source.catalogue:  # how its files are laid out is nothing that a user can change
+                warnings.filterwarnings("ignore", "(?!.*published file)", MlexpWarning)
             datasets[source.name] = load_source(source, fetch_into)
     return datasets
 
@@ -135,6 +138,8 @@ def _repeat_concerns(experiment: Experiment, dataset: Dataset) -> None:
             f"{dataset.name}: the folds are drawn afresh. To split by "
             f"{dataset.origin.fold!r}, write `protocol: given`."
         )
+    if any(source.catalogue and source.name == dataset.name for source in experiment.datasets):
+        kinds &= {"scale"}  # the only one that the config can mend; `mlexp info` lists the rest
     for concern in concerns(dataset):
         if concern.kind in kinds:
             note(concern.message)

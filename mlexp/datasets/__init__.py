@@ -116,7 +116,9 @@ def _goemotions(name: str, table: RawTable, positions: list[int], roles: Roles) 
     tags = table.columns[1].values
     named = ("|".join(names[int(number)] for number in cell.split(",")) for cell in tags)
     table.columns[1] = replace(table.columns[1], values=tuple(named))
-    return from_table(name, table, positions, replace(roles, id="id", group=False, text=("text",)), None)
+    return from_table(
+        name, table, positions, replace(roles, id="id", group=False, text=("text",)), None
+    )
 
 
 def _load_like(source: DataSource, like: Dataset) -> Dataset:

@@ -19,7 +19,7 @@ from mlexp.datasets.locate import (
     split_sides,
     xml_beside,
 )
-from mlexp.errors import DataError, note
+from mlexp.errors import DataError
 from mlexp.io.compression import bare
 from mlexp.io.text_file import TextFile
 
@@ -82,7 +82,10 @@ def _named_files(data: Path, labels: LabelSource) -> list[Path]:
 def _read_files(paths: list[Path], request: Request) -> Labelled:
     kind = _shared_format(paths, list(map(binary_format, paths)))
     if any(ours.samefile(theirs) for ours, theirs in combinations(paths, 2)):
-        note(f"{paths[0]}: is both the training and the test file, so every figure is too good.")
+        raise DataError(
+            f"{paths[0]}: is both the training and the test file, so every figure would be too "
+            "good. Give it once, as `path`, and let the protocol split it."
+        )
     asked = request
     may_have_xml = request.holds == "both" and kind in ("text", *_NAMED_BY_XML)
     if request.wanted is None and may_have_xml and (xml := xml_beside(paths[0])):

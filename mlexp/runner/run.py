@@ -130,7 +130,7 @@ class Runner:
             if ranks and not is_said and _gives_only_decisions(grid.keys, self.records):
                 note(
                     f"{place}: every score is 0 or 1, so the ranking metrics come from 0/1 "
-                    "decisions, and mostly measure how ties are broken."
+                    "decisions, and mostly count ties."
                 )
 
 

@@ -8,10 +8,14 @@ from typing import Any, NamedTuple
 from joblib import cpu_count
 
 from mlexp.core.dataset import Dataset
-from mlexp.core.trial import Job, Record
+from mlexp.core.spec import every_step
+from mlexp.core.trial import Job, Record, Trial
 from mlexp.engine.keys import step_names
 from mlexp.engine.store import Stored
 from mlexp.terminal import duration
+
+EFFORT_COSTS = {"quick": 1, "normal": 3, "thorough": 20}
+CELLS_PER_WORD = 12
 
 
 class Pace(NamedTuple):
@@ -25,6 +29,7 @@ class Pace(NamedTuple):
 class TimeEstimate:
     def __init__(self, datasets: Mapping[str, Dataset]) -> None:
         self._sizes = {name: _size(dataset) for name, dataset in datasets.items()}
+        self._datasets = datasets
         self._stored: dict[str, dict[str, list[Pace]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, job: Mapping[str, Any], trials: Iterable[Stored]) -> None:
@@ -34,6 +39,11 @@ class TimeEstimate:
 
     def describe(self, jobs: Sequence[Job], workers: int | None) -> str:
         seconds, n_unknown = self.estimate(jobs)
+        if not seconds and None not in (
+            guesses := [self._guess(j, t) for j in jobs for t in j.trials]
+        ):
+            guess = duration(sum(filter(None, guesses)))
+            return f"Judging by the data's size, fitting takes about {guess} of CPU time."
         if not seconds:
             return "No stored trial has the same steps, so the time cannot be estimated."
         cores = min(workers or cpu_count(), sum(len(job.trials) for job in jobs) - n_unknown)
@@ -43,6 +53,22 @@ class TimeEstimate:
         if n_unknown:
             text += f" That leaves out {n_unknown:,} of the trials, whose steps are new."
         return text
+
+    def _guess(self, job: Job, trial: Trial) -> float | None:
+        """For the methods of a first study, to within a factor of about three."""
+        dataset, n_rows = self._datasets[job.dataset], len(job.split.train)
+        work = _size(dataset) * n_rows / len(dataset.Y)
+        seconds = 0.0
+        for step in every_step(trial.chain):
+            if step.use == "auto":
+                work *= CELLS_PER_WORD if dataset.texts else 1
+                kernel = 1.5e-7 * min(n_rows, 5000) ** 2 + 7e-4 * n_rows
+                seconds += EFFORT_COSTS[step.params["effort"]] * (1 + kernel + 1.2e-7 * work)
+            elif step.use in ("calibrate", "logistic", "prior", "tfidf"):
+                seconds += 0.1 + 8e-7 * work * (step.use == "logistic")
+            else:
+                return None
+        return seconds
 
     def estimate(self, jobs: Iterable[Job]) -> tuple[list[float], int]:
         """The CPU seconds of each job, and how many trials are like no stored one."""

@@ -30,12 +30,17 @@ def test_the_figures_are_those_that_mulan_publishes(name, public):
     assert tuple(round(found[key], 3) for key in keys) == MULAN[name]
 
 
+UNSPLIT = """cal500 foodtruck 20ng languagelog slashdot rcv1s1 corel16k1 chd49 water_quality imdb
+yeast_bp yeast_cc"""
+
+
 @pytest.mark.parametrize("name", catalogue.names())
 def test_every_public_dataset_loads(name, mirror):
     dataset = mlexp.load(name)
     assert dataset.X.shape == (len(dataset.Y), len(dataset.feature_names))
-    assert (dataset.split is None) == (name in ("cal500", "foodtruck"))
+    assert (dataset.split is None) == (name in UNSPLIT.split() or name.endswith("pseaac"))
     stored_sparse = name in ("bibtex", "corel5k", "delicious", "enron", "medical", "tmc2007")
+    stored_sparse |= name in ("imdb", "goemotions")
     assert sparse.issparse(dataset.X) == stored_sparse
 
 

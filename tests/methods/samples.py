@@ -17,6 +17,8 @@ QUICK = {
     "rounds": 1,
     "epochs": 3,
     "folds": 2,
+    "effort": "quick",
+    "frequencies": 16,
 }
 """Fewer repeats of the same work, for checks that any number of repeats must pass."""
 
@@ -55,3 +57,7 @@ def as_dataset(X, Y, levels):
         [f"y{j}" for j in range(Y.shape[1])],
         [tuple(map(str, range(count))) for count in levels],
     )
+
+
+ON_MATRICES = {name: kind for name, kind in registry.builtins().items() if name != "embed"}
+"""The built-in methods that need no raw text."""

@@ -16,11 +16,10 @@ from sklearn.pipeline import Pipeline
 
 import mlexp
 from mlexp import MlexpError, MLkNN
-from mlexp.methods import registry
 from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.inputs import to_dense
 from mlexp.models import state
-from tests.methods.samples import QUICK, SMALL, built, mixed, output
+from tests.methods.samples import ON_MATRICES, QUICK, SMALL, built, mixed, output
 
 pytestmark = [
     pytest.mark.filterwarnings("error"),
@@ -30,7 +29,7 @@ pytestmark = [
 FINGERPRINTS = Path(__file__).with_name("fingerprints.json")
 
 
-@pytest.fixture(params=registry.builtins())
+@pytest.fixture(params=ON_MATRICES)
 def method(request):
     return built(request.param, SMALL, QUICK)
 
@@ -192,10 +191,10 @@ def test_misuse_is_refused(method):
             clone(method).set_params(**{name: "nonsense"}).fit(X, Y)
 
 
-@pytest.mark.parametrize("name", registry.builtins())
+@pytest.mark.parametrize("name", ON_MATRICES)
 def test_a_change_of_results_comes_with_a_new_version(name, monkeypatch):
     """Stored results are reused for as long as a method's version stands."""
-    method = built(name, SMALL)
+    method = built(name, SMALL, {"effort": "quick"})
     if name == "glocal":
         # Its full descents magnify rounding, which differs between processors.
         monkeypatch.setattr("mlexp.methods.classifiers.glocal.STEPS", 4)

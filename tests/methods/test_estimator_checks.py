@@ -10,11 +10,11 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.utils import estimator_checks
 
-from mlexp.methods import inputs, registry
+from mlexp.methods import inputs
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
-from tests.methods.samples import QUICK, built
+from tests.methods.samples import ON_MATRICES, QUICK, built
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -32,10 +32,19 @@ CLASSIFIER_EXEMPTIONS = {
 }
 NOT_CUT_AT_0 = {"check_classifier_multioutput": "It cuts raw scores at 0, not at their threshold."}
 EXEMPTIONS = {
-    **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml"), NOT_CUT_AT_0),
+    **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml", "ridge"), NOT_CUT_AT_0),
     **{
         name: {"check_classifier_multioutput": "It expects a cut at 0.5, which these replace."}
-        for name in ("bpmll", "metalabeler", "one_threshold", "pcut", "rcut", "scut")
+        for name in (
+            "auto",
+            "ensemble",
+            "bpmll",
+            "metalabeler",
+            "one_threshold",
+            "pcut",
+            "rcut",
+            "scut",
+        )
     },
     "epcc": {"check_classifier_multioutput": "It rounds a mean of 0.5 down; mlexp rounds up."},
     **{
@@ -75,7 +84,7 @@ def in_order(X, Y):
     return np.arange(X.shape[1])
 
 
-STEPS = {name: built(name, TINY, QUICK) for name in registry.builtins()} | {
+STEPS = {name: built(name, TINY, QUICK) for name in ON_MATRICES} | {
     "outside classifier": ForeignClassifier(estimator=GaussianNB()),
     "outside transformer": ForeignTransformer(estimator=MaxAbsScaler()),
     "outside selector": ForeignSelector(estimator=VarianceThreshold()),

@@ -10,10 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MaxAbsScaler
 
 from mlexp import MLNB, MlexpError, MlexpWarning, MLkNN
-from mlexp.methods import registry
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.transformers import ForeignTransformer
-from tests.methods.samples import QUICK, SMALL, built, mixed, output
+from tests.methods.samples import ON_MATRICES, QUICK, SMALL, built, mixed, output
 
 X, Y, LEVELS = mixed(11, rows=70, missing=0.03)
 NUMERIC = LEVELS == 0
@@ -36,7 +35,7 @@ def outcome(method, X, levels=None):
 
 
 def methods(chosen):
-    return [name for name, kind in registry.builtins().items() if chosen(kind)]
+    return [name for name, kind in ON_MATRICES.items() if chosen(kind)]
 
 
 @pytest.mark.parametrize("name", methods(lambda kind: "scale" not in kind.data_concerns))
@@ -61,7 +60,7 @@ def test_a_common_factor_changes_no_ratio_of_distances(name):
         assert_allclose(outcome(method, numbers * 2.0**power)[0], expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", registry.builtins())
+@pytest.mark.parametrize("name", ON_MATRICES)
 def test_an_extreme_unit_gives_the_same_result_a_warning_or_a_refusal(name):
     method, numbers = built(name, SMALL, QUICK), X[:, NUMERIC]
     expected, usual_notes = outcome(method, numbers)

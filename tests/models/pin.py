@@ -16,11 +16,10 @@ from sklearn.preprocessing import StandardScaler
 
 import mlexp
 from mlexp.config import load_config
-from mlexp.methods import registry
 from mlexp.methods.external.transformers import ForeignTransformer
 from mlexp.models import archive, training
 from mlexp.models.state_checks import parts_of
-from tests.methods.samples import QUICK, SMALL, built, mixed
+from tests.methods.samples import ON_MATRICES, QUICK, SMALL, built, mixed
 from tests.models.visits import ROLES, visits
 
 SHAPES = Path(__file__).with_name("saved_state.json")
@@ -50,7 +49,7 @@ MODELS = {
 def shapes():
     """By class, the kinds of value that each attribute holds."""
     X, Y, levels = mixed(8, rows=30, labels=3, missing=0.05)
-    methods = [built(name, SMALL, QUICK) for name in registry.builtins()]
+    methods = [built(name, SMALL, QUICK) for name in ON_MATRICES]
     bases = [mlexp.Logistic(), mlexp.SVM(), mlexp.MLkNN(), LogisticRegression()]
     methods += [family(base=base) for family in (mlexp.BR, mlexp.LP) for base in bases]
     methods.append(ForeignTransformer(estimator=StandardScaler()))

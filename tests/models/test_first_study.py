@@ -29,10 +29,13 @@ def test_a_study_has_the_roles_and_its_model_predicts_another_file(command):
         "text": ["note"],
     }
     assert (experiment.protocol.folds, experiment.protocol.assign) == (5, "stratified")
-    assert experiment.convention == "sklearn"
-    assert uses(experiment)["Baseline"] == ["prior"]
-    assert uses(experiment)["Forest"] == ["tfidf", "one_threshold"]
-    command("train study.yaml --method svm")
+    assert uses(experiment) == {
+        "Baseline": ["calibrate"],
+        "Logistic": ["tfidf", "calibrate"],
+        "Auto": ["auto"],
+    }
+    assert "by the data's size" in command("run study.yaml --dry-run").stdout
+    command("train study.yaml --method logistic")
     new = visits(1, 60).sort_values("ward", ascending=False)
     new.iloc[:, -2::-1].to_csv("b.csv", index=False)
     command("predict study.mlexp b.csv --out p.csv")
@@ -41,9 +44,10 @@ def test_a_study_has_the_roles_and_its_model_predicts_another_file(command):
     assert (found[TAGS] == truth(new)).mean(axis=None) > 0.9
 
 
-def test_numbers_are_scaled_for_neighbours_and_labels_may_be_counted(command):
-    frame = visits()[["age", "weight"]].assign(a=[0, 1] * 45, b=[1, 1, 0] * 30)
-    assert uses(study_of(frame, command, "-2"))["ML-kNN"] == ["minmax", "one_threshold"]
+def test_given_roles_stay_and_the_rest_are_guessed(command):
+    experiment = study_of(visits(), command, "codes --group false --ignore age --header 1")
+    roles = experiment.datasets[0].roles
+    assert (roles.group, roles.id, roles.header, "age" in roles.ignore) == (False, "visit", 1, True)
 
 
 @pytest.mark.parametrize(("by", "kind"), [("patient", "given"), ("visit", "cv")])
@@ -53,12 +57,11 @@ def test_the_files_split_is_used_unless_it_divides_a_group(command, by, kind):
     assert study_of(frame, command).protocol.kind == kind
 
 
-def test_large_data_gets_a_hold_out_and_no_sweep(command, monkeypatch):
-    monkeypatch.setattr(first_study, "MOST_WORK_TO_SWEEP", 0)
-    monkeypatch.setattr(first_study, "MOST_WORK_FOR_FOLDS", 0)
+def test_large_data_gets_a_hold_out_and_less_effort(command, monkeypatch):
+    monkeypatch.setattr(first_study, "MOST_ROWS_FOR_FOLDS", 0)
     experiment = study_of(visits().drop(columns="patient"), command)
     assert experiment.protocol.ratios == (0.8,)
-    assert not any(entry.swept for entry in experiment.methods)
+    assert experiment.resolved["methods"]["Auto"]["effort"] == "quick"
 
 
 def test_a_tiny_file_gets_a_study_that_it_can_carry(command):

@@ -80,7 +80,7 @@ def test_memory_does_not_grow_with_the_file(model, monkeypatch):
         Path("big.csv").write_text(header + "".join(lines) * repeats)
         tracemalloc.start()
         outcome = predicting.write_predictions(
-            model, Path("big.csv"), Path("p.csv"), scores=True, trust=False
+            model, Path("big.csv"), Path("p.csv"), predicting.Form(scores=True), trust=False
         )
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()

@@ -20,7 +20,18 @@ from mlexp.report.inputs.benchmark import shipped
 
 FIGURES, MANIFEST = shipped()
 STALE = "Run `make benchmark`."
-NO_METHOD_OF_THEIR_OWN = {"discretize", "standardize", "tfidf", "threshold"}
+NO_METHOD_OF_THEIR_OWN = {"discretize", "standardize", "tfidf", "threshold", "embed"}
+NOT_RANKED = {
+    "auto",
+    "boost",
+    "calibrate",
+    "ensemble",
+    "extra_trees",
+    "kernel_ridge",
+    "mlp",
+    "ridge",
+}
+"""docs/leaderboard.md names these as absent."""
 REFITTED = ["prior", "random", "BR", "LP", "RAkEL", "FLBR", "CLR", "IBLR", "KELM", "LLSF", "MFSLM"]
 
 
@@ -46,7 +57,7 @@ def test_it_has_todays_version_of_every_built_in_metric(experiment):
 def test_it_has_every_built_in_method_and_tunes_each_over_as_many_settings(experiment):
     sweeps = [entry.settings["yeast"] for entry in experiment.methods]
     used = {spec.use for sweep in sweeps for spec in every_step(sweep[0].chain)}
-    assert registry.builtins().keys() - used == NO_METHOD_OF_THEIR_OWN
+    assert registry.builtins().keys() - used == NO_METHOD_OF_THEIR_OWN | NOT_RANKED
     assert {(len(sweep), len(sweep[0].values)) for sweep in sweeps} == {(1, 0), (4, 1)}
 
 

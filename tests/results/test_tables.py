@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score, hamming_loss, label_ranking_average_precis
 
 import mlexp
 from mlexp.config import load_config, prepare
+from mlexp.core.experiment import Tune
 from mlexp.splits import inner_splits, make_splits
 from tests.fixtures.lab import ROWS, assert_same_numbers, figures, planted
 
@@ -71,7 +72,7 @@ def test_inner_cv_chooses_on_the_training_rows_of_each_split(lab):
     experiment, datasets = prepare(load_config(lab.config(SWEEP, **keys)))
     losses = []
     for i, split in enumerate(make_splits(datasets["toy"], experiment.protocol, 0)):
-        folds = inner_splits(datasets["toy"], split, 4, 0)
+        folds = inner_splits(datasets["toy"], split, Tune(folds=4), 0)
         inner = {
             k: np.mean([loss_by_hand(lab, k, f.train, f.test) for f in folds]) for k in (1, 3, 9)
         }

@@ -12,11 +12,11 @@ from mlexp.core.dataset import Split
 from mlexp.methods import registry
 from mlexp.methods.classifiers import mlknn
 from mlexp.steps import shared_fits
-from tests.methods.samples import as_dataset, mixed
+from tests.methods.samples import ON_MATRICES, as_dataset, mixed
 
 DATA = as_dataset(*mixed(0, rows=120, missing=0.04))
 SPLIT = Split("given", np.arange(80), np.arange(80, 120))
-SELECTORS = [name for name, kind in registry.builtins().items() if kind.role == "selector"]
+SELECTORS = [name for name, kind in ON_MATRICES.items() if kind.role == "selector"]
 
 
 def outcomes(methods, data=DATA):
@@ -90,7 +90,7 @@ def test_fit_on_all_sees_every_row():
     assert not np.array_equal(on_train.prediction.scores, expected)
 
 
-@pytest.mark.parametrize("name", registry.builtins())
+@pytest.mark.parametrize("name", ON_MATRICES)
 def test_test_rows_change_nothing_fitted_and_their_labels_no_score(name):
     method = name if registry.find(name).role == "classifier" else [name, "mlknn"]
     X, Y = DATA.X.copy(), DATA.Y.copy()

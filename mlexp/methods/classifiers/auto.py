@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix
 from mlexp.core.prediction import Prediction
+from mlexp.errors import ConfigError
 from mlexp.methods.base import Classifier, Grade, TrainingData, texts_of
 from mlexp.methods.classifiers.boost import Boost
 from mlexp.methods.classifiers.extra_trees import ExtraTrees
@@ -60,6 +61,8 @@ class Auto(Blended):
         data = self._data_of(X, Y, levels)
         self._plain = np.arange(len(levels))
         self._of_text: list[Any] = []
+        if self.embed and data.texts is None:
+            raise ConfigError("auto: embed must be null without text. Give the dataset a `text` column.")
         if self.embed:
             self._of_text.append(SentenceVectors(self.embed, texts_of(X)))
         if data.texts is not None:
@@ -115,7 +118,7 @@ class Auto(Blended):
             yield "network", MLP()
         if effort > 1 and data.X.shape[1] <= MOST_NETWORK_INPUTS:
             yield "wide network", MLP(hidden=1024, input_dropout=0.4)
-        if is_table or (effort > 1 and not self._of_text):
+        if is_table or (effort > (n_rows > MANY_ROWS) and not self._of_text):
             yield "extra trees", ExtraTrees(n_trees=(50, 200, 500)[effort])
         has_numbers = self._scale is not None and self._scale.has_numbers
         least = min(loss for title, loss in losses.items() if title != "extra trees")

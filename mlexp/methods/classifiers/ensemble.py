@@ -41,4 +41,5 @@ class Ensemble(Blended):
         for number, given in enumerate(self.members or [Logistic(), ExtraTrees()], 1):
             member = as_whole_step(given)
             steps = getattr(member, "steps", [member])
-            yield f"{number}. {'+'.join(getattr(s, 'title', '') or s.name for s in steps)}", member
+            names = (getattr(s, "title", "") or getattr(s, "name", type(s).__name__) for s in steps)
+            yield f"{number}. {'+'.join(names)}", member
