@@ -19,6 +19,7 @@ NAMES = (
     "dec_subspace",
     "linear",
     "strength",
+    "review",
     "command",
     "curve",
     "first_run",

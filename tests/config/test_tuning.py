@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from mlexp.cli import main
 
 import mlexp
+from mlexp.cli import main
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import Tune
 from mlexp.errors import ConfigError

@@ -28,7 +28,7 @@ EFFORTS = ("quick", "normal", "thorough")
 MOST_CHARACTERS = 30_000_000
 """Of text, for n-grams of characters. They take about 40 bytes for each."""
 MOST_WEIGHTS = 2**25
-MOST_BOOSTED_LABELS, MOST_NETWORK_INPUTS, MANY_ROWS = 200, 3000, 4000
+FEW_LABELS, MOST_BOOSTED_LABELS, MOST_NETWORK_INPUTS, MANY_ROWS = 50, 200, 3000, 4000
 TREES_LOSS = (0.97, 1.02, np.inf)
 """By effort: boosting is tried if extra trees' loss is below that share of the others' least."""
 
@@ -62,7 +62,9 @@ class Auto(Blended):
         self._plain = np.arange(len(levels))
         self._of_text: list[Any] = []
         if self.embed and data.texts is None:
-            raise ConfigError("auto: embed must be null without text. Give the dataset a `text` column.")
+            raise ConfigError(
+                "auto: embed must be null without text. Give the dataset a `text` column."
+            )
         if self.embed:
             self._of_text.append(SentenceVectors(self.embed, texts_of(X)))
         if data.texts is not None:
@@ -123,7 +125,8 @@ class Auto(Blended):
         has_numbers = self._scale is not None and self._scale.has_numbers
         least = min(loss for title, loss in losses.items() if title != "extra trees")
         suits_trees = losses.get("extra trees", 0) <= TREES_LOSS[effort] * least
-        if n_labels <= MOST_BOOSTED_LABELS and (effort > 1 or (has_numbers and suits_trees)):
+        is_worth_trying = (has_numbers and suits_trees) or (effort > 1 and n_labels <= FEW_LABELS)
+        if n_labels <= MOST_BOOSTED_LABELS and is_worth_trying:
             size = (n_rows > 2000) + (n_rows > 20_000)
             trees = (50, 120, 300)[effort] * (1 + (size > 1))
             rate, leaves = (0.2, 0.1, 0.05)[effort], (8, 15, 31)[size]
