@@ -228,7 +228,7 @@ def test_mulans_yeast_is_accepted_and_equals_ours(mirror, public):
 
 def test_the_list_credits_every_dataset():
     lines = CliRunner().invoke(main, ["fetch", "--list"]).stdout.splitlines()[2:]
-    assert len(lines) == 25
+    assert len(lines) == 46
     assert "Briggs et al. 2013" in lines[2]
     assert all(catalogue.require(name).credit for name in catalogue.names())
 

@@ -26,6 +26,7 @@ SHAPES = Path(__file__).with_name("saved_state.json")
 RELEASED = Path(__file__).parent.parent / "released" / f"models-{archive.FORMAT}"
 FEW = {"n_features": 4}
 MODELS = {
+    "ensembles": {"use": "auto", "effort": "quick"},
     "binary relevance": "br",
     "chains and stacks": {"use": "ecc", "n_chains": 2},
     "label sets": "rakeld",

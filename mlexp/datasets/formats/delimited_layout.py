@@ -42,9 +42,9 @@ def text_layout(text: TextFile, request: Request) -> Layout:
         separator = ","
     is_named_with_quotes = any(name.startswith("'") for name in wanted_names)
     quote = '"' if is_named_with_quotes else find_quote(text.head, separator or ",")
-    if separator == "\t" and quote == '"' and text.count('"'):
-        # The stray quote may be anywhere.
-        quote = find_quote(text.whole(), separator) and quote
+    if separator == "\t" and quote == '"':  # a stray one may be anywhere
+        quoted = (block.data.decode() for block in text.blocks() if b'"' in block.data)
+        quote = quote if all(find_quote(part, separator) for part in quoted) else ""
 
     def rows() -> Iterator[Record]:
         return records(path, text.lines(), separator or ",", quote=quote)

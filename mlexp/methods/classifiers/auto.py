@@ -124,7 +124,8 @@ class Auto(Blended):
             yield "extra trees", ExtraTrees(n_trees=(50, 200, 500)[effort])
         has_numbers = self._scale is not None and self._scale.has_numbers
         least = min(loss for title, loss in losses.items() if title != "extra trees")
-        suits_trees = losses.get("extra trees", 0) <= TREES_LOSS[effort] * least
+        # Among many sparse columns, extra trees say little of what boosting would do.
+        suits_trees = not is_table or losses["extra trees"] <= TREES_LOSS[effort] * least
         is_worth_trying = (has_numbers and suits_trees) or (effort > 1 and n_labels <= FEW_LABELS)
         if n_labels <= MOST_BOOSTED_LABELS and is_worth_trying:
             size = (n_rows > 2000) + (n_rows > 20_000)

@@ -110,7 +110,8 @@ class KernelRidge(SelfScaling):
     def _probabilities(self, rows: Matrix) -> FloatArray:
         rows = take_columns(rows, self._kept)
         if self._seen is None:
-            parts = [block @ self._weights for _, block in self._features.blocks(rows)]
+            weights, features = self._weights.astype(np.float64), self._features
+            parts = [block @ weights for _, block in features.blocks(rows, is_portable=True)]
         else:
             steps = blocks(rows.shape[0], len(self._weights))
             parts = [self._kernel(rows[part]) @ self._weights for part in steps]

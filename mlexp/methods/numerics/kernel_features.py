@@ -35,12 +35,20 @@ class RandomFeatures:
     def width(self, n_columns: int) -> int:
         return 2 * self.count + 2 + n_columns * (self.kind == "squared")
 
-    def blocks(self, X: Matrix) -> Iterator[tuple[slice, Any]]:
+    def blocks(self, X: Matrix, *, is_portable: bool = False) -> Iterator[tuple[slice, Any]]:
+        """In 32 bits. For every machine to give a model's scores, the angles are summed in 64."""
         frequencies = _frequencies(self.kind, self.rate, (X.shape[1], self.count), self.seed)
         step = max(1, BLOCK_CELLS // self.width(X.shape[1]))
         for start in range(0, X.shape[0], step):
-            rows = X[start : start + step].astype(np.float32)
-            yield slice(start, start + step), self._features(rows, rows @ frequencies)
+            rows = X[start : start + step].astype(np.float64 if is_portable else np.float32)
+            parts = (frequencies[:, at : at + 1024] for at in range(0, self.count, 1024))
+            angles = (
+                np.hstack([rows @ part for part in parts]) if is_portable else rows @ frequencies
+            )
+            yield (
+                slice(start, start + step),
+                self._features(rows, angles.astype(np.float32, copy=False)),
+            )
 
     def _features(self, rows: Matrix, angles: Any) -> Any:
         count = self.count
