@@ -242,6 +242,9 @@ def test_a_column_that_shows_a_group_is_one_and_no_feature(save):
     assert group(patients, group=False) == (None, False)
     assert group(ponds(patient=[None] * 10 + [f"P{i // 3}" for i in range(30)])) == ("patient", 20)
     assert group(ponds(30, q=np.arange(30) * 7).loc[np.arange(120) % 30]) == ("q", 30)
+    site = np.arange(100) // 20
+    labels = {"frog": site % 2, "newt": 1 - site % 2, "toad": site > 2}
+    assert group(ponds(100, site=site, **labels)) == ("site", 5)
     age = np.arange(400) // 8
     assert group(ponds(400, age=age, frog=age > 10, newt=age > 25, toad=age > 40)) == (None, False)
 

@@ -146,6 +146,20 @@ def test_slips_and_class_variables_are_not_spread_tags(cells, read):
         read("d.csv", table(cells, "u,v"), -2)
 
 
+@pytest.mark.parametrize("word", ["yes", "no"])
+def test_one_word_for_true_or_false_among_others_is_a_tag(word, read):
+    dataset = read("d.csv", table([f"{word}|maybe", "maybe", word, "later"]), "tags")
+    assert dict(zip(dataset.label_names, dataset.Y.sum(axis=0), strict=True))[word] == 2
+
+
+def test_columns_of_one_name_hold_tags_even_if_no_tag_is_in_both(read):
+    cells = [["frog", "wet"], ["newt", ""], ["toad", "dry"], ["frog", ""]]
+    dataset = read("d.csv", table(cells, "tag1,tag2"), -2)
+    assert sorted(dataset.label_names) == ["dry", "frog", "newt", "toad", "wet"]
+    with pytest.raises(DataError, match="a label is 0 or 1"):
+        read("e.csv", table(cells, "animal,ground"), -2)
+
+
 def test_unknown_tags_may_be_skipped(save):
     path = save("d.csv", table(["a|b", "?", "a|?", ""]))
     dataset = mlexp.load(path, "tags", unknown="skip")

@@ -20,6 +20,11 @@ def test_unpacking_gives_back_every_bit(n_values, shape, midpoint):
     assert len(packed) <= largest_size(scores.size)
 
 
+def test_distinct_scores_take_the_largest_size():
+    scores = np.random.default_rng(0).random((99, 3))
+    assert len(pack(Prediction(scores, scores > 0.5))) == largest_size(297)
+
+
 def test_scores_with_few_values_take_little_over_a_byte_each():
     scores = np.random.default_rng(0).integers(11, size=(1000, 20)) / 11
     assert len(pack(Prediction(scores, scores > 0.5))) < 1.2 * scores.size

@@ -195,6 +195,8 @@ def test_each_label_has_scikit_learns_figures(tied):
     expected = sk.precision_recall_fscore_support(Y, scores >= 0.5)
     assert_allclose([table[c] for c in ("precision", "recall", "f1", "positives")], expected)
     assert_allclose(table["auc"], sk.roc_auc_score(Y, scores, average=None))
+    assert_allclose(table["accuracy"], np.mean((scores >= 0.5) == Y, axis=0))
+    assert_allclose(table["predicted"], np.sum(scores >= 0.5, axis=0))
 
 
 @pytest.mark.parametrize("scores", [np.full((2, 2), np.nan), np.zeros((2, 3))])

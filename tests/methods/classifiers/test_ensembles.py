@@ -7,7 +7,9 @@ from sklearn.metrics import f1_score, precision_score, roc_auc_score
 
 import mlexp
 from mlexp import Auto, Calibrate, Ensemble
+from mlexp.core.prediction import Prediction
 from mlexp.methods.base import Classifier
+from mlexp.methods.families.blended import _calibrated_loss
 from mlexp.methods.numerics.blending import greedy_weights
 from mlexp.models.state_checks import parts_of
 
@@ -42,6 +44,19 @@ def test_calibration_recovers_the_true_probabilities():
     model = Calibrate(base=Given()).fit(X, Y)
     assert np.abs(model.predict_proba(NEW) - CHANCES).mean() < 0.01
     assert (model.predict(NEW) == (model.predict_proba(NEW) >= 0.5)).all()
+
+
+def test_a_score_at_the_threshold_is_a_yes():
+    model = Calibrate(base=Given()).fit(X, Y)
+    model.thresholds_ = model.predict_proba(NEW)[0]
+    assert model.predict(NEW)[0].all()
+
+
+def test_auto_compares_its_members_by_their_calibrated_squared_error():
+    odds = np.log(CHANCES / (1 - CHANCES))
+    raw = Prediction(5 * odds + 7, odds > 0, 0.0)
+    loss = _calibrated_loss(raw, TRUTH == 1, np.ones(TRUTH.shape, bool))
+    assert loss == pytest.approx(((CHANCES - TRUTH) ** 2).sum(), rel=0.01)
 
 
 def test_a_useless_member_gets_no_weight_and_is_not_kept():

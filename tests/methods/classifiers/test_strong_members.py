@@ -52,6 +52,22 @@ def test_kernel_ridge_takes_the_setting_that_is_best_when_rows_are_left_out(kern
     assert_allclose(scores, squeezed(found[best]), atol=1e-8)
 
 
+@pytest.mark.parametrize("keep_rows", [True, False])
+def test_kernel_ridge_scores_old_and_new_rows_as_the_literal_kernel_does(keep_rows):
+    apart, means = ((X[:, None] - X) ** 2).sum(axis=2), Y[:40].mean(axis=0)
+    K = 1 + np.exp(-apart[:, :40] / apart[:40, :40].mean())
+    held = left_out(K[:40], 1, Y[:40] - means, np.arange(40)) + means
+    new = K[40:] @ np.linalg.solve(K[:40] + np.eye(40), Y[:40] - means) + means
+    model = KernelRidge(sharpness=1, ridge=1, scale=False, keep_rows=keep_rows, frequencies=50_000)
+    found = model._fit_scoring(TrainingData(X[:40], Y[:40], np.zeros(4, int)))
+    assert_allclose(found, squeezed(held), atol=1e-8 if keep_rows else 0.01)
+    assert_allclose(model.predict_proba(X[40:]), squeezed(new), atol=1e-8 if keep_rows else 0.01)
+
+
+def test_squeezing_moves_only_the_scores_near_or_beyond_0_and_1():
+    assert_allclose(squeezed(np.array([-9, 0.2, 0.5, 0.8, 9])), [0, 0.2, 0.5, 0.8, 1], atol=0.003)
+
+
 @pytest.mark.parametrize(
     "groups", [np.arange(60), GROUPS, GROUPS % 2], ids=["rows", "small", "large"]
 )

@@ -205,6 +205,11 @@ def test_blocks_keep_groups_whole_and_the_base_is_told_the_facts(shuffle):
     assert (len(FITS), sorted(left_out)) == (4, list(range(26)))
 
 
+def test_two_groups_make_two_blocks():
+    with pytest.warns(MlexpWarning, match="give 2 blocks"):
+        SCut(base=Given()).fit(SCORES, Y, groups=np.arange(26) % 2)
+
+
 def test_a_single_group_leaves_nothing_to_hold_out():
     with pytest.warns(MlexpWarning, match="no block to hold out"):
         model = SCut(base=Given()).fit(SCORES, Y, groups=np.zeros(26))
