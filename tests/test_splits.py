@@ -161,6 +161,6 @@ def test_a_stratified_hold_out_has_its_share_of_every_label(seed):
 def test_rare_labels_are_spread_evenly_beside_common_ones(seed):
     rates = np.repeat([0.5, 0.03], 10)
     Y = (np.random.default_rng(seed).random((400, 20)) < rates).astype(np.int8)
-    data = replace(dataset(400), Y=Y, label_names=list(map(str, range(20))))
+    data = replace(grouped([2] * 200), Y=Y, label_names=list(map(str, range(20))))
     splits = make_splits(data, Protocol("cv", 5, "stratified"), seed)
     assert np.ptp([Y[split.test, 10:].sum(axis=0) for split in splits], axis=0).max() <= 2
