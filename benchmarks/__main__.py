@@ -19,6 +19,7 @@ NAMES = (
     "dec_subspace",
     "linear",
     "strength",
+    "label_trees",
     "review",
     "command",
     "curve",

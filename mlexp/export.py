@@ -9,12 +9,14 @@ import numpy as np
 
 from mlexp.config.data_checks import load_datasets, splits_of
 from mlexp.config.located_values import Faults
+from mlexp.core.conditions import Condition
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Condition, Experiment
+from mlexp.core.experiment import Experiment
+from mlexp.core.labels import as_dense
 from mlexp.core.trial import Damage
+from mlexp.damage import damaged
 from mlexp.datasets.write import write_dataset
 from mlexp.errors import RunError, note
-from mlexp.label_noise import damaged
 from mlexp.methods.external.imported import fold_folder
 from mlexp.splits import inner_splits
 from mlexp.terminal import progress
@@ -28,18 +30,18 @@ def export_folds(experiment: Experiment, folder: Path, suffix: str) -> int:
     """Write every split and inner fold, and an index of them. Returns how many there are."""
     faults = Faults()
     folds = [
-        (dataset, outer, split)
+        (dataset.as_seen(), outer, split)
         for dataset in load_datasets(experiment, faults).values()
         for outer, split in _folds(experiment, dataset, faults)
     ]
     faults.raise_any()
-    conditions = [condition for condition in experiment.protocol.conditions if condition.level]
+    conditions = [c for c in experiment.protocol.conditions if not c.is_plain]
     rows = []
     with progress("Exporting", len(folds)) as advance:
         for dataset, outer, split in folds:
             place = fold_folder(dataset, split)
             _write_fold(dataset, split, folder / place, suffix)
-            for condition in conditions:
+            for condition in (c for c in conditions if c.applies_to(dataset.name)):
                 harmed = damaged(dataset, Damage(condition, outer), experiment.seed)
                 write_dataset(harmed, split.train, folder / place / _file_of(condition, suffix))
             sizes = len(split.train), len(split.test), dataset.X.shape[1], dataset.Y.shape[1]
@@ -77,9 +79,9 @@ def _file_of(condition: Condition, suffix: str) -> str:
 def _write_fold(dataset: Dataset, split: Split, folder: Path, suffix: str) -> None:
     write_dataset(dataset, split.train, folder / f"train.{suffix}")
     if suffix == "arff":  # Weka and Mulan need both files to declare the same attributes
-        unlabelled = replace(dataset, known=np.zeros(dataset.Y.shape, bool))
+        unlabelled = replace(dataset, known=np.zeros(dataset.Y.shape, bool), Y=as_dense(dataset.Y))
     else:
-        unlabelled = replace(dataset, Y=dataset.Y[:, :0], label_names=[], known=None)
+        unlabelled = replace(dataset, Y=as_dense(dataset.Y[:, :0]), label_names=[], known=None)
     write_dataset(unlabelled, split.test, folder / f"test.{suffix}")
     if dataset.groups is not None:
         _write_rows(folder / GROUPS, [["group"], *(dataset.groups[split.train, None] + 1).tolist()])

@@ -6,6 +6,7 @@ from mlexp.errors import ConfigError
 
 EXTRAS = {
     "dask": {"distributed": "distributed"},
+    "deep": {"torch": "torch"},
     "embed": {
         "huggingface_hub": "huggingface-hub",
         "onnxruntime": "onnxruntime",

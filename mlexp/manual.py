@@ -27,13 +27,16 @@ FAMILIES = {
     "neighbours": "The labels of the nearest training rows",
     "linear and kernel": "Regression on all labels at once",
     "label-specific features": "Features chosen or built for each label",
-    "other classifiers": "Forests, networks and Bayesian models of all labels",
+    "networks": "Neural networks on feature vectors",
+    "partial labels": "Classifiers for candidate labels, of which some are false",
+    "other classifiers": "Forests, label trees and Bayesian models of all labels",
     "thresholds": "Other decisions from the scores of any classifier",
     "base learners": "Learners of one label or of many classes, as a `base` or alone",
     "filters": "Feature selectors that rank by a criterion",
     "embedded selectors": "Feature selectors that rank by a fitted model",
     "projections": "Fewer features, each a mix of the given ones",
     "preprocessing": "Scaling, weighting and binning",
+    "resamplers": "More training rows for the rare labels. Test rows pass unchanged",
     "results from other programs": "Rankings and scores, read from files",
 }
 """In the order shown, each with what its methods have in common."""
@@ -191,6 +194,8 @@ def _default(parameter: Parameter) -> str:
         return (isinstance(parameter.check, Learner) and parameter.check.unset) or "null"
     if value is REQUIRED:
         return "required"
+    if isinstance(value, tuple):
+        return str(list(value))
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:g}" if isinstance(value, float) else str(value)

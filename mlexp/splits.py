@@ -5,15 +5,17 @@ or a repeat leaves the other splits as they were. No group lies on both sides of
 """
 
 import hashlib
+import heapq
 import math
 from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray
+from mlexp.core.arrays import FloatArray, IndexArray, Labels
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Protocol, Tune
+from mlexp.core.labels import as_sparse, label_counts
 from mlexp.errors import ConfigError, note
 
 RATIO_SLACK = 0.05
@@ -94,7 +96,7 @@ def _given(dataset: Dataset) -> list[Split]:
 def _cross_validation(
     dataset: Dataset, protocol: Protocol, seed: int, prefix: str
 ) -> Iterator[Split]:
-    rows = np.arange(len(dataset.Y))
+    rows = np.arange(dataset.Y.shape[0])
     groups = rows if dataset.groups is None else _renumbered(dataset.groups)
     count, units = groups.max() + 1, "rows" if dataset.groups is None else "groups"
     if protocol.folds > count:
@@ -117,7 +119,7 @@ def _cross_validation(
 
 
 def _ratios(dataset: Dataset, protocol: Protocol, seed: int, prefix: str) -> Iterator[Split]:
-    n_rows = len(dataset.Y)
+    n_rows = dataset.Y.shape[0]
     for ratio in protocol.ratios:
         # In floats, 0.35 x 90 is just under 31.5.
         n_train = math.floor(Fraction(str(ratio)) * n_rows + Fraction(1, 2))
@@ -156,32 +158,39 @@ def _shuffle(size: int, seed: int, purpose: str) -> IndexArray:
     return np.argsort(np.random.PCG64(int.from_bytes(entropy)).random_raw(size), kind="stable")
 
 
-def _stratify(Y: LabelArray, folds: int, order: IndexArray) -> IndexArray:
+def _stratify(Y: Labels, folds: int, order: IndexArray) -> IndexArray:
     """Each row's fold, by iterative stratification (Sechidis, Tsoumakas and Vlahavas, 2011).
 
     The label with the fewest rows left goes first. Each of its rows joins the fold that has the
     fewest of that label, then the fewest rows. `order` settles what is left to chance.
     """
-    fold_of = np.full(len(Y), -1)
-    sizes = np.zeros(folds, dtype=np.int64)
-    positives = np.zeros((folds, Y.shape[1]), dtype=np.int64)
-    left = Y.sum(axis=0, dtype=np.int64)
+    Y = as_sparse(Y)[order]
+    by_label, left = Y.tocsc(), label_counts(Y).tolist()
+    fold_of, sizes, lots = [-1] * len(order), [0] * folds, order[order].tolist()
+    positives = [[0] * folds for _ in left]
+    waiting = sorted((count, label) for label, count in enumerate(left))
 
-    def deal(row: int, candidates: IndexArray) -> None:
-        smallest = candidates[sizes[candidates] == sizes[candidates].min()]
-        fold_of[row] = fold = smallest[order[row] % len(smallest)]
+    def deal(row: int, held: list[int]) -> None:
+        loads = list(zip(held, sizes, strict=True))
+        least = min(loads)
+        smallest = [fold for fold in range(folds) if loads[fold] == least]
+        fold_of[row] = fold = smallest[lots[row] % len(smallest)]
         sizes[fold] += 1
-        positives[fold] += Y[row]
+        for label in Y.indices[Y.indptr[row] : Y.indptr[row + 1]].tolist():
+            positives[label][fold] += 1
+            left[label] -= 1
+            heapq.heappush(waiting, (left[label], label))
 
-    while left.any():
-        label = np.argmin(np.where(left > 0, left, len(Y) + 1))
-        rows = order[(Y[order, label] == 1) & (fold_of[order] < 0)]
-        for row in rows:
-            deal(row, np.flatnonzero(positives[:, label] == positives[:, label].min()))
-        left -= Y[rows].sum(axis=0, dtype=np.int64)
-    for row in order[fold_of[order] < 0]:
-        deal(row, np.arange(folds))
-    return fold_of
+    while waiting:
+        count, label = heapq.heappop(waiting)
+        if 0 < count == left[label]:
+            for row in by_label.indices[slice(*by_label.indptr[label : label + 2])].tolist():
+                if fold_of[row] < 0:
+                    deal(row, positives[label])
+    for row in range(len(order)):
+        if fold_of[row] < 0:
+            deal(row, [0] * folds)
+    return np.array(fold_of)[np.argsort(order)]
 
 
 def _renumbered(groups: IndexArray) -> IndexArray:
@@ -202,9 +211,7 @@ def _deal_groups(groups: IndexArray, folds: int, order: IndexArray) -> IndexArra
     return fold_of[groups]
 
 
-def _balance(
-    Y: LabelArray, groups: IndexArray, shares: FloatArray, order: IndexArray
-) -> IndexArray:
+def _balance(Y: Labels, groups: IndexArray, shares: FloatArray, order: IndexArray) -> IndexArray:
     """Each row's part, such that every part has about its share of the rows and of each label.
 
     Groups with the rarest labels go first. Each joins, among the parts with room, the one that
@@ -212,13 +219,14 @@ def _balance(
     """
     from scipy import sparse
 
-    members = sparse.csr_matrix((np.ones(len(Y)), (groups, np.arange(len(Y)))))
+    n_rows = len(groups)
+    members = sparse.csr_matrix((np.ones(n_rows), (groups, np.arange(n_rows))))
     # The first column counts rows, as a label that every row has.
-    counts = members @ sparse.hstack([np.ones((len(Y), 1)), sparse.csr_matrix(Y)], format="csr")
+    counts = members @ sparse.hstack([np.ones((n_rows, 1)), sparse.csr_matrix(Y)], format="csr")
     counts.sort_indices()
     totals, sizes = np.asarray(counts.sum(axis=0)).ravel(), np.bincount(groups)
     weights = np.maximum.reduceat(counts.data / totals[counts.indices], counts.indptr[:-1])
-    targets = np.round(shares * len(Y), 6)
+    targets = np.round(shares * n_rows, 6)
     held, dealt = np.zeros((len(shares), len(totals))), np.zeros(len(totals))
     part_of = np.empty(len(order), dtype=np.int64)
     for turn, group in enumerate(order[np.argsort(-weights[order], kind="stable")]):

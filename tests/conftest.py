@@ -32,6 +32,9 @@ SLOW = (
     "test_every_public_dataset_loads",
     "test_dask.py",
     "test_a_real_model",
+    "test_networks.py",
+    "test_published.py",
+    r"\b(dela|clif|cgmvae|chmcnn)\b",
     r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
     # These start fresh interpreters, or wait for a time limit.
     "fresh_process",

@@ -13,7 +13,10 @@ from mlexp.errors import MlexpError, note
 if TYPE_CHECKING:
     from mlexp.core.dataset import Dataset
 
-COLUMNS = ("instances", "features", "nominal", "labels", "cardinality", "density", "distinct")
+COLUMNS = (
+    *("instances", "features", "nominal", "labels", "cardinality", "density", "distinct"),
+    *("mean_ir", "scumble"),
+)
 
 
 @click.command()
@@ -79,6 +82,10 @@ def _role_parts(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{summary['groups']:,} groups"
     if summary["folds"]:
         yield f"{len(summary['folds']):,} given folds"
+    if summary["depth"]:
+        yield f"the labels form a hierarchy of {summary['depth']} levels"
+    if summary["candidates"]:
+        yield f"it trains on candidate labels, {summary['candidates']:.3f} to a row"
     if summary["words"]:
         yield f"{summary['words']:,} of the features are words"
 
@@ -86,9 +93,14 @@ def _role_parts(summary: dict[str, Any]) -> Iterator[str]:
 def _summary(dataset: "Dataset") -> dict[str, Any]:
     import numpy as np
 
+    from mlexp.core.hierarchy import top_down
+    from mlexp.core.labels import label_counts
     from mlexp.datasets.describe import concerns, statistics
 
-    split = dataset.split
+    split, candidates = dataset.split, dataset.candidates
+    depths = np.ones(dataset.Y.shape[1], np.int64)
+    for label, parents in top_down(dataset.links) if dataset.parents else ():
+        depths[label] = depths[parents].max() + 1
     sizes = [] if dataset.folds is None else np.bincount(dataset.folds).tolist()
     return {
         "name": dataset.name,
@@ -97,6 +109,10 @@ def _summary(dataset: "Dataset") -> dict[str, Any]:
         "folds": dict(zip(dataset.fold_names, sizes, strict=True)) or None,
         "groups": None if dataset.groups is None else int(dataset.groups.max()) + 1,
         "words": sum(map(len, dataset.origin.text.values())),
-        "label_counts": dict(zip(dataset.label_names, dataset.Y.sum(axis=0).tolist(), strict=True)),
+        "label_counts": dict(
+            zip(dataset.label_names, label_counts(dataset.Y).tolist(), strict=True)
+        ),
+        "depth": dataset.parents and int(depths.max()),
+        "candidates": None if candidates is None else float(candidates.sum(axis=1).mean()),
         "warnings": [concern.message for concern in concerns(dataset)],
     }

@@ -53,6 +53,9 @@ def role_options(command: Any) -> Any:
             option("--unknown", "RULE", "For unknown labels: refuse, or skip.", unknown),
             option("--label-values", "MAP", "What label cells mean, as in -1=unknown,=0."),
             option("--tag-separator", "TEXT", "What stands between a cell's tags."),
+            option(
+                "--hierarchy", "H", "What separates a path's steps, a file of parents, or false."
+            ),
             option("--header", "LINE", "The header's line, or true, or false."),
             option("--encoding", "NAME", "That of a file that is not UTF-8, as in cp1252."),
         ]

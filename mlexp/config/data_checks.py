@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlexp.config.located_values import Faults
+from mlexp.config.many_labels import with_room
 from mlexp.config.methods.sweep_limits import trim, width_after
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.experiment import Experiment, MethodEntry
@@ -31,7 +32,8 @@ def prepare(
     datasets = load_datasets(experiment, faults, fetch_into)
     if len(datasets) == len(experiment.datasets):
         entries = tuple(trim(entry, datasets) for entry in experiment.methods)
-        experiment = replace(experiment, methods=entries)
+        experiment, datasets = with_room(replace(experiment, methods=entries), datasets, faults)
+        faults.raise_any()
     for dataset in datasets.values():
         swept = {e.heading for e in experiment.methods if is_tuned(experiment, e, dataset.name)}
         outer, inner = splits_of(experiment, dataset, faults, with_inner=bool(swept))
@@ -111,11 +113,11 @@ def _check_steps(entry: MethodEntry, dataset: Dataset, n_rows: int) -> None:
 
 def _check_conditions(entry: MethodEntry, experiment: Experiment) -> None:
     uses = {setting.chain[0].use for settings in entry.settings.values() for setting in settings}
-    damaged = [condition for condition in experiment.protocol.conditions if condition.level]
+    damaged = [c for c in experiment.protocol.conditions if not c.is_plain]
     if damaged and (imported := uses & IMPORTED.keys()):
         raise ConfigError(
             f"imported {imported.pop()} were made from the whole labels, so they cannot stand for "
-            f"{damaged[0].name}. Run this method in a config without `{damaged[0].kind}`."
+            f"{damaged[0].name}. Run this method in a config without `{damaged[0].key}`."
         )
 
 

@@ -11,6 +11,7 @@ from mlexp.core.experiment import DataSource, LabelSource
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, ROLE_KEYS, UNKNOWN, Roles
 from mlexp.datasets.columns.roles import parse_role
 from mlexp.datasets.in_memory import DEFAULT_NAME
+from mlexp.datasets.labels.parents import is_separator
 from mlexp.datasets.locate import dataset_name, is_label_file
 from mlexp.datasets.public import catalogue
 from mlexp.errors import DataError, note, suggest
@@ -51,16 +52,19 @@ def _source(node: Node, folder: Path, faults: Faults) -> DataSource:
     if node.is_mapping:
         fields = faults.fields(node, "a dataset has no key", KEYS)
     given = {key: n for key, n in fields.items() if key in ROLE_KEYS and n.value is not None}
-    roles = Roles(**faults.each(given, _role))
+    roles = Roles(**faults.each(given, lambda key, value: _role(key, value, folder)))
     return replace(_located(node, fields, folder, faults), roles=roles)
 
 
-def _role(key: str, node: Node) -> Any:
-    if key in ("header", "tag_separator", "label_values") or (key, node.value) == ("group", False):
+def _role(key: str, node: Node, folder: Path) -> Any:
+    is_plain = key in ("header", "tag_separator", "label_values", "hierarchy")
+    if is_plain or (key, node.value) == ("group", False):
         try:
-            return parse_role(key, node.data)
+            value = parse_role(key, node.data)
         except DataError as error:
             raise node.error(str(error)) from None
+        is_file = key == "hierarchy" and value and not is_separator(value)
+        return str(node.existing(key, folder)) if is_file else value
     if key in ONE_COLUMN:
         return node.name(f"`{key}`, which is one column,")
     if key in MANY_COLUMNS:

@@ -47,6 +47,7 @@ READERS: dict[str, Callable[[Node, Faults], Any]] = {
     "convention": lambda node, _: node.choice("convention", CONVENTIONS),
     "predictions": lambda node, _: node.choice("predictions", FLAGS) == "true",
     "score_budget": lambda node, _: node.checked("score_budget", DiskSize()),
+    "top_k": lambda node, _: node.checked("top_k", Whole(1)),
     "time_limit": lambda node, _: node.checked("time_limit, in seconds,", Number(above=0)),
 }
 """For the keys that depend on no other."""
@@ -109,6 +110,11 @@ def _experiment(fields: dict[str, Node], name: str, folder: Path, faults: Faults
     items = fields["datasets"].listed_files(folder) if "datasets" in fields else []
     sources = read_sources(items, folder, faults)
     names = [source.name for source in sources]
+    conditions = experiment.protocol.conditions
+    for lacking in (
+        n for n in names if conditions and not any(c.applies_to(n) for c in conditions)
+    ):
+        faults.add(f"{places['protocol']}: by_dataset has no levels for {lacking!r}. Add them.")
     context = Context(faults, folder, count_splits(experiment.protocol))
     context.inner_folds = (1 if tune.holdout else tune.folds) * experiment.applies("inner-cv")
     context.seed = experiment.seed

@@ -5,11 +5,15 @@ from typing import Any
 
 from mlexp.config.located_values import FLAGS, Faults, Node
 from mlexp.config.methods.sweeps import Context, sweep_of
-from mlexp.core.experiment import Condition, Protocol
+from mlexp.core.conditions import Condition
+from mlexp.core.experiment import Protocol
 from mlexp.errors import plain, suggest
 from mlexp.methods.parameters import Check, Number, Whole
 
-KEYS = ("cv", "ratios", "repeats", "assign", "given", "missing", "noise")
+CONDITIONS = ("missing", "noise", "candidates", "single_positive", "labelled", "feature_noise")
+KEYS = ("cv", "ratios", "repeats", "assign", "given", *CONDITIONS)
+CELLS = {"missing": ("positives", "entries"), "noise": ("negatives",)}
+CHECKS: dict[str, Check] = {"candidates": Whole(0), "labelled": Number(above=0, most=1)}
 ASSIGNMENTS = ("random", "stratified", "interleaved")
 
 
@@ -48,7 +52,7 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
         values["kind"] = "given"
         for key in fields.keys() & {"cv", "ratios", "repeats", "assign"}:
             faults.add(fields[key].error(f"`{key}` does not go with `given`. Remove one of them."))
-    kinds = [kind for kind in fields if kind in ("missing", "noise")]
+    kinds = [kind for kind in fields if kind in CONDITIONS]
     values["conditions"] = tuple(
         c for kind in kinds for c in _conditions(kind, fields[kind], faults)
     )
@@ -71,16 +75,29 @@ def _single_value(key: str, node: Node) -> Any:
     return node.checked(key, Whole(2 if key == "cv" else 1))
 
 
-def _conditions(kind: Any, node: Node, faults: Faults) -> list[Condition]:
-    cells = ("positives", "entries") if kind == "missing" else ("negatives",)
-    of: Any = cells[0]
-    if node.is_mapping and not {"from", "to"} & node.value.keys():
-        fields = faults.fields(node, f"{kind} has no key", ("rate", "of"))
+def _conditions(key: str, node: Node, faults: Faults) -> list[Condition]:
+    if key == "single_positive":
+        flags = dict.fromkeys(item.choice(key, FLAGS) == "true" for item in node.listed or [node])
+        return [Condition(key, float(flag)) for flag in flags if any(flags)]
+    kind, of, check = key, CELLS.get(key, ("",))[0], CHECKS.get(key, Number(least=0, below=1))
+    has_keys = node.is_mapping and not {"from", "to", "by_dataset"} & node.value.keys()
+    if has_keys and key == "candidates":
+        recipes = faults.fields(node, "candidates has no key", ("fill_to", "share"))
+        if len(recipes) != 1:
+            raise node.must_be(key, "a list, or one of {fill_to: [3, 5]} and {share: [0.5, 1]}")
+        ((recipe, node),) = recipes.items()
+        kind, check = f"{key}_{recipe}", Number(least=0) if recipe == "share" else check
+    elif has_keys and key in CELLS:
+        fields, cells = faults.fields(node, f"{key} has no key", ("rate", "of")), CELLS[key]
         if "rate" not in fields:
-            raise node.error(f"{kind} needs `rate`, as in {{rate: [0.2, 0.4], of: {cells[-1]}}}.")
+            raise node.error(f"{key} needs `rate`, as in {{rate: [0.2, 0.4], of: {cells[-1]}}}.")
         node, of = fields["rate"], fields["of"].choice("of", cells) if "of" in fields else of
-    levels = _numbers(node, f"a level of {kind}", Number(least=0, below=1), faults)
-    return [Condition(kind, level + 0.0, of) for level in levels]
+    table = node.value.get("by_dataset") if node.is_mapping else None
+    datasets: dict[float, list[str]] = {}
+    for name, levels in table.value.items() if table and table.is_mapping else [("", node)]:
+        for level in _numbers(levels, f"a level of {key}", check, faults):
+            datasets.setdefault(level + 0.0, []).extend(filter(None, [name]))
+    return [Condition(kind, level, of, tuple(names)) for level, names in datasets.items()]
 
 
 def _numbers(node: Node, what: str, check: Check, faults: Faults) -> tuple[float, ...]:

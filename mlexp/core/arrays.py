@@ -1,5 +1,6 @@
 """Names for the kinds of array in use."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,8 +11,21 @@ IndexArray: TypeAlias = NDArray[np.integer[Any]]
 BoolArray: TypeAlias = NDArray[np.bool_]
 LabelArray: TypeAlias = NDArray[np.int8]
 """0 or 1, rows by labels. Cast before a matrix product: int8 overflows."""
+Labels: TypeAlias = Any
+"""A `LabelArray`, or the same as a canonical CSR matrix."""
 Matrix: TypeAlias = Any
 """Rows by features, float64: a C-ordered array, or a CSR matrix in canonical form."""
+
+
+def stack(blocks: Sequence[Matrix]) -> Matrix:
+    """Blocks of rows as one matrix, which is sparse if any of them is."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.concatenate(blocks)
+    from scipy import sparse
+
+    return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
 
 
 def is_frame(value: Any) -> bool:

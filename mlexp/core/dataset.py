@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Labels, Matrix
+from mlexp.core.hierarchy import links_of
+from mlexp.core.labels import TOP_K, are_many, as_dense, as_sparse
 
 ROWS_PER_DIGEST_BLOCK = 1024
 
@@ -45,6 +47,8 @@ class Origin:
     """What its file showed, and a few new rows may not: `decimal_comma`, and `counted_from`."""
     label_values: dict[str, int | str] | None = None
     """What the label cells mean that are not plainly true or false."""
+    ancestors: int = 0
+    """How many of the last labels are in no column, and come from the hierarchy."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +58,8 @@ class Dataset:
     name: str
     X: Matrix
     """Nominal values are codes from 0, and missing values are NaN."""
-    Y: LabelArray
+    Y: Labels
+    """Sparse if there are over 200 labels and 100 million cells, and all are known."""
     feature_names: list[str]
     label_names: list[str]
     categories: list[tuple[str, ...]]
@@ -82,6 +87,10 @@ class Dataset:
     """The rows of a validation part, which are among the given training rows."""
     hidden: BoolArray | None = None
     """Which of the unknown labels a protocol's condition has made so."""
+    unlabelled: BoolArray | None = None
+    """The rows whose labels a protocol's condition has taken away."""
+    top_k: int = TOP_K
+    """How many scores a row keeps, if Y is sparse."""
 
     def as_seen(self) -> "Dataset":
         """With the labels that training may see."""
@@ -97,6 +106,11 @@ class Dataset:
     def levels(self) -> IndexArray:
         """Per feature, how many nominal values it declares; 0 if it is numeric."""
         return np.array([len(values) for values in self.categories], dtype=np.int64)
+
+    @cached_property
+    def links(self) -> Matrix | None:
+        """`parents` as a matrix."""
+        return None if self.parents is None else links_of(self.parents)
 
     @property
     def nominal(self) -> BoolArray:
@@ -127,6 +141,7 @@ class Dataset:
         """How columns became features and labels, as JSON data, to read other tables alike."""
         origin = self.origin
         columns = len(self.feature_names) - sum(map(len, origin.text.values()))
+        in_columns = self.label_names[: len(self.label_names) - origin.ancestors]
         return {
             "id": origin.id,
             "group": origin.group,
@@ -135,7 +150,8 @@ class Dataset:
             "categories": [list(values) for values in self.categories[:columns]],
             "text": {name: list(words) for name, words in origin.text.items()},
             "labels": list(self.label_names),
-            "label_columns": list(origin.label_columns if origin.tags else self.label_names),
+            "label_columns": list(origin.label_columns) if origin.tags else in_columns,
+            **({"parents": list(map(list, self.parents))} if self.parents else {}),
             "tags": origin.tags,
             **({"label_values": origin.label_values} if origin.label_values else {}),
         }
@@ -147,7 +163,11 @@ class Dataset:
 
         digest = hashlib.sha256(repr((self.X.shape, self.Y.shape)).encode())
         digest.update(self.levels.astype("<i8").tobytes())
-        digest.update(np.packbits(self.Y.astype(bool), axis=None).tobytes())
+        if are_many(self.Y.shape):
+            Y = as_sparse(self.Y)
+            digest.update(np.concatenate([Y.indptr, Y.indices]).astype("<i8").tobytes())
+        else:
+            digest.update(np.packbits(as_dense(self.Y).astype(bool), axis=None).tobytes())
         for start in range(0, self.X.shape[0], ROWS_PER_DIGEST_BLOCK):
             block = sparse.csr_matrix(self.X[start : start + ROWS_PER_DIGEST_BLOCK], copy=True)
             block.sum_duplicates()

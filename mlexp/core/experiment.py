@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from mlexp.core.conditions import Condition
+from mlexp.core.labels import TOP_K
 from mlexp.core.metrics import DEFAULT_METRICS, Metric
 from mlexp.core.roles import Roles
 from mlexp.core.spec import Chain
@@ -33,20 +35,6 @@ class DataSource:
 
 
 @dataclass(frozen=True)
-class Condition:
-    """One level of damage to the training labels."""
-
-    kind: Literal["missing", "noise"]
-    level: float
-    of: Literal["positives", "entries", "negatives"]
-    """The cells of which that share is damaged."""
-
-    @property
-    def name(self) -> str:
-        return f"{self.kind}={self.level:.12g}"
-
-
-@dataclass(frozen=True)
 class Protocol:
     kind: Literal["cv", "ratios", "given"] = "cv"
     folds: int = 10
@@ -59,9 +47,19 @@ class Protocol:
         """As a config would write it."""
         damage: dict[str, Any] = {}
         for condition in self.conditions:
-            levels = [other.level for other in self.conditions if other.kind == condition.kind]
-            is_usual = condition.of != "entries"
-            damage[condition.kind] = levels if is_usual else {"rate": levels, "of": condition.of}
+            alike = [other for other in self.conditions if other.kind == condition.kind]
+            levels: Any = [other.level for other in alike]
+            if names := dict.fromkeys(name for other in alike for name in other.datasets):
+                levels = {
+                    "by_dataset": {n: [c.level for c in alike if n in c.datasets] for n in names}
+                }
+            if condition.of == "entries":
+                damage[condition.key] = {"rate": levels, "of": condition.of}
+            elif condition.kind != condition.key:
+                damage[condition.key] = {condition.kind.partition("_")[2]: levels}
+            else:
+                is_flag = condition.kind == "single_positive"
+                damage[condition.key] = list(map(bool, levels)) if is_flag else levels
         if self.kind == "cv":
             return {"cv": self.folds, "repeats": self.repeats, "assign": self.assign, **damage}
         if self.kind == "ratios":
@@ -133,6 +131,8 @@ class Experiment:
     predictions: bool = False
     score_budget: int = 10**9
     """How many bytes of test scores the store may hold."""
+    top_k: int = TOP_K
+    """How many scores a row keeps on a dataset whose labels are sparse."""
     time_limit: float | None = None
     """Seconds allowed to one fit."""
     claims: tuple[Mapping[str, Any], ...] = ()

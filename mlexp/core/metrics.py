@@ -9,6 +9,10 @@ from typing import Any
 from mlexp.core.spec import Spec
 
 DEFAULT_METRICS = ("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision")
+MANY_LABEL_METRICS = (
+    *("precision_at_1", "precision_at_3", "precision_at_5", "ndcg_at_5", "psp_at_5", "micro_f1"),
+)
+"""The default for sparse labels."""
 CONVENTIONS = ("fair", "mulan", "zhang", "sklearn", "meka")
 INPUTS = ("scores", "decisions", "probabilities")
 
@@ -32,6 +36,12 @@ class Metric:
     """Whether that function has a parameter for the mask of known labels."""
     needs: str = ""
     """What it is undefined without, if that is a matter of the method and not of the labels."""
+    depth: int | None = None
+    """How many of a row's best scores it reads; None if all."""
+
+    def needs_all(self, top_k: int) -> bool:
+        """Whether that many scores of each row are too few."""
+        return self.depth is None or self.depth > top_k
 
     @property
     def uses_scores(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from mlexp.core.conditions import KINDS
 from mlexp.errors import plain
 
 LATEX_FORMS = ("auto", "table", "table*", "tabular")
@@ -57,7 +58,7 @@ def rules_of(pick: str) -> dict[str, str]:
 
 def condition_name(word: str) -> str:
     """`Missing = 20%` as `missing=0.2`. Any other text stays as it is."""
-    found = re.fullmatch(r"(missing|noise) ?[=: ] ?(\d*\.?\d+) ?(%?)", word.strip().lower())
+    found = re.fullmatch(rf"({'|'.join(KINDS)}) ?[=: ] ?(\d*\.?\d+) ?(%?)", word.strip().lower())
     return f"{found[1]}={float(found[2]) / (100 if found[3] else 1):.12g}" if found else word
 
 

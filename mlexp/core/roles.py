@@ -27,6 +27,8 @@ class Roles:
     header: int | None = None
     """Its line; True for the first that has cells, and False if there is none."""
     tag_separator: str | None = None
+    hierarchy: str | Literal[False] | None = None
+    """What separates the steps of a label's path, or a file of parents. False flattens."""
     label_values: tuple[tuple[str, int | str], ...] = ()
     """Label cells, and what each means: 1, 0 or `unknown`."""
 

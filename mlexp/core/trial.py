@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from mlexp.core.conditions import Condition
 from mlexp.core.dataset import Split
-from mlexp.core.experiment import Condition
 from mlexp.core.metrics import Figures, Metric
 from mlexp.core.prediction import Prediction
 from mlexp.core.spec import Chain
@@ -59,6 +59,8 @@ class Job:
     damage: Damage | None = None
     only_selects: bool = False
     """Whether to stop after the selector, so that several jobs can share what comes after it."""
+    threads: int = 1
+    """More than one if there are too few jobs for the cores."""
 
     @property
     def split_name(self) -> str:

@@ -42,6 +42,7 @@ def load(
     header: int | None = None,
     tag_separator: str | None = None,
     label_values: Mapping[Any, Any] | str | None = None,
+    hierarchy: str | os.PathLike[str] | bool | None = None,
     like: Dataset | None = None,
 ) -> Dataset:
     """Read a public dataset by name, a file, a folder with a train/test pair, or a DataFrame.
@@ -55,7 +56,7 @@ def load(
     several = {"ignore": ignore, "nominal": nominal, "numeric": numeric, "text": text}
     others = {"min_positives": min_positives, "unknown": unknown, "encoding": encoding}
     reading = {"header": header, "tag_separator": tag_separator, "label_values": label_values}
-    roles = parse_roles({**single, **several, **others, **reading})
+    roles = parse_roles({**single, **several, **others, **reading, "hierarchy": hierarchy})
     described = replace(source_of(source), labels=labels, roles=roles)
     return load_source(described) if like is None else _load_like(described, like)
 

@@ -17,7 +17,6 @@ from mlexp.datasets.columns.roles import Assigned, assign, labels_beside
 from mlexp.datasets.columns.words import count_words, raw_texts
 from mlexp.datasets.formats.column_types import note_twins
 from mlexp.datasets.formats.numbers import keep_columns
-from mlexp.datasets.labels.hierarchies import label_parents
 from mlexp.datasets.labels.label_matrix import Labels, read_labels
 from mlexp.datasets.locate import is_label_file
 from mlexp.datasets.raw_table import Column, RawTable, with_columns
@@ -55,6 +54,7 @@ def from_table(
         labels_given=_reusable(asked),
         habits=table.habits,
         label_values=labels.values,
+        ancestors=len(labels.ancestors.intersection(labels.names)),
     )
     ids = row_texts(table, assigned["id"][0]) if roles.id else None
     groups = None
@@ -92,10 +92,8 @@ def from_table(
         origin=origin,
         texts=raw,
         valid=valid,
-        parents=label_parents(table, labels.names),
-        candidates=None
-        if table.candidates is None
-        else table.candidates[:, labels.kept].astype("i1"),
+        parents=labels.parents,
+        candidates=labels.candidates,
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.dataset import Dataset
+from mlexp.core.labels import as_sparse, is_sparse, label_counts, mean_ir, row_keys, scumble
 from mlexp.datasets.raw_table import FEWEST_ROWS_FOR_AN_ID
 from mlexp.errors import listed, shown
 
@@ -31,7 +32,8 @@ class Concern:
 def statistics(dataset: Dataset) -> dict[str, Any]:
     """The figures by which papers introduce a dataset."""
     instances, labels = dataset.Y.shape
-    cardinality = int(dataset.Y.sum(dtype=np.int64)) / instances
+    Y = as_sparse(dataset.Y)
+    cardinality = Y.nnz / instances
     return {
         "instances": instances,
         "features": dataset.X.shape[1],
@@ -39,7 +41,9 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         "labels": labels,
         "cardinality": cardinality,
         "density": cardinality / labels,
-        "distinct": len({row.tobytes() for row in np.packbits(dataset.Y, axis=1)}),
+        "distinct": len(set(row_keys(Y))),
+        "mean_ir": mean_ir(label_counts(Y)),
+        "scumble": float(scumble(Y).mean()),
     }
 
 
@@ -66,21 +70,21 @@ def _named(names: list[str], mask: Any) -> list[str]:
 
 
 def _label_concerns(dataset: Dataset) -> Iterator[Concern]:
-    Y, known = dataset.Y, True if dataset.known is None else dataset.known
-    present = Y.any(axis=0)
+    Y, counts = dataset.Y, label_counts(dataset.Y)
+    present, known = counts > 0, Y.shape[0] if dataset.known is None else dataset.known.sum(axis=0)
     cases: list[tuple[Kind, Any, str]] = [
         ("labels", ~present, "no positive rows"),
-        ("labels", present & (known <= Y).all(axis=0), "no negative rows"),
+        ("labels", present & (counts == known), "no negative rows"),
     ]
     if dataset.split is not None:
-        unseen = present & ~Y[dataset.split.train].any(axis=0)
+        unseen = present & (label_counts(Y[dataset.split.train]) == 0)
         cases.append(("unseen", unseen, "no positive rows in the given training part"))
     for kind, mask, fault in cases:
         if names := _named(dataset.label_names, mask):
             subject = _count(len(names), "label has", "labels have")
             yield Concern(kind, f"{subject} {fault}, so cannot be learnt: {listed(names)}.")
     is_whole = True if dataset.known is None else dataset.known.all(axis=1)
-    if empty := int((~Y.any(axis=1) & is_whole).sum()):
+    if empty := int(((label_counts(Y.T) == 0) & is_whole).sum()):
         yield Concern(
             "empty",
             f"{_count(empty, 'row has', 'rows have')} no labels. The ranking metrics are not "
@@ -96,16 +100,16 @@ def _group_concerns(dataset: Dataset) -> Iterator[Concern]:
 def _label_summaries(dataset: Dataset) -> Iterator[Concern]:
     """Features that count a row's labels, or give each label set a value of its own."""
     X, Y = dataset.X, dataset.Y
-    if not isinstance(X, np.ndarray) or len(Y) < FEWEST_ROWS_FOR_A_SUMMARY:
+    if not isinstance(X, np.ndarray) or len(X) < FEWEST_ROWS_FOR_A_SUMMARY:
         return
-    X, Y = X[:: 1 + len(Y) // SUMMARY_SAMPLE], Y[:: 1 + len(Y) // SUMMARY_SAMPLE]
-    _, first, label_set = np.unique(Y, axis=0, return_index=True, return_inverse=True)
-    counts = Y.sum(axis=1)
+    X, Y = X[:: 1 + len(X) // SUMMARY_SAMPLE], Y[:: 1 + len(X) // SUMMARY_SAMPLE]
+    sets, counts = np.array(row_keys(Y), dtype=object), label_counts(Y.T)
+    _, first, label_set = np.unique(sets, return_index=True, return_inverse=True)
     for index in np.flatnonzero((X[first[label_set.ravel()]] == X).all(axis=0)):
         values = X[:, index]
         if counts.max() > max(1, counts.min()) and (values == counts).all():
             fault = "equals the number of a row's labels"
-        elif 2 < len(np.unique(values)) == len(first) <= len(Y) / 2:
+        elif 2 < len(np.unique(values)) == len(first) <= len(X) / 2:
             fault = "has a value of its own for each set of labels"
         else:
             continue
@@ -130,27 +134,33 @@ def _ranges(X: Matrix) -> tuple[FloatArray, FloatArray]:
 def _leaks(dataset: Dataset, low: FloatArray, high: FloatArray) -> Iterator[Concern]:
     """Two-valued features that divide the rows exactly as a label does, either way round."""
     labels = defaultdict(list)
-    for name, column in zip(dataset.label_names, dataset.Y.T, strict=True):
-        labels[np.packbits(column != column[0]).tobytes()].append(name)
-    X, rows = dataset.X, len(dataset.Y)
+    for name, key in zip(dataset.label_names, row_keys(dataset.Y.T), strict=True):
+        labels[key].append(name)
+    X, rows = dataset.X, dataset.Y.shape[0]
     dense = isinstance(X, np.ndarray)
     # A word in a text may well give a label away: that is what there is to learn.
     candidates = (high > low) & (True if dataset.words is None else ~dataset.words)
     if dense:
         candidates &= ((low == X) | (high == X)).all(axis=0)
     else:
-        X, positives = X.tocsc(), dataset.Y.sum(axis=0, dtype=np.int64)
-        candidates &= np.isin(np.diff(X.indptr), [*positives, *(rows - positives), rows])
-    pairs = []
+        X, positives = X.tocsc(), label_counts(dataset.Y)
+        sizes = np.diff(X.indptr)
+        candidates &= np.isin(sizes, [*positives, *(rows - positives), rows])
+        # Among very many rare words and rare labels, some agree by chance.
+        candidates &= sizes >= FEWEST_ROWS_FOR_AN_ID * is_sparse(dataset.Y)
+        columns = np.repeat(np.arange(len(sizes)), sizes)
+        candidates[columns[(X.data != low[columns]) & (X.data != high[columns])]] = False
+    pairs, every, lengths = [], np.arange(rows), set(map(len, labels))
     for index in np.flatnonzero(candidates):
-        if dense:
-            values = X[:, index]
-        else:
-            stored, values = slice(*X.indptr[index : index + 2]), np.zeros(rows)
-            values[X.indices[stored]] = X.data[stored]
-        if ((values == low[index]) | (values == high[index])).all():
-            for label in labels.get(np.packbits(values != values[0]).tobytes(), []):
-                pairs.append(f"{shown(dataset.feature_names[index])} equals label {shown(label)}")
+        stored = slice(None) if dense else slice(*X.indptr[index : index + 2])
+        values, ones = (X[:, index], every) if dense else (X.data[stored], X.indices[stored])
+        if len(ones) == rows:
+            ones = ones[values == values[0]]
+        elif (values != values[0]).any():
+            continue
+        sides = [ones, *([np.setdiff1d(every, ones)] if 4 * (rows - len(ones)) in lengths else [])]
+        for label in (n for side in sides for n in labels.get(side.astype(np.int32).tobytes(), [])):
+            pairs.append(f"{shown(dataset.feature_names[index])} equals label {shown(label)}")
     if pairs:
         more = f" (and {len(pairs) - 3:,} more such pairs)" if len(pairs) > 3 else ""
         yield Concern(
@@ -162,7 +172,7 @@ def _leaks(dataset: Dataset, low: FloatArray, high: FloatArray) -> Iterator[Conc
 
 
 def _row_numbers(dataset: Dataset, spans: FloatArray) -> Iterator[Concern]:
-    rows = len(dataset.Y)
+    rows = dataset.Y.shape[0]
     if rows < FEWEST_ROWS_FOR_AN_ID:
         return
     for index in np.flatnonzero(spans == rows - 1):

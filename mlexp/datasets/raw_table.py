@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, Matrix, stack
 from mlexp.errors import DataError, shown
 
 FEWEST_ROWS_FOR_AN_ID = 5
@@ -111,17 +111,6 @@ class RawTable:
     @cached_property
     def _by_column(self) -> Matrix:
         return self.cells.tocsc()
-
-
-def stack(blocks: list[Matrix]) -> Matrix:
-    """Blocks of rows as one matrix, which is sparse if any of them is."""
-    if len(blocks) == 1:
-        return blocks[0]
-    if all(isinstance(block, np.ndarray) for block in blocks):
-        return np.concatenate(blocks)
-    from scipy import sparse
-
-    return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
 
 
 def check_same_names(paths: Sequence[Path], names: Sequence[list[str]]) -> None:

@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray
+from mlexp.core.arrays import IndexArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.formats.arff_syntax import quote
 from mlexp.datasets.formats.numbers import side_by_side
@@ -51,7 +51,7 @@ def _write_mat(dataset: Dataset, rows: IndexArray, path: Path) -> None:
         savemat(file, variables, do_compression=True)
 
 
-def _labels(dataset: Dataset, rows: IndexArray) -> FloatArray:
+def _labels(dataset: Dataset, rows: IndexArray) -> Matrix:
     labels = dataset.Y[rows].astype(np.float64)
     return labels if dataset.known is None else np.where(dataset.known[rows], labels, np.nan)
 

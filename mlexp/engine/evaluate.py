@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from mlexp.core import cores
 from mlexp.core.arrays import FloatArray
 from mlexp.core.dataset import Dataset
 from mlexp.core.spec import every_step
 from mlexp.core.trial import Job, Record
+from mlexp.damage import damaged
 from mlexp.engine.measuring import measure_all
 from mlexp.engine.packing import pack, unpack
 from mlexp.errors import MlexpError
-from mlexp.label_noise import damaged
-from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.evaluation import Evaluation, Training
 from mlexp.steps.build import target_of
 from mlexp.steps.handover import including
 from mlexp.steps.shared_fits import fit_and_score
@@ -28,14 +30,25 @@ def import_steps(job: Job) -> None:
 
 def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
     """A record for each trial as soon as it is done, so that no scores pile up."""
-    whole, dataset = dataset, dataset.as_seen()
+    with cores.using(job.threads):
+        yield from _records(job, dataset)
+
+
+def _records(job: Job, whole: Dataset) -> Iterator[Record]:
+    dataset = whole.as_seen()
     if job.damage is not None:
         dataset = damaged(dataset, job.damage, job.seed)
-    truth = (dataset if job.trials[0].is_inner else whole).Y[job.split.test]
-    known = None if dataset.known is None else dataset.known[job.split.test]
+    judged = dataset if job.trials[0].is_inner else whole
+    case_of = partial(
+        Evaluation,
+        judged.Y[job.split.test],
+        known=None if judged.known is None else judged.known[job.split.test],
+        training=Training.of(judged.Y[job.split.train]),
+        parents=dataset.links,
+    )
     for trial in job.trials:
         if trial.stored_scores is not None:
-            case = Evaluation(truth, unpack(trial.stored_scores), known)
+            case = case_of(unpack(trial.stored_scores))
             figures, failures, notes = measure_all(
                 case, trial.metrics, job.convention, routine=False
             )
@@ -63,7 +76,7 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
         if prediction is None:
             yield replace(record, error=outcome.error, traceback=outcome.traceback)
             continue
-        case = Evaluation(truth, prediction, known)
+        case = case_of(prediction)
         figures, failures, notes = measure_all(case, trial.metrics, job.convention, routine=True)
         yield Record(
             trial.key,
@@ -74,8 +87,8 @@ def evaluate(job: Job, dataset: Dataset) -> Iterator[Record]:
             costs=outcome.costs,
             notes=outcome.notes,
             metric_notes=notes,
-            only_decisions=_are_only_decisions(prediction.scores),
-            mostly_tied=_are_mostly_tied(prediction.scores),
+            only_decisions=not case.is_cut and _are_only_decisions(prediction.scores),
+            mostly_tied=not case.is_cut and _are_mostly_tied(prediction.scores),
             objectives=() if trial.is_inner else outcome.objectives,
             scores=pack(prediction) if trial.keeps_scores else None,
             metric_failures=failures,

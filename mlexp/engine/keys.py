@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from mlexp.core.dataset import Dataset, Split
+from mlexp.core.labels import is_sparse
 from mlexp.core.spec import Chain, Spec, converted
 from mlexp.core.trial import Damage, Trial
 
@@ -23,11 +24,14 @@ def data_parts(dataset: Dataset) -> dict[str, str]:
     }
     # Trials that read unknown labels as 0 were stored under the plain name.
     titles = {name: name for name in arrays} | {"the unknown labels": "the labels to pass over"}
-    return {
+    parts = {
         name: f"{titles[name]} {hashlib.sha256(array.astype('<i8').tobytes()).hexdigest()}"
         for name, array in arrays.items()
         if array is not None
     }
+    if dataset.parents:
+        parts["the hierarchy"] = hashlib.sha256(json.dumps(dataset.parents).encode()).hexdigest()
+    return parts | ({"top_k": f"the best {dataset.top_k}"} if is_sparse(dataset.Y) else {})
 
 
 def split_parts(dataset: Dataset, split: Split, seed: int, damage: Damage | None) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from mlexp.core.collector import no_collection
+from mlexp.core.conditions import Condition
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Condition, Experiment, MethodEntry, Setting
+from mlexp.core.experiment import Experiment, MethodEntry, Setting
 from mlexp.core.metrics import Figures, Metric
 from mlexp.core.picks import is_tuned
 from mlexp.core.spec import every_step
@@ -146,14 +147,11 @@ class Plan:
             else []
             for split in splits
         ]
-        for condition in experiment.protocol.conditions or [None]:
-            # Level 0 is the plain run, and has its trials.
-            outer = [
-                Place(
-                    name, split, Damage(condition, split) if condition and condition.level else None
-                )
-                for split in splits
-            ]
+        conditions = [c for c in experiment.protocol.conditions if c.applies_to(name)]
+        for condition in conditions or (None,):
+            # A level that changes nothing is the plain run, and has its trials.
+            harm = None if condition is None or condition.is_plain else condition
+            outer = [Place(name, split, Damage(harm, split) if harm else None) for split in splits]
             inner = [
                 [place._replace(split=fold) for fold in its_folds]
                 for place, its_folds in zip(outer, folds, strict=True)

@@ -17,6 +17,7 @@ from mlexp.core.dataset import Dataset
 from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.core.spec import Chain, every_step
 from mlexp.core.trial import Job, Record
+from mlexp.engine.packing import largest_size
 from mlexp.errors import ConfigError, RunError, note
 from mlexp.executors.job_queue import HEARTBEAT_SECONDS, Deliver, Fault, JobQueue, Report, pieces
 from mlexp.terminal import say
@@ -167,7 +168,7 @@ def _texts(chain: Chain) -> Iterator[str]:
 def _bounded(job: Job, dataset: Dataset) -> list[Job]:
     if not any(trial.keeps_scores for trial in job.trials):
         return [job]
-    bytes_per_trial = 8 * len(job.split.test) * dataset.Y.shape[1]
+    bytes_per_trial = largest_size(dataset, len(job.split.test))
     return pieces(job, job.trials, SCORE_BYTES_PER_JOB // bytes_per_trial)
 
 

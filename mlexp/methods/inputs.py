@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import FloatArray, IndexArray, LabelArray, Matrix, is_frame
+from mlexp.core.arrays import FloatArray, IndexArray, Labels, Matrix, is_frame
+from mlexp.core.labels import as_sparse
 from mlexp.errors import DataError
 
 DENSE_FROM = 0.15
@@ -60,21 +61,21 @@ def either_spelling(y: Any, Y: Any) -> Any:
     return Y if y is None else y
 
 
-def as_labels(Y: Any, n_rows: int) -> LabelArray:
+def as_labels(Y: Any, n_rows: int, may_be_sparse: bool = False) -> Labels:
     """Y as 0/1, rows by labels. A flat array is one label."""
     if Y is None:
         raise DataError("This method requires y to be passed, but the target y is None.")
-    Y = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    Y = (Y.tocsr() if may_be_sparse else Y.toarray()) if sparse.issparse(Y) else np.asarray(Y)
     if Y.ndim == 1:
         Y = Y[:, None]
-    if Y.ndim != 2 or len(Y) != n_rows or Y.shape[1] == 0:
+    if Y.ndim != 2 or Y.shape[0] != n_rows or Y.shape[1] == 0:
         raise DataError(f"Y must be {n_rows} rows by labels, like X, not shape {Y.shape}.")
-    if not ((Y == 0) | (Y == 1)).all():
+    if not ((stored_values(Y) == 0) | (stored_values(Y) == 1)).all():
         raise DataError(
             "Y must hold only 0 and 1, not classes or continuous values. Only binary "
             "classification is supported. Give each class a column; for -1/+1 labels, pass Y > 0."
         )
-    return np.ascontiguousarray(Y, dtype=np.int8)
+    return as_sparse(Y) if sparse.issparse(Y) else np.ascontiguousarray(Y, dtype=np.int8)
 
 
 def as_levels(X: Matrix, nominal: Any, categories: Categories) -> IndexArray:

@@ -146,6 +146,17 @@ class Widths(Check):
         return "a whole number, or a list with one for each layer"
 
 
+class Interval(Check):
+    def parse(self, value: Any) -> list[float]:
+        ends = list(map(_number, value)) if isinstance(value, list | tuple) else []
+        if len(ends) != 2 or ends[0] >= ends[1]:
+            raise ValueError(value)
+        return ends
+
+    def __str__(self) -> str:
+        return "two numbers, the lower first"
+
+
 class Permutation(Check):
     def parse(self, value: Any) -> list[int]:
         if isinstance(value, str | dict) or not hasattr(value, "__len__"):

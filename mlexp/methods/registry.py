@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from mlexp.errors import plain
 from mlexp.methods.base import Method
 
-FAMILIES = ("classifiers", "selectors", "projections", "preprocessing")
+FAMILIES = ("classifiers", "selectors", "projections", "preprocessing", "resamplers")
 ALIASES = {"iblr_ml": "iblr", "j48": "c45", "mdmr": "d2f", "random_forest": "forest", "smo": "svm"}
 """Here and not on the classes, so that finding one imports no other method."""
 

@@ -3,7 +3,11 @@
 Importing this package loads neither numba nor scikit-learn, so that a report starts quickly.
 """
 
-from mlexp.metrics import ranking, decisions, across_rows  # isort: skip (the order of the docs)
-from mlexp.metrics.registry import METRICS, find_metric, measure, names
+from importlib import import_module
 
-__all__ = ["METRICS", "across_rows", "decisions", "find_metric", "measure", "names", "ranking"]
+from mlexp.metrics.registry import METRICS, builtin, find_metric, measure, names
+
+for _module in ("ranking", "rare_labels", "decisions", "across_rows", "hierarchical"):
+    import_module(f"mlexp.metrics.{_module}")
+
+__all__ = ["METRICS", "builtin", "find_metric", "measure", "names"]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray
+from mlexp.core.arrays import FloatArray, Labels
+from mlexp.core.labels import is_sparse
 from mlexp.metrics.evaluation import Evaluation, mean, ratio
 from mlexp.metrics.registry import as_mulan, metric
 
@@ -32,10 +33,12 @@ class Counts(NamedTuple):
 
 
 def counts(case: Evaluation) -> dict[str, Counts]:
-    truth = case.truth.view(bool)
-    by_row, by_label = zip(
-        *map(_margins, (truth & case.decisions, case.decisions, truth)), strict=True
-    )
+    return counts_of(case.relevant if case.is_cut else case.truth.view(bool), case.decisions)
+
+
+def counts_of(truth: Labels, decisions: Labels) -> dict[str, Counts]:
+    right = truth.multiply(decisions) if is_sparse(truth) else truth & decisions
+    by_row, by_label = zip(*map(_margins, (right, decisions, truth)), strict=True)
     return {
         "example": Counts(*by_row),
         "micro": Counts(*(count.sum(keepdims=True) for count in by_label)),
@@ -79,9 +82,11 @@ for _average in ("example", "micro", "macro"):
         )(partial(_averaged, _average, _kind))
 
 
-def _margins(cells: BoolArray) -> tuple[FloatArray, FloatArray]:
+def _margins(cells: Labels) -> tuple[FloatArray, FloatArray]:
     """How many cells are set in each row, and in each column."""
-    rows, columns = np.divmod(np.flatnonzero(cells), cells.shape[1])
+    rows, columns = (
+        cells.nonzero() if is_sparse(cells) else np.divmod(np.flatnonzero(cells), cells.shape[1])
+    )
     return (
         np.bincount(rows, minlength=cells.shape[0]).astype(np.float64),
         np.bincount(columns, minlength=cells.shape[1]).astype(np.float64),

@@ -1,14 +1,26 @@
 """What a metric is computed from."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray
-from mlexp.core.prediction import Prediction
+from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Labels, Matrix
+from mlexp.core.labels import as_dense, as_sparse, is_sparse, label_counts
+from mlexp.core.prediction import Prediction, cells_at, unpacked_rows
 
 Result = TypeVar("Result")
+
+
+class Training(NamedTuple):
+    """How many rows a method learnt from, and how many of them have each label."""
+
+    rows: int
+    positives: IndexArray
+
+    @classmethod
+    def of(cls, Y: Labels) -> "Training":
+        return cls(Y.shape[0], label_counts(Y))
 
 
 class Evaluation:
@@ -16,18 +28,32 @@ class Evaluation:
 
     A cell that is not `known` counts in no metric. Here it is irrelevant, undecided and ranked
     last, and a row of such cells is left out.
+
+    `truth`, `scores` and `labels` are arrays with a column for each score that a row keeps.
+    `relevant` and `decisions` cover all the labels, and are sparse if the prediction `is_cut`.
     """
 
     def __init__(
-        self, truth: LabelArray, prediction: Prediction, known: BoolArray | None = None
+        self,
+        truth: Labels,
+        prediction: Prediction,
+        known: BoolArray | None = None,
+        training: Training | None = None,
+        parents: Matrix | None = None,
     ) -> None:
-        self.given = truth, prediction, known
-        self.truth: LabelArray = np.ascontiguousarray(truth, np.int8)
-        self.scores: FloatArray = np.ascontiguousarray(prediction.scores, np.float64)
-        self.decisions: BoolArray = np.asarray(prediction.decisions, bool)
-        shape = self.truth.shape
-        if len(shape) != 2 or not shape == self.scores.shape == self.decisions.shape:
-            raise ValueError(f"the scores have shape {self.scores.shape}, but the labels {shape}")
+        self.training, self.parents, self.is_cut = training, parents, is_sparse(prediction.scores)
+        shape = np.shape(truth)
+        if len(shape) != 2 or not shape == np.shape(prediction[0]) == np.shape(prediction[1]):
+            raise ValueError(f"the scores have shape {prediction[0].shape}, but the labels {shape}")
+        self.labels, scores = unpacked_rows(prediction.scores)
+        self.scores: FloatArray = np.ascontiguousarray(scores, np.float64)
+        if self.is_cut:
+            self.relevant, self.decisions = as_sparse(truth), as_sparse(prediction.decisions)
+            self.truth: LabelArray = cells_at(self.relevant, self.labels) * (scores > -np.inf)
+        else:
+            self.relevant = self.truth = np.ascontiguousarray(as_dense(truth), np.int8)
+            self.decisions = np.asarray(prediction.decisions, bool)
+        self.given = self.relevant, prediction, known
         if np.isnan(self.scores).any():
             raise ValueError("a score is NaN")
         self.known: BoolArray | None = None
@@ -38,18 +64,23 @@ class Evaluation:
         self._results: dict[tuple[Any, ...], Any] = {}
 
     def _leave_out_unknown(self, known: BoolArray) -> None:
+        assert not self.is_cut
         rows = known.any(axis=1)
         self.known = known = known[rows]
-        self.truth = self.truth[rows] * known
-        self.decisions = self.decisions[rows] & known
+        self.relevant = self.truth = self.truth[rows] * known
+        self.decisions, self.labels = self.decisions[rows] & known, self.labels[: len(known)]
         lowest = np.finfo(np.float64).min
         self.scores = np.where(known, np.maximum(self.scores[rows], lowest), -np.inf)
         self.labels_by_row = known.sum(axis=1)
 
     @property
+    def relevant_by_row(self) -> IndexArray:
+        return label_counts(self.relevant.T)
+
+    @property
     def rows_by_label(self) -> IndexArray:
         """In how many rows each label is known."""
-        n_rows, n_labels = self.truth.shape
+        n_rows, n_labels = self.relevant.shape
         return np.full(n_labels, n_rows) if self.known is None else self.known.sum(axis=0)
 
     def cells(self, label: int | None = None) -> tuple[LabelArray, FloatArray]:

@@ -18,5 +18,5 @@ def per_label(case: Evaluation) -> dict[str, FloatArray | IndexArray]:
         "predicted": found.predicted.astype(np.int64),
         "accuracy": ratio(n_rows - found.wrong, n_rows, np.nan),
         **{kind: ratio(*found.quotient(kind), np.nan) for kind in ("precision", "recall", "f1")},
-        "auc": roc_areas(case),
+        "auc": np.full(len(n_rows), np.nan) if case.is_cut else roc_areas(case),
     }

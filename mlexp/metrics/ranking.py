@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, FloatArray
+from mlexp.core.arrays import BoolArray, FloatArray, Matrix
 from mlexp.metrics.evaluation import Evaluation, mean, ratio
 from mlexp.metrics.registry import metric
 
@@ -38,7 +38,7 @@ class Ranks(NamedTuple):
         return self.pairs > 0
 
 
-@loss("one_error", "One-error", follows={})
+@loss("one_error", "One-error", follows={}, depth=1)
 def one_error(case: Evaluation, convention: str) -> float:
     if convention == "meka":
         return mean(1.0 - case.truth[np.arange(len(case.truth)), case.scores.argmax(axis=1)])
@@ -90,9 +90,19 @@ def precision_at(case: Evaluation, convention: str, k: int) -> float:
 @gain("ndcg_at_K", "nDCG@K", follows={"zhang": "mulan"})
 def ndcg_at(case: Evaluation, convention: str, k: int) -> float:
     gains = case.shared(_truth_by_rank, "fair" if convention == "sklearn" else convention)[:, :k]
-    discounts = 1 / np.log2(np.arange(gains.shape[1]) + 2)
-    most_hits = np.minimum(case.truth.sum(axis=1), gains.shape[1])
-    return mean(ratio(gains @ discounts, np.append(0, discounts.cumsum())[most_hits], 0))
+    worth = discounts(min(k, case.relevant.shape[1]))
+    best = np.append(0, worth.cumsum())[np.minimum(case.relevant_by_row, len(worth))]
+    return mean(ratio(gains @ worth[: gains.shape[1]], best, 0))
+
+
+@gain("recall_at_K", "Recall@K", follows={"zhang": "mulan"})
+def recall_at(case: Evaluation, convention: str, k: int) -> float:
+    hits = case.shared(_truth_by_rank, convention)[:, :k].sum(axis=1)
+    return mean(ratio(hits, case.relevant_by_row, 0))
+
+
+def discounts(k: int) -> FloatArray:
+    return np.asarray(1 / np.log2(np.arange(k) + 2))
 
 
 def _steps_down(case: Evaluation, convention: str) -> FloatArray:
@@ -107,15 +117,20 @@ def _ranks(case: Evaluation) -> Ranks:
     from mlexp.kernels.ranking import rank_sums
 
     sums = rank_sums(case.truth, case.scores)
-    return Ranks._make([*sums, sums[-1] * (case.labels_by_row - sums[-1])])
+    relevant = case.relevant_by_row if case.is_cut else sums[-1]
+    return Ranks._make([*sums[:-1], relevant, relevant * (case.labels_by_row - relevant)])
 
 
 def _truth_by_rank(case: Evaluation, convention: str) -> FloatArray:
-    """Each row's truth, best score first. Ties fall as in the convention's one-error."""
-    index = np.broadcast_to(np.arange(case.truth.shape[1]), case.truth.shape)
-    on_a_tie = case.truth if convention == "sklearn" else -index if convention == "mulan" else index
+    return by_rank(case, convention, case.truth)
+
+
+def by_rank(case: Evaluation, convention: str, gains: Matrix) -> FloatArray:
+    """Each row's gains, best score first. Ties fall as in the convention's one-error."""
+    index = case.labels
+    on_a_tie = gains if convention == "sklearn" else -index if convention == "mulan" else index
     order = np.lexsort((on_a_tie, -case.scores))
-    gains = np.take_along_axis(case.truth, order, axis=1).astype(np.float64)
+    gains = np.take_along_axis(gains, order, axis=1).astype(np.float64)
     if convention != "fair":
         return gains
     return _averaged_over_ties(gains, np.take_along_axis(case.scores, order, axis=1))

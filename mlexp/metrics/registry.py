@@ -35,19 +35,22 @@ def metric(
     is_share: bool = True,
     routine: bool = False,
     needs: str = "",
+    depth: int | None = None,
 ) -> Callable[[Function], Function]:
     """Register a formula. One whose name ends in `_at_K` also takes `k`.
 
     `follows` maps conventions onto others with the same rule; None if all have one rule.
     A `routine` metric is cheap enough to store for every trial, whether it is asked for or not.
+    `depth` is how many of a row's best scores it reads, if not all or K.
     """
+    depth = 0 if of == "decisions" else depth
     if follows is None:
         follows = {convention: "mulan" for convention in CONVENTIONS if convention != "mulan"}
 
     def register(formula: Function) -> Function:
         table = _AT_K if name.endswith("_at_K") else METRICS
         table[name] = Metric(
-            name, title, higher_is_better, of, version, follows, is_share, needs=needs
+            name, title, higher_is_better, of, version, follows, is_share, needs=needs, depth=depth
         )
         _FORMULAS[name] = formula
         if routine:
@@ -71,9 +74,17 @@ def find_metric(word: str) -> Metric | None:
     if found := re.fullmatch(r"(\D*[^\d.,-]|\D*-at-)([1-9][0-9]{0,8})", word.strip()):
         for known in _AT_K.values():
             if plain(known.name) == plain(f"{found[1]}k".replace("@", "at")):
-                k = found[2]
-                return replace(known, name=known.name[:-1] + k, title=known.title[:-1] + k)
+                return builtin(known.name[:-1] + found[2])
     return None
+
+
+def builtin(name: str) -> Metric:
+    """By its exact name."""
+    if name in METRICS:
+        return METRICS[name]
+    stem, _, k = name.rpartition("_")
+    known = _AT_K[f"{stem}_K"]
+    return replace(known, name=name, title=known.title[:-1] + k, depth=int(k))
 
 
 def measure(case: Evaluation, name: str, convention: str) -> float:
@@ -91,6 +102,8 @@ def measure(case: Evaluation, name: str, convention: str) -> float:
 def routine_figures(case: Evaluation) -> Iterator[tuple[str, float]]:
     """Each routine metric's column and value, under each of its distinct conventions."""
     for name in _ROUTINE:
+        if case.is_cut and METRICS[name].depth is None:
+            continue
         for convention in CONVENTIONS:
             if convention not in METRICS[name].follows:
                 yield METRICS[name].column(convention), measure(case, name, convention)

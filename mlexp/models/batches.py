@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix, is_frame
+from mlexp.core.arrays import IndexArray, Labels, Matrix, is_frame, stack
+from mlexp.core.labels import as_sparse
 from mlexp.datasets.blocks import read_blocks
 from mlexp.datasets.columns.schema import apply_schema, numeric_columns, text_columns, warn_unseen
 from mlexp.datasets.raw_table import RawTable
@@ -19,23 +20,25 @@ from mlexp.models.card import Card
 
 BATCH_CELLS = 1 << 21
 """Features and scores, counted as if dense, since a step may make them so."""
-FEWEST_ROWS, MOST_ROWS = 256, 16384
+FEWEST_ROWS, MOST_ROWS, SPARSE_ROWS = 256, 16384, 8192
 UNSEEN_KEPT = 1000
 
 
 class Batch(NamedTuple):
     X: Matrix
     ids: list[str] | None
-    Y: LabelArray | None
-    known: BoolArray | None
-    """Given whenever Y is."""
+    Y: Labels | None
+    """Sparse."""
+    unknown: Labels | None
+    """Sparse, and given whenever Y is."""
     texts: Texts | None
     gaps: IndexArray
     """As in `RawTable`."""
 
 
-def batches(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
+def batches(card: Card, data: Any, with_labels: bool, top_k: int | None = None) -> Iterator[Batch]:
     size = int(np.clip(BATCH_CELLS // (card.width + len(card.labels)), FEWEST_ROWS, MOST_ROWS))
+    size = size if top_k is None else SPARSE_ROWS
     held: list[Batch] = []
     for block in _blocks(card, data, with_labels):
         for start in range(0, block.X.shape[0], size):
@@ -60,11 +63,13 @@ def _blocks(card: Card, data: Any, with_labels: bool) -> Iterator[Batch]:
         for name, values in rows.unseen.items():
             _remember(unseen.setdefault(name, {}), values)
         _remember(tags, rows.other_tags)
-        known = np.ones(rows.Y.shape, bool) if rows.Y is not None else None
+        Y = unknown = None
+        if rows.Y is not None:
+            Y = as_sparse(rows.Y)
+            unknown = as_sparse(sparse.csr_matrix(Y.shape) if rows.known is None else ~rows.known)
         texts = as_texts(rows.texts) if rows.texts else None
         gaps = np.zeros((rows.X.shape[0], 2), int) if table.gaps is None else table.gaps
-        known = known if rows.known is None else rows.known
-        yield Batch(rows.X, rows.ids, rows.Y, known, texts, gaps)
+        yield Batch(rows.X, rows.ids, Y, unknown, texts, gaps)
     warn_unseen(table.paths[0], {name: list(values) for name, values in unseen.items()}, list(tags))
 
 
@@ -94,16 +99,16 @@ def _tables(card: Card, data: Any) -> Iterator[RawTable]:
 def joined(pieces: list[Batch]) -> Batch:
     if len(pieces) == 1:
         return pieces[0]
-    Xs, ids, Ys, known, texts, gaps = zip(*pieces, strict=True)
-    is_sparse, has_labels = any(map(sparse.issparse, Xs)), all(Y is not None for Y in Ys)
+    Xs, ids, Ys, unknown, texts, gaps = zip(*pieces, strict=True)
+    has_labels = all(Y is not None for Y in Ys)
     has_ids = any(part is not None for part in ids)
     # JSON records may have the id in some blocks only.
     filled = (piece.ids or [""] * piece.X.shape[0] for piece in pieces)
     return Batch(
-        sparse.vstack(list(map(sparse.csr_matrix, Xs)), "csr") if is_sparse else np.vstack(Xs),
+        stack(Xs),
         list(chain.from_iterable(filled)) if has_ids else None,
-        np.vstack(Ys) if has_labels else None,
-        np.vstack(known) if has_labels else None,
+        stack(Ys) if has_labels else None,
+        stack(unknown) if has_labels else None,
         None if texts[0] is None else np.concatenate(texts),
         np.vstack(gaps),
     )

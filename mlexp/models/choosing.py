@@ -94,7 +94,7 @@ def tune(
         return 0, {}
     metric = experiment.definitions[experiment.tune.metric]
     if experiment.tune.holdout:
-        rows = np.arange(len(dataset.Y))
+        rows = np.arange(dataset.Y.shape[0])
         (split,) = inner_splits(
             dataset, Split("all", rows, rows[:0]), experiment.tune, experiment.seed
         )

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import FloatArray, Matrix
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.prediction import Prediction
 from mlexp.core.words import tokens_in, without_token, words_in
 from mlexp.errors import DataError
 from mlexp.methods.inputs import as_matrix, to_dense
@@ -21,10 +22,10 @@ from mlexp.methods.numerics.blending import log_odds
 from mlexp.methods.numerics.columns import FEWEST_WORDS, MOST_WORD_SHARE
 from mlexp.models.batches import Batch, batches, joined
 from mlexp.models.card import Card
-from mlexp.models.fitted import Fitted, predict
+from mlexp.models.fitted import Fitted
 
 MOST_ROWS, FEWEST_ROWS, MOST_CHANGES, CHANGES_AT_ONCE = 20_000, 20, 40_000, 2000
-STRATA, MOST_CATEGORIES = 6, 24
+STRATA, MOST_CATEGORIES, MOST_LABELS = 6, 24, 50
 
 Explanation = dict[str, list[dict[str, Any]]]
 """By label, the `feature`s that matter most, each with its `effect`."""
@@ -46,16 +47,17 @@ def explain(
     For all rows, `effect` is the root mean square, with the sign of a word or of a higher number.
     """
     batch, at = _read(card, data, row)
-    explainer = _Explainer(card, fitted, batch)
+    explainer = _Explainer(card, fitted, batch, at)
     if at is not None:
         effects = {name: found[at] for name, found in explainer.effects([at]).items()}
         prediction = explainer.predicted(batch.X[[at]], batch.texts, [at])
         order = np.argsort(-prediction.scores[0], kind="stable")
         labels = order[prediction.decisions[0, order]].tolist() or order[:1].tolist()
     else:
-        effects, labels = explainer.overall(), list(range(len(card.labels)))
+        effects, labels = explainer.overall(), list(range(len(explainer.labels)))
+    names = card.labels
     return {
-        card.labels[label]: [
+        names[explainer.labels[label]]: [
             {"feature": name, "effect": float(effects[name][label])}
             for name in sorted(effects, key=lambda name: -abs(effects[name][label]))[:count]
             if abs(effects[name][label]) > 1e-9
@@ -84,9 +86,20 @@ def _read(card: Card, data: Any, row: str | None) -> tuple[Batch, int | None]:
     return joined(kept), at
 
 
+def _explained(card: Card, fitted: Fitted, batch: Batch, at: int | None) -> IndexArray:
+    """All the labels or, of very many, those that score highest on these rows."""
+    if fitted.top_k is None:
+        return np.arange(len(card.labels))
+    rows = slice(CHANGES_AT_ONCE) if at is None else [at]
+    texts = None if batch.texts is None else batch.texts[rows]
+    totals = np.asarray(fitted.predict(batch.X[rows], texts).probabilities.sum(axis=0)).ravel()
+    return np.sort(np.argsort(-totals, kind="stable")[:MOST_LABELS])
+
+
 class _Explainer:
-    def __init__(self, card: Card, fitted: Fitted, batch: Batch) -> None:
+    def __init__(self, card: Card, fitted: Fitted, batch: Batch, at: int | None) -> None:
         self._card, self._fitted = card, fitted
+        self.labels = _explained(card, fitted, batch, at)
         self._X, self._texts = sparse.csr_matrix(batch.X), cast(Any, batch.texts)
         schema = card.schema
         self._names, self._categories = schema["features"], schema["categories"]
@@ -142,7 +155,11 @@ class _Explainer:
     def predicted(self, X: Matrix, texts: Any, rows: list[int] | None = None) -> Any:
         texts = texts if texts is None or rows is None else texts[rows]
         X = X if sparse.issparse(self._fitted.probe) else to_dense(X)
-        return predict(self._fitted.steps, as_matrix(X), texts, len(self._card.labels))
+        prediction = self._fitted.predict(as_matrix(X), texts)
+        if self._fitted.top_k is None:
+            return prediction
+        scores, decisions = (to_dense(cells[:, self.labels]) for cells in prediction[:2])
+        return Prediction(scores, decisions, prediction.midpoint)
 
     def _changes(self, row: int) -> Iterator[_Change]:
         stored = slice(*self._X.indptr[row : row + 2])

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.dataset import Dataset
+from mlexp.core.labels import label_counts, suits_label_tree
+from mlexp.core.metrics import MANY_LABEL_METRICS
 from mlexp.datasets import guess_roles, load
 from mlexp.datasets.labels.naming import parse_labels
 from mlexp.errors import DataError, MlexpWarning
@@ -30,6 +32,7 @@ COMMENTS = {
     "text": "free text",
     "unknown": "unknown labels count in no metric",
     "encoding": "the file is not UTF-8",
+    "hierarchy": "no label is predicted without its parent",
     **dict.fromkeys(("numeric", "min_positives", "header", "tag_separator", "label_values"), ""),
 }
 _PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|inf|nan)$)[a-z_][\w./-]*", re.IGNORECASE)
@@ -60,7 +63,7 @@ def first_study(data: str, labels: str | None, given: dict[str, Any]) -> str:
             f"protocol: {_yaml(protocol)}",
             "the data's split divides groups" if dataset.groups_cut() else why,
         ),
-        (f"metrics: {_yaml(METRICS)}", ""),
+        (f"metrics: {_yaml(metrics_for(dataset))}", ""),
         ("pick: inner-cv", "a list of values is tuned on training rows alone"),
         ("tune: micro_f1", "chooses the setting, and the method for `mlexp train`"),
         ("", ""),
@@ -75,7 +78,7 @@ def first_study(data: str, labels: str | None, given: dict[str, Any]) -> str:
 def _dataset(
     data: str, labels: str | None, roles: dict[str, Any], found: Dataset
 ) -> Iterator[Line]:
-    yield f"  - path: {_yaml(data)}", f"{len(found.Y):,} rows"
+    yield f"  - path: {_yaml(data)}", f"{found.Y.shape[0]:,} rows"
     if (given := parse_labels(labels)) is not None:
         value = given if isinstance(given, int) else labels
         yield f"    labels: {_yaml(value)}", f"{found.Y.shape[1]:,} labels"
@@ -92,7 +95,7 @@ def _dataset(
             yield f"    {role}: {_yaml(roles[role])}", comment
         elif role == "group" and found.groups is None:
             yield "    # group: COLUMN", "if several rows come from one person, site or device"
-    if "min_positives" not in roles and (n_rare := int((found.Y.sum(axis=0) < FOLDS).sum())):
+    if "min_positives" not in roles and (n_rare := int((label_counts(found.Y) < FOLDS).sum())):
         comment = f"would drop the labels too rare to learn: {n_rare:,} of {found.Y.shape[1]:,}"
         yield f"    # min_positives: {FOLDS}", comment
 
@@ -101,27 +104,45 @@ def protocol_for(dataset: Dataset) -> str | dict[str, Any]:
     """The data's own split unless it divides groups, or else one that gives a quick estimate."""
     if not dataset.groups_cut() and (dataset.split or dataset.folds is not None):
         return "given"
-    if n_units(dataset) >= 10 * FOLDS and len(dataset.Y) > MOST_ROWS_FOR_FOLDS:
+    if n_units(dataset) >= 10 * FOLDS and dataset.Y.shape[0] > MOST_ROWS_FOR_FOLDS:
         return {"ratios": [0.8], "assign": "stratified"}
     return {"cv": min(FOLDS, n_units(dataset)), "assign": "stratified"}
 
 
 def n_units(dataset: Dataset) -> int:
-    return len(dataset.Y if dataset.groups is None else np.unique(dataset.groups))
+    return int(dataset.Y.shape[0] if dataset.groups is None else len(np.unique(dataset.groups)))
+
+
+def metrics_for(dataset: Dataset) -> list[str]:
+    if has_many_labels(dataset):
+        return [
+            "micro_f1",
+            "macro_f1",
+            *(name for name in MANY_LABEL_METRICS if name != "micro_f1"),
+        ]
+    return [*METRICS, *["pooled_auprc"] * bool(dataset.parents)]
+
+
+def has_many_labels(dataset: Dataset) -> bool:
+    return suits_label_tree(dataset.X, dataset.Y)
 
 
 def _methods(dataset: Dataset) -> Iterator[Line]:
     """All three tune their decisions alike, so that none seems to gain by that alone."""
+    if has_many_labels(dataset):
+        yield "  Baseline: prior", "ignores the features"
+        yield "  Auto: {use: auto, effort: quick}", "a label tree; `normal` averages three"
+        return
     first = ""
     if dataset.origin.text:
         first = (
             "tfidf, "
-            if len(dataset.Y) >= FEWEST_ROWS_TO_DROP_WORDS
+            if dataset.Y.shape[0] >= FEWEST_ROWS_TO_DROP_WORDS
             else "{use: tfidf, min_rows: 1}, "
         )
     yield f"  Baseline: {_yaml(BASELINE)}", "ignores the features"
     yield f"  Logistic: [{first}{_yaml(BASELINE | {'base': 'logistic', 'folds': 3})}]", ""
-    if len(dataset.Y) <= MOST_ROWS_FOR_FOLDS:
+    if dataset.Y.shape[0] <= MOST_ROWS_FOR_FOLDS:
         yield "  Auto: auto", "an ensemble that tunes itself"
     else:
         yield "  Auto: {use: auto, effort: quick}", "`normal` is a little better, and slower"

@@ -1,6 +1,5 @@
 """A chain of steps fitted on all the rows, with made-up rows that show it still scores the same."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from mlexp.core.arrays import FloatArray, IndexArray, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.core.prediction import DECISION_THRESHOLD, Prediction
 from mlexp.core.spec import Chain, Spec, converted, every_step
-from mlexp.errors import DataError, RunError, note
+from mlexp.errors import RunError, note
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.outputs import array_output
 from mlexp.methods.base.texts import Texts, as_texts, reading
@@ -23,7 +22,7 @@ from mlexp.methods.families.blended import Blended
 from mlexp.methods.families.chained import predict_chain
 from mlexp.methods.inputs import to_dense
 from mlexp.steps.groups import facts_read
-from mlexp.steps.shared_fits import fit_alone
+from mlexp.steps.shared_fits import finished, fit_alone
 from mlexp.terminal import narrating
 from mlexp.user_code import inputs, module_state
 
@@ -37,14 +36,23 @@ class Fitted(NamedTuple):
     probe: Matrix
     probe_scores: FloatArray
     probe_texts: dict[str, list[str]] | None = None
+    parents: Matrix | None = None
+    top_k: int | None = None
+
+    def predict(self, X: Matrix, texts: Texts | None) -> Prediction:
+        # A user's step may draw from the global generators.
+        with array_output(), module_state.seeded(0), reading(texts):
+            prediction = predict_chain(self.steps, X)
+        shape = X.shape[0], self.probe_scores.shape[1]
+        return finished(prediction, shape, self.parents, self.top_k)
 
     def scored_again(self) -> FloatArray:
         texts = as_texts(self.probe_texts) if self.probe_texts else None
-        return predict(self.steps, self.probe, texts, self.probe_scores.shape[1]).probabilities
+        return to_dense(self.predict(self.probe, texts).probabilities)
 
 
 def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
-    data = TrainingData.of(dataset, {name for spec in chain for name in facts_read(spec)})
+    data = TrainingData.of(dataset, {"parents"}.union(*map(facts_read, chain)))
     probe = _probe(data.X, data.levels)
     texts = None if data.texts is None else _probe_texts(probe, dataset.origin.text)
     with threadpool_limits(1), narrating():
@@ -67,7 +75,8 @@ def fit_on_all(chain: Chain, dataset: Dataset, seed: int) -> Fitted:
         if isinstance(step, FunctionSelector):
             # Its choice is made, and skops cannot save a lambda or a decorated function.
             step.function = step.params = None
-    return Fitted(list(outcome.steps), probe, outcome.prediction.probabilities, texts)
+    scores = to_dense(outcome.prediction.probabilities)
+    return Fitted(list(outcome.steps), probe, scores, texts, data.parents, data.top_k)
 
 
 def facts_of(fitted: Fitted) -> dict[str, Any]:
@@ -88,17 +97,6 @@ def _for_any_batch(spec: Spec) -> Spec:
     """A model must give a row the same labels, whichever rows come with it."""
     params = converted(spec.params, _for_any_batch)
     return replace(spec, params=params | ({"fixed": True} if spec.use == "pcut" else {}))
-
-
-def predict(steps: Sequence[Any], X: Matrix, texts: Texts | None, n_labels: int) -> Prediction:
-    # A user's step may draw from the global generators.
-    with array_output(), module_state.seeded(0), reading(texts):
-        prediction = predict_chain(steps, X)
-    shape = X.shape[0], n_labels
-    is_whole = prediction.scores.shape == prediction.decisions.shape == shape
-    if not is_whole or np.isnan(prediction.scores).any():
-        raise DataError(f"the method must give {shape[0]} by {shape[1]} scores, none of them NaN.")
-    return prediction
 
 
 def _probe_texts(probe: Matrix, vocabularies: dict[str, list[str]]) -> dict[str, list[str]]:

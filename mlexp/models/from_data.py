@@ -17,7 +17,7 @@ from mlexp.engine.plan import Plan
 from mlexp.errors import DataError, MlexpWarning, RunError, listed
 from mlexp.io.compression import bare
 from mlexp.models.choosing import Stored, completed
-from mlexp.models.first_study import BASELINE, METRICS, n_units, protocol_for
+from mlexp.models.first_study import BASELINE, has_many_labels, metrics_for, n_units, protocol_for
 from mlexp.models.model import Model
 from mlexp.models.training import model_of
 from mlexp.terminal import say
@@ -49,7 +49,7 @@ def loaded(source: Any, labels: Any, given: dict[str, Any]) -> Dataset:
     nominal = [
         n for n, values in zip(dataset.feature_names, dataset.categories, strict=True) if values
     ]
-    say(f"{dataset.name}: {len(dataset.Y):,} rows, and {dataset.Y.shape[1]:,} labels.")
+    say(f"{dataset.name}: {dataset.Y.shape[0]:,} rows, and {dataset.Y.shape[1]:,} labels.")
     for role, value in (roles | {"nominal": nominal}).items():
         if value:
             say(f"  {role}: {listed(value, 8) if isinstance(value, list) else repr(value)}")
@@ -65,12 +65,13 @@ def train_on(
     if n_units(dataset) < 2:
         raise DataError(f"{dataset.name}: has one row or group, so none is left to test on.")
     decisions = {key: options[key] for key in ("measure", "precision") if key in options}
+    baseline = "prior" if has_many_labels(dataset) else BASELINE | decisions
     config = {
         "datasets": [dataset],
         "protocol": protocol_for(dataset),
-        "metrics": METRICS,
+        "metrics": metrics_for(dataset),
         "score_budget": 0,
-        "methods": {"auto": {"use": "auto", **options}, "Baseline": BASELINE | decisions},
+        "methods": {"auto": {"use": "auto", **options}, "Baseline": baseline},
     }
     experiment, datasets = prepare(load_config(config))
     plan = Plan(experiment, datasets)

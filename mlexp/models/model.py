@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlexp.core.arrays import from_polars
-from mlexp.core.prediction import Prediction
+from mlexp.core.arrays import Matrix, from_polars, stack
+from mlexp.core.hierarchy import with_ancestors
+from mlexp.core.labels import as_sparse, is_sparse, label_counts
+from mlexp.core.prediction import Prediction, best_of
 from mlexp.core.results import NUMERIC_PACKAGES
 from mlexp.errors import ConfigError, DataError, MlexpError, RunError, listed, note
 from mlexp.extras import MissingExtra, MissingWeights
@@ -21,7 +23,7 @@ from mlexp.methods.base import Method
 from mlexp.models import archive, explaining, state
 from mlexp.models.batches import Batch, batches
 from mlexp.models.card import Card, code_spec
-from mlexp.models.fitted import Fitted, predict
+from mlexp.models.fitted import Fitted
 from mlexp.models.state_checks import parts_of
 from mlexp.version import __version__
 
@@ -37,7 +39,8 @@ class Model:
     """A fitted method, with the columns that it reads.
 
     Its methods take a DataFrame or a file's path. They match columns by name, and categories by
-    value, and give a DataFrame with a column for each label.
+    value, and give a DataFrame with a column for each label. With very many labels it is sparse,
+    and only each row's best have a score.
     """
 
     def __init__(self, card: Card, fitted: Fitted) -> None:
@@ -104,18 +107,15 @@ class Model:
     def _predictions(
         self, data: Any, at_least: int = 0, *, with_labels: bool = False
     ) -> Iterator[tuple[Batch, Prediction]]:
-        for batch in batches(self._card, data, with_labels):
+        for batch in batches(self._card, data, with_labels, self._fitted.top_k):
             try:
-                prediction = predict(self._fitted.steps, batch.X, batch.texts, len(self.labels))
+                prediction = self._fitted.predict(batch.X, batch.texts)
             except MlexpError:
                 raise
             except Exception as error:
                 raise RunError(f"{self.method} failed: {archive.reason(error)}.") from error
             if at_least:
-                ranks = np.argsort(np.argsort(-prediction.scores, axis=1, kind="stable"), axis=1)
-                is_short = prediction.decisions.sum(axis=1, keepdims=True) < at_least
-                decisions = prediction.decisions | (is_short & (ranks < at_least))
-                prediction = prediction._replace(decisions=decisions)
+                prediction = _topped_up(prediction, at_least, self._fitted.parents)
             yield batch, prediction
 
     def predict_both(self, data: Any, *, at_least: int = 0) -> tuple["DataFrame", "DataFrame"]:
@@ -134,8 +134,31 @@ class Model:
         # Without ids, a row's number is as pandas would read the file, with its empty rows.
         index = pd.Index(ids, name=self._card.schema["id"]) if ids else np.cumsum(steps) - 1
         index = data.index if isinstance(data, pd.DataFrame) else index
-        decisions, scores = map(np.vstack, zip(*parts, strict=True))
-        return pd.DataFrame(decisions, index, self.labels), pd.DataFrame(scores, index, self.labels)
+        decisions, scores = (
+            _frame(stack(blocks), index, self.labels) for blocks in zip(*parts, strict=True)
+        )
+        return decisions, scores
+
+
+def _frame(cells: Matrix, index: Any, labels: list[str]) -> "DataFrame":
+    import pandas as pd
+
+    if not is_sparse(cells):
+        return pd.DataFrame(cells, index, labels)
+    frame = pd.DataFrame.sparse.from_spmatrix(cells, index, labels)
+    return frame if cells.dtype.kind == "i" else frame.fillna(0)
+
+
+def _topped_up(prediction: Prediction, at_least: int, parents: Matrix | None) -> Prediction:
+    is_short = label_counts(prediction.decisions.T) < at_least
+    best = best_of(prediction.scores, at_least)
+    best.data = np.repeat(is_short, np.diff(best.indptr))
+    # A child can tie with its parent, and so come first.
+    added = as_sparse(best) if parents is None else with_ancestors(best, parents)
+    decisions = (added + as_sparse(prediction.decisions)) > 0
+    return prediction._replace(
+        decisions=decisions if is_sparse(prediction.scores) else decisions.toarray()
+    )
 
 
 def load(path: Path, *, trust: bool) -> Model:

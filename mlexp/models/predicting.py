@@ -11,20 +11,23 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from mlexp.core.arrays import Labels, stack
 from mlexp.core.metrics import Metric
-from mlexp.core.prediction import Prediction
+from mlexp.core.prediction import Prediction, joined
 from mlexp.datasets.raw_table import ROW_NUMBERS
 from mlexp.engine.measuring import measure_all
-from mlexp.errors import DataError, note, shown
+from mlexp.errors import ConfigError, DataError, note, shown
 from mlexp.io.atomic import drafts, saving
 from mlexp.io.spreadsheets import as_text, csv_writer
-from mlexp.metrics.evaluation import Evaluation
+from mlexp.metrics.evaluation import Evaluation, Training
 from mlexp.metrics.per_label import per_label
 from mlexp.metrics.registry import find_metric
 from mlexp.models.archive import is_model
 from mlexp.models.batches import Batch
 from mlexp.models.card import Card, code_spec
+from mlexp.models.fitted import Fitted
 from mlexp.models.model import Model
+from mlexp.results.listing import best_headings, best_labels, tags_of
 from mlexp.user_code.inputs import MARK
 
 MEASURED_CELLS = 20_000_000
@@ -50,25 +53,32 @@ class Form(NamedTuple):
 
     def header(self, labels: list[str]) -> list[str]:
         if self.top:
-            places = range(1, min(self.top, len(labels)) + 1)
-            return [f"{kind}_{place}" for place in places for kind in ("label", "score")]
+            return ["tags"] * self.tags + best_headings(min(self.top, len(labels)))
         return ["tags"] * self.tags + labels * (self.scores or not self.tags)
 
     def rows(self, prediction: Prediction, labels: list[str]) -> list[list[Any]]:
-        scores, decisions = prediction.probabilities, prediction.decisions
-        rows: list[list[Any]] = (scores if self.scores else decisions.astype(np.int8)).tolist()
-        if not (self.top or self.tags):
-            return rows
-        orders = np.argsort(-prediction.scores, axis=1, kind="stable")
+        scores = prediction.probabilities
+        rows: list[list[Any]] = [[]] * scores.shape[0]
         if self.top:
-            return [
-                [cell for j in order[: self.top] for cell in (as_text(labels[j]), float(own[j]))]
-                for order, own in zip(orders, scores, strict=True)
-            ]
-        return [
-            [as_text("|".join(labels[j] for j in order[own[order]])), *row * self.scores]
-            for order, own, row in zip(orders, decisions, rows, strict=True)
-        ]
+            rows = list(best_labels(prediction, scores, labels, min(self.top, len(labels))))
+        elif self.scores or not self.tags:
+            rows = (scores if self.scores else prediction.decisions.astype(np.int8)).tolist()
+        if not self.tags:
+            return rows
+        return [[tags, *row] for tags, row in zip(tags_of(prediction, labels), rows, strict=True)]
+
+    def within(self, top_k: int | None) -> "Form":
+        """A model of very many labels lists them, and gives them no column each."""
+        if top_k is None:
+            return self
+        if (asked := max(self.top or 0, self.at_least)) > top_k:
+            raise ConfigError(
+                f"This model keeps each row's best {top_k:,} labels, so it cannot give {asked:,}. "
+                "Train it with a larger `top_k`."
+            )
+        if self.scores:
+            return self._replace(top=top_k)
+        return self if self.top else self._replace(tags=True)
 
 
 def write_predictions(
@@ -81,20 +91,20 @@ def write_predictions(
     encoding: str | None = None,
 ) -> Outcome:
     """To `out` or standard output, whole or not at all. `trust` lets users' metrics run."""
-    card, n_rows = model._card, 0
+    card, form, labels, n_rows = model._card, form.within(model._fitted.top_k), model.labels, 0
     if encoding is not None:
         model = Model(replace(card, reading=card.reading | {"encoding": encoding}), model._fitted)
     if out is not None:
         _check_destination(out, data, card)
-    labelled = _Labelled(card)
+    labelled = _Labelled(card, model._fitted)
     with whole_output(out) as file:
         is_tabbed = out is not None and out.suffix.lower() == ".tsv"
         writer = csv_writer(file, "\t" if is_tabbed else ",")
         for batch, prediction in model._predictions(data, form.at_least, with_labels=True):
             if not n_rows:
                 has_ids = batch.ids is not None
-                writer.writerow(_header(card, form.header(card.labels), data, has_ids=has_ids))
-            rows = form.rows(prediction, card.labels)
+                writer.writerow(_header(card, form.header(labels), data, has_ids=has_ids))
+            rows = form.rows(prediction, labels)
             if has_ids:
                 ids = map(as_text, batch.ids or [""] * len(rows))
                 rows = [[name, *row] for name, row in zip(ids, rows, strict=True)]
@@ -117,38 +127,43 @@ def _with_gaps(rows: list[list[Any]], gaps: list[list[int]]) -> list[list[Any]]:
 class _Labelled:
     """Keeps the rows whose labels are known, up to the limit."""
 
-    def __init__(self, card: Card) -> None:
-        self._card, self._room = card, max(1, MEASURED_CELLS // len(card.labels))
-        self._parts: list[list[np.ndarray]] = []
-        self._midpoint: float | None = None
+    def __init__(self, card: Card, fitted: Fitted) -> None:
+        self._card, self._fitted = card, fitted
+        self._room = max(1, MEASURED_CELLS // (fitted.top_k or len(card.labels)))
+        self._parts: list[tuple[Labels, Labels, Prediction]] = []
         self._is_cut = self._lacks_labels = False
 
     def add(self, batch: Batch, prediction: Prediction) -> None:
-        if batch.Y is None or batch.known is None:
+        if batch.Y is None or batch.unknown is None:
             self._lacks_labels = True
             return
-        rows = np.flatnonzero(batch.known.any(axis=1))
+        # A row's best scores alone cannot be ranked without its unknown labels.
+        most_unknown = 0 if self._fitted.top_k else batch.Y.shape[1] - 1
+        rows = np.flatnonzero(np.diff(batch.unknown.indptr) <= most_unknown)
         self._is_cut |= len(rows) > self._room
         if len(rows := rows[: self._room]):
-            arrays = batch.Y, batch.known, prediction.scores, prediction.decisions
-            self._parts.append([array[rows] for array in arrays])
-            self._room, self._midpoint = self._room - len(rows), prediction.midpoint
+            self._parts.append((batch.Y[rows], batch.unknown[rows], prediction.rows(rows)))
+            self._room -= len(rows)
 
     def measured(
         self, data: Path, *, trust: bool
     ) -> tuple[int, list[tuple[Metric, float]], dict[str, Any]]:
         if self._lacks_labels or not self._parts:
             return 0, [], {}
-        Y, known, scores, decisions = map(np.vstack, zip(*self._parts, strict=True))
-        self._parts.clear()
-        if not Y.any():
+        Ys, unknowns, predictions = zip(*self._parts, strict=True)
+        Y, unknown, prediction = stack(Ys), stack(unknowns), joined(predictions)
+        del predictions, self._parts
+        if not Y.nnz:
             note(f"{data}: no row has a label, so no metrics are reported.")
             return 0, [], {}
         if self._is_cut:
-            note(f"{data}: to bound memory, the metrics cover its first {len(Y):,} labelled rows.")
+            note(f"{data}: to bound memory, metrics cover its first {Y.shape[0]:,} labelled rows.")
         if _is_training_file(data, self._card):
             note(f"{data} looks like a training file, so these metrics are optimistic.")
-        case = Evaluation(Y, Prediction(scores, decisions, self._midpoint), known)
+        positives = self._card.fit.get("positives")
+        training = None if positives is None else Training(self._card.rows, np.array(positives))
+        known = unknown.toarray() == 0 if unknown.nnz else None
+        case = Evaluation(Y, prediction, known, training, self._fitted.parents)
         metrics, convention = list(_metrics(self._card, trust=trust)), self._card.convention
         figures, failures, notes = measure_all(case, metrics, convention, routine=False)
         for text in (*(text for _, text in notes), *(failure.error for failure in failures)):
@@ -156,7 +171,7 @@ class _Labelled:
                 note(text)
         columns = ((metric, metric.column(convention)) for metric in metrics)
         found = [(metric, figures[key]) for metric, key in columns if key in figures]
-        return len(Y), found, {"label": self._card.labels, **per_label(case)}
+        return Y.shape[0], found, {"label": self._card.labels, **per_label(case)}
 
 
 def _metrics(card: Card, *, trust: bool) -> Iterator[Metric]:

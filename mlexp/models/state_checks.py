@@ -164,7 +164,8 @@ def _search_tree(tree: Any) -> bool:
 
 _CHECKS: dict[str, Callable[[Any], bool]] = {
     "C45": lambda model: all(map(_c45_tree, getattr(model, "trees_", ()))),
-    "LabelTree": lambda model: _c45_tree(model.tree),
+    # The method of this name has no arrays that a kernel reads.
+    "LabelTree": lambda model: not hasattr(model, "tree") or _c45_tree(model.tree),
     "ClassTree": _class_tree,
     "TreeSum": _tree_sum,
     "Nearest": _nearest,

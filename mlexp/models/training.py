@@ -12,6 +12,7 @@ from mlexp.api import Config, check_jobs, experiment_of, results_folder
 from mlexp.config import parse_method, prepare
 from mlexp.core.dataset import Dataset
 from mlexp.core.experiment import DataSource, Experiment, MethodEntry, Setting
+from mlexp.core.labels import label_counts
 from mlexp.core.metrics import Metric
 from mlexp.core.spec import CHAIN, Chain, Spec, every_step
 from mlexp.datasets.labels.naming import parse_labels
@@ -139,18 +140,19 @@ def model_of(
             f"A model of {experiment.methods[0].heading} holds training rows. Give it only to "
             "those who may see the data."
         )
-    say(f"Fitting {experiment.methods[0].heading} on all {len(dataset.Y):,} rows.")
+    say(f"Fitting {experiment.methods[0].heading} on all {dataset.Y.shape[0]:,} rows.")
     dataset = without_rare_words(dataset.as_seen(), setting.chain)
     fitted = fit_on_all(setting.chain, dataset, experiment.seed)
     paths, given = _files(experiment.datasets[0]), dataset.origin.labels_given
     outside = {spec.use: code_data(spec) for spec in every_step(setting.chain) if is_outside(spec)}
+    weighs = any(name.startswith(("psp_", "psndcg_")) for name in experiment.metrics)
     card = Card(
         method=experiment.methods[0].heading,
         setting=dict(setting.values),
         steps=list(map(step_data, setting.chain)),
         seed=experiment.seed,
         dataset=dataset.name,
-        rows=len(dataset.Y),
+        rows=dataset.Y.shape[0],
         files={path.name: path.stat().st_size for path in paths},
         schema=dataset.schema,
         reading={"label_count": given if isinstance(given, int) else 0, **dataset.origin.habits},
@@ -158,7 +160,7 @@ def model_of(
         convention=experiment.convention,
         tuning=tuning,
         estimate=estimate,
-        fit=facts_of(fitted),
+        fit=facts_of(fitted) | ({"positives": label_counts(dataset.Y).tolist()} if weighs else {}),
         outside=list(outside.values()),
         method_versions=method_versions(fitted),
         packages=package_versions(),

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from mlexp.core.conditions import KINDS
 from mlexp.core.report_options import rules_of
 from mlexp.io.filenames import slug
 from mlexp.report.analysis.study import Comparison, Study
@@ -78,19 +79,19 @@ def setup_phrase(runs: Sequence[Run]) -> str:
     return " or ".join(dict.fromkeys(run.protocol for run in runs))
 
 
-def damaged_cells(study: Study, kind: str) -> tuple[str, str]:
-    """Which training labels a kind of damage strikes, and what it does to them."""
-    if kind == "noise":
-        return "negative training labels", "set to 1"
-    entries = any(run.hides == "entries" for run in study.runs)
-    return ("training labels" if entries else "positive training labels"), "hidden"
+def damage_words(study: Study, kind: str, amount: str = "") -> str:
+    """A sentence on what a kind of condition does, at that amount or else at x."""
+    sentence = KINDS[kind].sentence.format(amount or ("a share x" if KINDS[kind].is_share else "x"))
+    hides_entries = kind == "missing" and any(run.hides == "entries" for run in study.runs)
+    return sentence.replace("positive ", "") if hides_entries else sentence
 
 
 def damage_sentence(study: Study, condition: str) -> str:
     if not (found := level_of(condition)):
         return f"The condition is {condition}."
-    cells, fate = damaged_cells(study, found[0])
-    return f"Of the {cells}, {f'{100 * found[1]:.4g}%' if found[1] else 'none'} are {fate}."
+    kind, level = found
+    share = f"{100 * level:.4g}%" if level else "none"
+    return damage_words(study, kind, share if KINDS[kind].is_share else f"{level:g}")
 
 
 def pick_sentences(

@@ -7,7 +7,7 @@ from functools import cached_property
 from mlexp.core.report_options import Options
 from mlexp.errors import counted
 from mlexp.io.filenames import readable_names
-from mlexp.report.analysis.labels import Labels, per_label
+from mlexp.report.analysis.labels import Labels, bands, per_label
 from mlexp.report.analysis.significance import Ranking, rank
 from mlexp.report.analysis.study import studies
 from mlexp.report.analysis.verdicts import Verdict, count_failed, judge
@@ -20,7 +20,9 @@ from mlexp.report.plots.selection import select
 from mlexp.report.table import Table
 from mlexp.report.tables import overview
 from mlexp.report.tables.claims import claims_table
+from mlexp.report.tables.conditions import level_tables
 from mlexp.report.tables.facts import datasets_table, times_table
+from mlexp.report.tables.frequency import frequency_table
 from mlexp.report.tables.labels import label_table
 from mlexp.report.tables.leaderboard import leaderboard_tables, places
 from mlexp.report.tables.picks import optimism_tables
@@ -61,6 +63,10 @@ class Contents:
     @cached_property
     def by_condition(self) -> list[Table]:
         return overview.condition_tables(self.firsts(self.leading))
+
+    @cached_property
+    def by_level(self) -> list[Table]:
+        return level_tables(self.firsts(self.leading))
 
     def firsts(self, comparisons: Sequence[Rankings]) -> list[Rankings]:
         """Of these, the first of each study."""
@@ -166,7 +172,8 @@ class Contents:
                 return [dataset_table(rankings, rankings[0].study.datasets[0])]
             return list(map(metric_table, rankings))
 
-        labels = zip(self.studies, self._labels, strict=True)
+        pairs = zip(self.studies, self._labels, strict=True)
+        labels = [(study, some) for study, found in pairs for some in found]
         sections = {
             "Summary": [
                 *_gathered(leaderboard_tables, self.leading),
@@ -175,13 +182,15 @@ class Contents:
                 *_gathered(overview.rank_tables, self.leading),
             ],
             "Datasets": [datasets_table(self.studies)] if self.runs else [],
+            "By level": self.by_level,
             "By metric": self.by_metric,
             "By dataset": self.by_dataset,
             "Choice of settings": _gathered(best_tables, self._best_over_sweeps)
             + self.side_by_side,
             "Tests": _gathered(significance_tables, self.tested),
             "Stability": _gathered(stability_tables, self.tested),
-            "Labels": [label_table(study, some) for study, found in labels for some in found],
+            "Labels": [label_table(*pair) for pair in labels],
+            "Label frequency": [frequency_table(*pair) for pair in labels if bands(pair[1])],
             "Times": [times_table(s, c) for s in self.studies for c in s.comparisons if s.runs],
             "Claims": self.claims(),
         }

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlexp.core.dataset import Dataset
-from mlexp.core.prediction import Prediction
+from mlexp.core.labels import is_sparse, label_counts
+from mlexp.core.prediction import Prediction, joined
 from mlexp.core.trial import Record
 from mlexp.engine.packing import unpack
 from mlexp.engine.plan import Grid, Plan
@@ -19,9 +20,11 @@ from mlexp.metrics.evaluation import Evaluation
 from mlexp.results.diagnosis import diagnose
 from mlexp.results.folder import CsvTable, name_columns
 from mlexp.results.leftovers import PER_LABEL
+from mlexp.results.listing import best_headings, best_labels, tags_of
 from mlexp.results.tables import Finalist
 
 OWN_COLUMNS = ("setting", "split", "row")
+LABEL_COLUMNS = ("label", *per_label.COLUMNS, "frequency")
 CELLS: dict[str, Callable[[Prediction], Any]] = {
     "scores": lambda prediction: prediction.probabilities,
     "decisions": lambda prediction: prediction.decisions.astype(np.int8),
@@ -43,7 +46,7 @@ class Predictions:
             for grid, pick, keys in finalists
             for row in self._label_rows(grid, ["" if pick else grid.settings[0].label, pick], keys)
         )
-        return CsvTable([*self._names, "setting", "pick", "label", *per_label.COLUMNS], rows)
+        return CsvTable([*self._names, "setting", "pick", *LABEL_COLUMNS], rows)
 
     def diagnoses(self, finalists: Sequence[Finalist]) -> list[dict[str, Any]]:
         """On each of the user's own datasets, the errors of the best method by the first metric."""
@@ -73,22 +76,21 @@ class Predictions:
         """The splits' test rows in turn, since many folds lack a rare label."""
         if not all(self._store.has_scores(self._records[key]) for key in keys):
             return None
-        parts = [part for key in keys if (part := self._read(key)) is not None]
-        scores, decisions, midpoints = zip(*parts, strict=True)
-        return Prediction(np.vstack(scores), np.vstack(decisions), midpoints[0])
+        return joined([part for key in keys if (part := self._read(key)) is not None])
 
     def of_every_trial(self) -> tuple[dict[str, CsvTable], list[dict[str, str]]]:
         """The tables of predictions/ by path, and the manifest's list of them."""
         tables, listing, grids = {}, [], self._plan.grids
         parts = {key: readable_names(grid.names[key] for grid in grids) for key in self._names}
         for grid in grids:
-            columns = _columns(self._plan.datasets[grid.dataset])
+            dataset = self._plan.datasets[grid.dataset]
             predictions = (self._read(key) for keys in grid.keys for key in keys)
             has_raw = any(p is not None and p.midpoint is not None for p in predictions)
             folder = "/".join(["predictions", *(parts[k][name] for k, name in grid.names.items())])
             paths = {kind: f"{folder}/{kind}.csv" for kind in CELLS if has_raw or kind != "raw"}
             for kind, path in paths.items():
-                tables[path] = CsvTable(columns, self._test_rows(grid, CELLS[kind]))
+                headings, cells = _layout(dataset, kind)
+                tables[path] = CsvTable(_columns(dataset, headings), self._test_rows(grid, cells))
             listing.append({**grid.names, **paths})
         rows = (
             row
@@ -96,7 +98,7 @@ class Predictions:
             for setting, keys in zip(grid.settings, zip(*grid.keys, strict=True), strict=True)
             for row in self._label_rows(grid, [setting.label], keys)
         )
-        tables[PER_LABEL] = CsvTable([*self._names, "setting", "label", *per_label.COLUMNS], rows)
+        tables[PER_LABEL] = CsvTable([*self._names, "setting", *LABEL_COLUMNS], rows)
         return tables, listing
 
     def _read(self, key: str) -> Prediction | None:
@@ -113,7 +115,7 @@ class Predictions:
                 if (prediction := self._read(keys[j])) is not None:
                     for row, values in zip(split.test.tolist(), cells(prediction), strict=True):
                         own_id = [] if ids is None else [as_text(ids[row])]
-                        yield [label, split.name, row, *own_id, *values.tolist()]
+                        yield [label, split.name, row, *own_id, *values]
 
     def _label_rows(self, grid: Grid, names: list[str], keys: Sequence[str]) -> Iterator[list[Any]]:
         if (pooled := self._pooled(keys)) is None:
@@ -121,19 +123,31 @@ class Predictions:
         dataset = self._plan.datasets[grid.dataset]
         rows = np.concatenate([split.test for split in grid.splits])
         known = None if dataset.known is None else dataset.known[rows]
-        columns = per_label.per_label(Evaluation(dataset.Y[rows], pooled, known)).values()
+        figures = per_label.per_label(Evaluation(dataset.Y[rows], pooled, known))
+        columns = [*figures.values(), label_counts(dataset.Y)]
         for cells in zip(dataset.label_names, *(c.tolist() for c in columns), strict=True):
             yield [*grid.names.values(), *names, *cells]
 
 
-def _columns(dataset: Dataset) -> list[str]:
+def _layout(dataset: Dataset, kind: str) -> tuple[list[str], Callable[[Prediction], Iterable[Any]]]:
+    """The headings and the rows of a file. Sparse labels are listed, and have no column each."""
+    names, cells = dataset.label_names, CELLS[kind]
+    if not is_sparse(dataset.Y):
+        return names, lambda prediction: (row.tolist() for row in cells(prediction))
+    if kind == "decisions":
+        return ["tags"], lambda prediction: ([tags] for tags in tags_of(prediction, names))
+    count = min(dataset.top_k, len(names))
+    return best_headings(count), lambda p: best_labels(p, cells(p), names, count)
+
+
+def _columns(dataset: Dataset, labels: list[str]) -> list[str]:
     """Ours keep their names, since scripts rely on them."""
     id_column = [] if dataset.ids is None else [dataset.origin.id or "id"]
     columns = dict.fromkeys(OWN_COLUMNS)
-    taken = {*OWN_COLUMNS, *id_column, *dataset.label_names}
+    taken = {*OWN_COLUMNS, *id_column, *labels}
     for name, kind in [
         *((n, "id") for n in id_column),
-        *((n, "label") for n in dataset.label_names),
+        *((n, "label") for n in labels),
     ]:
         column = name
         if name in columns:

@@ -22,6 +22,7 @@ from mlexp.runner.long_curves import in_pieces, long_curves, starts_with_selecto
 from mlexp.runner.precompile import warm_up
 from mlexp.runner.score_budget import ScoreBudget
 from mlexp.runner.time_estimate import TimeLeft
+from mlexp.steps.groups import is_cheap
 from mlexp.terminal import progress
 
 SECONDS_UNSAVED = 2
@@ -55,6 +56,8 @@ class Dispatcher:
         jobs = self._plan.jobs(trials)
         if scheduler is None:
             warm_up(jobs, self._plan.datasets, self._workers)
+            costly = sum(not is_cheap(job.trials[0].chain[-1]) for job in jobs)
+            jobs = [replace(job, threads=max(1, self._workers // max(1, costly))) for job in jobs]
         self._clock = TimeLeft(jobs, self._workers)
         with progress("Fitting", len(keys), seconds_left=self._clock.seconds) as advance:
             if scheduler is None:

@@ -58,6 +58,5 @@ def _by_use(plan: Plan) -> Iterator[tuple[str, int]]:
     grids = sorted(plan.grids, key=lambda grid: len(grid.settings))
     for is_inner in (False, True):
         for grid in grids:
-            n_labels = plan.datasets[grid.dataset].Y.shape[1]
             for key in grid.inner_trials if is_inner else grid.outer_trials:
-                yield key, largest_size(len(plan.split_of(key).test) * n_labels)
+                yield key, largest_size(plan.datasets[grid.dataset], len(plan.split_of(key).test))

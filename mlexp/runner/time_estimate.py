@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from joblib import cpu_count
 
 from mlexp.core.dataset import Dataset
+from mlexp.core.labels import is_sparse
 from mlexp.core.spec import every_step
 from mlexp.core.trial import Job, Record, Trial
 from mlexp.engine.keys import step_names
@@ -57,10 +58,10 @@ class TimeEstimate:
     def _guess(self, job: Job, trial: Trial) -> float | None:
         """For the methods of a first study, to within a factor of about three."""
         dataset, n_rows = self._datasets[job.dataset], len(job.split.train)
-        work = _size(dataset) * n_rows / len(dataset.Y)
+        work = _size(dataset) * n_rows / dataset.Y.shape[0]
         seconds = 0.0
         for step in every_step(trial.chain):
-            if step.use == "auto":
+            if step.use == "auto" and not is_sparse(dataset.Y):
                 work *= CELLS_PER_WORD if dataset.texts else 1
                 kernel = 1.5e-7 * min(n_rows, 5000) ** 2 + 7e-4 * n_rows
                 seconds += EFFORT_COSTS[step.params["effort"]] * (1 + kernel + 1.2e-7 * work)

@@ -11,34 +11,32 @@ from scipy import sparse
 
 from mlexp.core.dataset import Dataset, Split
 from mlexp.core.spec import Chain, Spec, every_step
-from mlexp.methods.base.training_data import ON_REQUEST
 from mlexp.methods.external import imported
 from mlexp.methods.external.calling import guarded, tags_of
 from mlexp.methods.inputs import stored_values
 from mlexp.steps.build import FILL, outside_object, target_of
 from mlexp.steps.groups import facts_read
 
-_digests: WeakKeyDictionary[Dataset, dict[str, str]] = WeakKeyDictionary()
+_digests: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 
 def bind(chain: Chain, dataset: Dataset, split: Split) -> Chain:
     chain = imported.bind(chain, dataset, split)
-    for name in ON_REQUEST:
-        if getattr(dataset, name) is not None:
-            chain = tuple(_reading(spec, name, dataset) for spec in chain)
+    if dataset.texts is not None:
+        chain = tuple(_on_texts(spec, dataset) for spec in chain)
     if any(step.role == "classifier" for step in every_step(chain)) and _has_missing(dataset):
         chain = tuple(map(_on_missing_values, chain))
     return tuple(map(_on_sparse_data, chain)) if sparse.issparse(dataset.X) else chain
 
 
-def _reading(spec: Spec, fact: str, dataset: Dataset) -> Spec:
-    """The data's digest leaves these facts out, so that only their readers' keys cover them."""
-    if fact not in facts_read(spec):
+def _on_texts(spec: Spec, dataset: Dataset) -> Spec:
+    """The data's digest leaves the raw text out, so that only its readers' keys cover it."""
+    if "texts" not in facts_read(spec):
         return spec
-    if fact not in (digests := _digests.setdefault(dataset, {})):
-        text = json.dumps(getattr(dataset, fact), default=lambda values: values.tolist())
-        digests[fact] = hashlib.sha256(text.encode()).hexdigest()
-    return replace(spec, version=f"{spec.version} with the {fact} {digests[fact]}")
+    if dataset not in _digests:
+        text = json.dumps(dataset.texts, default=lambda values: values.tolist())
+        _digests[dataset] = hashlib.sha256(text.encode()).hexdigest()
+    return replace(spec, version=f"{spec.version} with the texts {_digests[dataset]}")
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,7 @@ from mlexp.methods.external import imported
 from mlexp.methods.external.calling import named_parameters
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.external.resampling import ForeignResampler
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
 from mlexp.methods.families.chained import Chained
 from mlexp.user_code import lookup
@@ -104,6 +105,8 @@ def _step(spec: Spec, scope: str, is_base: bool) -> Method:
     shared["estimator"] = outside_object(spec, scope)
     if spec.role == "classifier":
         return ForeignClassifier(jointly=not is_base, **shared)
+    if spec.role == "resampler":
+        return ForeignResampler(**shared)
     wrapper = ForeignSelector if spec.role == "selector" else ForeignTransformer
     return wrapper(supervised=spec.fit_on == "train", **shared)
 

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
+from mlexp.core.labels import are_many, is_sparse
 from mlexp.core.spec import Chain
 from mlexp.errors import note
 from mlexp.methods.base import TrainingData, WithText
@@ -27,7 +28,8 @@ class NominalPipeline(Pipeline):
         data = TrainingData(X, either_spelling(y, Y), nominal)
         if any(fact is not None for fact in facts.values()):
             X = X if hasattr(X, "shape") else np.asarray(X)
-            Y = np.empty((X.shape[0], 0)) if data.Y is None else as_labels(data.Y, X.shape[0])
+            n_rows, is_large = X.shape[0], is_sparse(data.Y) and are_many(data.Y.shape)
+            Y = np.empty((n_rows, 0)) if data.Y is None else as_labels(data.Y, n_rows, is_large)
             data = TrainingData(X, Y, nominal).told(**facts)
         if steps := [step for _, step in self.steps if step not in (None, "passthrough")]:
             fit_chain(steps, data)

@@ -14,15 +14,16 @@ import numpy as np
 
 from mlexp.core.arrays import FloatArray, Matrix
 from mlexp.core.dataset import Dataset, Split
+from mlexp.core.hierarchy import consistent
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.core.spec import Chain, Spec
 from mlexp.core.trial import Outcome, Selection
-from mlexp.errors import MlexpError
+from mlexp.errors import DataError
 from mlexp.methods.base import TrainingData
 from mlexp.methods.base.shared_work import Memory
 from mlexp.methods.base.texts import Texts, reading
 from mlexp.methods.families.chained import passed_on
-from mlexp.methods.inputs import as_matrix
+from mlexp.methods.inputs import as_matrix, stored_values
 from mlexp.methods.selector import Selector
 from mlexp.steps.build import build_step
 from mlexp.steps.groups import facts_read, is_cheap, pathless, work_group
@@ -65,7 +66,8 @@ def fit_and_score(
     pending = map(Pending, range(n), chains, owners or [""] * n, selections or [None] * n)
     everything = data.with_labels(None) if any(spec.fit_on == "all" for spec in specs) else None
     start = Stage(data.take(split.train), test.X, everything, np.arange(data.X.shape[1]))
-    return _Fitter(split.name, seed, test.texts, only_selects).descend(list(pending), start)
+    fitter = _Fitter(split.name, seed, test.texts, dataset.links, only_selects)
+    return fitter.descend(list(pending), start)
 
 
 def fit_alone(
@@ -73,7 +75,18 @@ def fit_alone(
 ) -> Outcome:
     """Fit one chain on all of `data` as a run would, and score the rows X."""
     start = Stage(data, X, data.with_labels(None), np.arange(X.shape[1]))
-    return next(_Fitter(split_name, seed, texts).descend([Pending(0, chain, "", None)], start))
+    fitter = _Fitter(split_name, seed, texts, data.parents)
+    return next(fitter.descend([Pending(0, chain, "", None)], start))
+
+
+def finished(
+    prediction: Prediction, shape: tuple[int, int], parents: Matrix | None, top_k: int | None
+) -> Prediction:
+    """What any method's prediction goes through, in a run and in a model."""
+    is_whole = prediction.scores.shape == prediction.decisions.shape == shape
+    if not is_whole or np.isnan(stored_values(prediction.scores)).any():
+        raise DataError(f"the method must give {shape[0]} by {shape[1]} scores, none of them NaN.")
+    return consistent(prediction.cut_to(top_k), parents)
 
 
 @dataclass
@@ -81,6 +94,7 @@ class _Fitter:
     split_name: str
     seed: int
     test_texts: Texts | None
+    parents: Matrix | None
     only_selects: bool = False
     _memory: Memory = field(default_factory=lambda: Memory(()))
 
@@ -123,7 +137,8 @@ class _Fitter:
         # A later selector's choice could not stand for the steps before it.
         self.only_selects &= not is_costly
         done: set[int] = set()
-        if len(branches) > 1 and isinstance(fitted[0], Selector) and stage.train.unknown is None:
+        is_whole = stage.train.unknown is None and stage.train.unlabelled is None
+        if len(branches) > 1 and isinstance(fitted[0], Selector) and is_whole:
             for outcome in self._curves(branches, stage):
                 done.add(outcome.position)
                 yield outcome
@@ -213,8 +228,7 @@ class _Fitter:
             prediction = scorer(path_value(spec))
             if not isinstance(prediction, Prediction):
                 prediction = thresholded(prediction, step._midpoint())
-            if prediction.scores.shape != shape or np.isnan(prediction.scores).any():
-                raise MlexpError(f"must give {shape[0]} by {shape[1]} scores, none of them NaN")
+            prediction = finished(prediction, shape, self.parents, stage.train.top_k)
         if meter.error:
             yield from _failures(equal, meter)
             return

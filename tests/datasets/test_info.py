@@ -85,12 +85,28 @@ def test_emotions_is_warned_about_scale_and_yeast_is_not(public):
     assert concerns(public("yeast")) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "from_mldr"),
+    [
+        ("emotions", (1.4780685, 0.0109524)),
+        ("birds", (5.4069956, 0.0330276)),
+        ("flags", (2.2547086, 0.0605858)),
+        ("genbase", (37.3145806, 0.0287591)),
+        ("medical", (89.5013614, 0.0470560)),
+        ("cal500", (20.5777832, 0.3372219)),
+    ],
+)
+def test_the_measures_of_imbalance_are_mldrs(name, from_mldr, public):
+    found = statistics(public(name))
+    assert (found["mean_ir"], found["scumble"]) == pytest.approx(from_mldr, abs=1e-7)
+
+
 def test_the_table_goes_to_standard_output_and_warnings_to_standard_error(save):
     path = save("007.csv", "x,a,b\n1,0,0\n2,1,1\n3,0,1\n")
     result = CliRunner().invoke(main, ["info", "yeast", str(path), "--labels", "-2"])
     assert [" ".join(line.split()) for line in result.stdout.splitlines()[2:]] == [
-        "yeast 2417 103 0 14 4.237 0.303 198",
-        "007 3 1 0 2 1.000 0.500 3",
+        "yeast 2417 103 0 14 4.237 0.303 198 7.197 0.104",
+        "007 3 1 0 2 1.000 0.500 3 1.500 0.019",
     ]
     assert result.stderr.startswith("warning: 007: 1 row has no labels")
 

@@ -1,6 +1,7 @@
 """Small seeded datasets with every kind of column."""
 
 import numpy as np
+import pytest
 
 from mlexp.core.dataset import Dataset
 from mlexp.methods import registry
@@ -19,6 +20,7 @@ QUICK = {
     "folds": 2,
     "effort": "quick",
     "frequencies": 16,
+    "embedding": 16,
 }
 """Fewer repeats of the same work, for checks that any number of repeats must pass."""
 
@@ -26,6 +28,8 @@ QUICK = {
 def built(name, *settings):
     """A built-in method, with those of the settings that it has."""
     kind = registry.builtin(name)
+    if kind.needs_extra == "deep":
+        pytest.importorskip("torch")
     values = {key: value for setting in settings for key, value in setting.items()}
     return kind(**{key: value for key, value in values.items() if key in kind.parameters()})
 
@@ -59,5 +63,9 @@ def as_dataset(X, Y, levels):
     )
 
 
-ON_MATRICES = {name: kind for name, kind in registry.builtins().items() if name != "embed"}
-"""The built-in methods that need no raw text."""
+ON_MATRICES = {
+    name: kind
+    for name, kind in registry.builtins().items()
+    if name != "embed" and kind.role != "resampler"
+}
+"""The built-in methods that need no raw text, and keep the rows."""

@@ -26,6 +26,7 @@ def tied(request):
 def measure(Y, scores):
     case = Evaluation(Y, thresholded(np.asarray(scores, float)))
     names = [*metrics.names(), "precision_at_1", "precision_at_9", "ndcg_at_9"]
+    names = [name for name in names if not name.startswith(("ps", "h_", "pooled"))]
     return {c: {name: metrics.measure(case, name, c) for name in names} for c in CONVENTIONS}
 
 
@@ -89,6 +90,8 @@ def test_the_sklearn_convention_is_scikit_learns(tied):
             "precision_at_1": worst_first[:, 0].mean(),
             "precision_at_3": worst_first[:, :3].mean(),
             "precision_at_9": Y.mean(),
+            "recall_at_3": np.mean(worst_first[:, :3].sum(axis=1) / Y.sum(axis=1).clip(1)),
+            "micro_average_precision": sk.average_precision_score(Y, scores, average="micro"),
             "hamming_loss": sk.hamming_loss(Y, said),
             "one_error": np.mean([not y[s == s.max()].all() for y, s in zip(*tied, strict=True)]),
             "coverage": sk.coverage_error(Y, scores),

@@ -12,6 +12,7 @@ from mlexp.methods.base import Classifier, Method
 from mlexp.methods.base.overrides import overrides
 from mlexp.methods.external.foreign import ForeignClassifier
 from mlexp.methods.external.function import FunctionSelector
+from mlexp.methods.external.resampling import ForeignResampler
 from mlexp.methods.external.transformers import ForeignSelector, ForeignTransformer
 
 WRAPPERS: dict[str, type[Method]] = {
@@ -19,6 +20,7 @@ WRAPPERS: dict[str, type[Method]] = {
     "selector": ForeignSelector,
     "transformer": ForeignTransformer,
     "function": FunctionSelector,
+    "resampler": ForeignResampler,
 }
 
 

@@ -45,6 +45,9 @@ def _vet_foreign(spec: Spec, position: Position, node: Node) -> None:
                     part._validate_params()
     except Exception as error:
         raise _refusal(spec, node, error) from error
+    if spec.role == "resampler":
+        _check_place(spec, position, node, scores=False, transforms=True, uses_labels=True)
+        return
     if not hasattr(estimator, "fit"):
         raise node.error(f"{spec.use} has no `fit` method, so it cannot be a step.")
     is_classifier = any(hasattr(estimator, name) for name in SCORERS)

@@ -106,6 +106,8 @@ def _role(cls: type, position: Position) -> str:
         return "argument"
     if position is not Position.TRANSFORMER:
         return "classifier"
+    if hasattr(cls, "fit_resample"):
+        return "resampler"
     return "selector" if hasattr(cls, "get_support") else "transformer"
 
 

@@ -123,9 +123,13 @@ def _within_share(values: IndexArray, same: BoolArray) -> float:
     """
     if min(same.sum(), (~same).sum()) < FEWEST_NAMED_GROUPS - 1:
         return 1.0
-    differences = np.abs(np.diff(values, axis=0)).sum(axis=1)
+    differences = _steps(values)
     within, between = differences[same].mean(), differences[~same].mean()
     noise = differences.std() * np.sqrt(1 / same.sum() + 1 / (~same).sum())
-    shuffled = np.random.default_rng(0).permutation(values)
-    by_chance = np.abs(np.diff(shuffled, axis=0)).sum(axis=1).mean()
+    by_chance = _steps(values[np.random.default_rng(0).permutation(values.shape[0])]).mean()
     return float(within / between) if between > max(within + 4 * noise, by_chance / 2) else 1.0
+
+
+def _steps(values: IndexArray) -> IndexArray:
+    """How far each row is from the next."""
+    return np.asarray(abs(values[1:] - values[:-1]).sum(axis=1)).ravel()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mlexp.core.arrays import FloatArray, LabelArray
+from mlexp.core.labels import as_sparse, label_counts, row_keys
 from mlexp.datasets.labels.label_matrix import Labels, label_cells
 from mlexp.datasets.labels.tags import holds_tags, read_tags
 from mlexp.datasets.raw_table import RawTable
@@ -20,7 +21,7 @@ MOST_CODED_LABELS = 15
 
 def repeated_labels(table: RawTable, indices: Iterable[int], labels: Labels) -> list[int]:
     """Of these columns, those that hold the labels again, as tags, as digits or as 0/1 columns."""
-    if len(labels.Y) < FEWEST_ROWS:
+    if labels.Y.shape[0] < FEWEST_ROWS:
         return []
     position = _by_name(labels.names)
     codes = list(_label_codes(labels.Y))
@@ -29,7 +30,7 @@ def repeated_labels(table: RawTable, indices: Iterable[int], labels: Labels) -> 
         column = table.columns[index]
         label = position.get(plain(column.name)) if labels.tags else None
         if (
-            (label is not None and _repeats_label(table, index, labels.Y[:, label]))
+            (label is not None and _repeats_label(table, index, labels.Y[:, [label]]))
             or (holds_tags(column) and _lists_labels(table, index, labels, position))
             or (column.kind == "numeric" and _is_among(table, index, codes))
         ):
@@ -48,7 +49,7 @@ def _by_name(names: list[str]) -> dict[str, int]:
 
 def _repeats_label(table: RawTable, index: int, label: LabelArray) -> bool:
     try:
-        return _agree(label_cells(table, [index], allow_unknown=True)[0][:, 0], label)
+        return _agree(label_cells(table, [index], allow_unknown=True)[0], label)
     except DataError:
         return False
 
@@ -59,7 +60,7 @@ def _lists_labels(table: RawTable, index: int, labels: Labels, position: dict[st
     except DataError:
         return False
     named = [name for name in tags.names if plain(name) in position]
-    used = int(labels.Y.any(axis=0).sum())
+    used = int(np.count_nonzero(counts := label_counts(labels.Y)))
     if named and 2 * len(named) >= min(used, len(tags.names)):
         theirs = labels.Y[:, [position[plain(name)] for name in named]]
         if _agree(tags.matrix(named)[0], theirs):
@@ -67,17 +68,18 @@ def _lists_labels(table: RawTable, index: int, labels: Labels, position: dict[st
     # Under other names, only lists count: a plain category may well decide the labels.
     if max(sum(value == 1 for value in cell.values()) for cell in tags.cells) < 2:
         return False
-    sizes = set(labels.Y.sum(axis=0).tolist()) - {0, len(labels.Y)}
+    sizes = set(counts.tolist()) - {0, labels.Y.shape[0]}
     alike = [name for name, count in zip(tags.names, tags.counts(), strict=True) if count in sizes]
     if not 1 < len(alike) <= MOST_TAGS_PER_LABEL * used:
         return False
-    columns = {column.tobytes() for column in tags.matrix(alike)[0].T}
-    twins = sum(column.tobytes() in columns for column in labels.Y.T)
+    columns = set(row_keys(tags.matrix(alike)[0].T))
+    twins = sum(column in columns for column in row_keys(labels.Y.T))
     return twins > 1 and 2 * twins >= used
 
 
 def _agree(ours: LabelArray, theirs: LabelArray) -> bool:
-    return bool(np.count_nonzero(ours & theirs) > LEAST_AGREEMENT * np.count_nonzero(ours | theirs))
+    ours, theirs = as_sparse(ours), as_sparse(theirs)
+    return bool(ours.multiply(theirs).nnz > LEAST_AGREEMENT * (ours + theirs).nnz)
 
 
 def _label_codes(Y: LabelArray) -> Iterator[FloatArray]:

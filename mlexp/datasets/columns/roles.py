@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from numbers import Integral
+from os import PathLike
 from typing import Any
 
 from mlexp.core.roles import MANY_COLUMNS, ONE_COLUMN, UNKNOWN, Roles
@@ -26,8 +27,15 @@ def parse_role(role: str, value: Any) -> Any:
     word = str(value).lower()
     if role == "label_values":
         return _label_values(value)
-    if role in ("group", "header") and word in ("false", "no", "none"):
+    if role in ("group", "header", "hierarchy") and word in ("false", "no", "none"):
         return False
+    if role == "hierarchy":
+        if word in ("", "true", "yes") or not isinstance(value, str | PathLike):
+            raise DataError(
+                f'hierarchy must be a separator such as "/", a file of `child,parent` rows, or '
+                f"false, not {value!r}. One that the data declares is read without it."
+            )
+        return str(value)
     if role == "header":
         if word not in ("true", "yes") and not (word.isdecimal() and int(word)):
             raise DataError(f"header must be true, false or a line's number from 1, not {value!r}.")

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, Labels, Matrix
 from mlexp.core.dataset import Dataset
 from mlexp.datasets.assemble import feature_matrix
 from mlexp.datasets.columns.folds import given_split
 from mlexp.datasets.columns.groups import read_groups
 from mlexp.datasets.columns.words import count_words, raw_texts
-from mlexp.datasets.labels.label_matrix import label_cells
+from mlexp.datasets.labels.label_matrix import closed, label_cells
 from mlexp.datasets.labels.naming import loosely
 from mlexp.datasets.labels.tags import read_tags, spread_tags
 from mlexp.datasets.raw_table import SAVED_INDEX, RawTable, with_columns
@@ -30,7 +30,7 @@ class Rows(NamedTuple):
     X: Matrix
     ids: list[str] | None
     """From the schema's id column, or else from a first column with no heading."""
-    Y: LabelArray | None
+    Y: Labels | None
     """None unless the table has all the label columns."""
     known: BoolArray | None
     """False where a label is unknown; None if all are known."""
@@ -157,9 +157,7 @@ def _positions(table: RawTable, names: Sequence[str]) -> list[int | None]:
     return positions
 
 
-def _labels(
-    schema: Schema, table: RawTable
-) -> tuple[LabelArray | None, BoolArray | None, list[str]]:
+def _labels(schema: Schema, table: RawTable) -> tuple[Labels | None, BoolArray | None, list[str]]:
     form, names = schema["tags"], schema["label_columns"]
     found = _positions(table, names)
     indices = [index for index in found if index is not None]
@@ -168,9 +166,12 @@ def _labels(
             absent = [name for name, index in zip(names, found, strict=True) if index is None]
             note(f"{table.paths[0]}: has some label columns, but not {listed(absent)}.")
         return None, None, []
-    if not form:
-        return *label_cells(table, indices, schema.get("label_values"), allow_unknown=True), []
-    is_spread = form["kind"] == "spread"
-    tags = spread_tags(table, indices) if is_spread else read_tags(table, indices[0], form)
-    labels, tags = set(schema["labels"]), tags.spelt_as(schema["labels"])
-    return *tags.matrix(schema["labels"]), [name for name in tags.names if name not in labels]
+    if form:
+        is_spread = form["kind"] == "spread"
+        tags = spread_tags(table, indices) if is_spread else read_tags(table, indices[0], form)
+        labels, tags = set(schema["labels"]), tags.spelt_as(schema["labels"])
+        cells, others = tags.matrix(schema["labels"]), [n for n in tags.names if n not in labels]
+    else:
+        cells = label_cells(table, indices, schema.get("label_values"), allow_unknown=True)
+        others = []
+    return *(closed(*cells, schema["parents"]) if "parents" in schema else cells), others

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mlexp.core.arrays import stack
 from mlexp.datasets.formats.arff_header import Header, read_header
 from mlexp.datasets.formats.arff_rows import RowReader
 from mlexp.datasets.formats.numbers import DenseRows, is_large
@@ -18,7 +19,7 @@ from mlexp.datasets.formats.request import Labelled, Request
 from mlexp.datasets.labels.hierarchies import expand
 from mlexp.datasets.labels.naming import Wanted, wanted_by
 from mlexp.datasets.locate import xml_files
-from mlexp.datasets.raw_table import RawTable, join, stack
+from mlexp.datasets.raw_table import RawTable, join
 from mlexp.errors import DataError, note
 from mlexp.io.text_file import TextFile
 

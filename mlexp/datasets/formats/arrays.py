@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlexp.core.arrays import Matrix
+from mlexp.core.arrays import Matrix, stack
+from mlexp.core.labels import as_dense, stored
 from mlexp.datasets.formats.array_layout import (
     TEST,
     TRAIN,
@@ -26,7 +27,7 @@ from mlexp.datasets.formats.frames import Field, read_fields
 from mlexp.datasets.formats.numbers import as_floats, side_by_side
 from mlexp.datasets.formats.request import Labelled, Request, numbered
 from mlexp.datasets.part_names import FEATURES, LABELS
-from mlexp.datasets.raw_table import Column, RawTable, check_same_names, join, stack
+from mlexp.datasets.raw_table import Column, RawTable, check_same_names, join
 from mlexp.errors import DataError, listed, plain
 from mlexp.io import limits, matfile, npyfile
 from mlexp.io.compression import read_bytes
@@ -102,7 +103,7 @@ def _read(
             raise DataError(f"{path}: its features are named or coded unlike {paths[0].name}'s.")
     table = _MatrixTable(
         features + list(map(Column, label_names)),
-        side_by_side([X, Y], is_sparse=sparse.issparse(X)),
+        side_by_side([X, Y], is_sparse=sparse.issparse(X) or sparse.issparse(Y)),
         [part.path for part in parts],
         [np.arange(1, part.X.shape[0] + 1) for part in parts],
         candidates=_candidates(parts, matrices, Y),
@@ -124,7 +125,9 @@ def _candidates(parts: list[Part], files: list[Variables], Y: Matrix) -> Matrix 
             f"needs one such matrix, in the shape of {first.y_name}."
         )
     size = first.Y.shape[0]
-    ways = [_labels([replace(first, Y=way, y_name=name)]) == 1 for way in ways]
+    limits.check_shape(first.path, Y.shape[0], Y.shape[1], itemsize=2)
+    Y = as_dense(Y)
+    ways = [as_dense(_labels([replace(first, Y=way, y_name=name)])) == 1 for way in ways]
     # If it is square, the right way round is the one that holds the true labels.
     best = max(ways, key=lambda way: np.count_nonzero(way & (Y[:size] == 1)))
     return np.concatenate([best, Y[size:] == 1])
@@ -164,6 +167,10 @@ def _features(path: Path, matrix: Matrix) -> Matrix:
 
 def _labels(parts: list[Part]) -> Matrix:
     """0 and 1, with NaN for an unknown label."""
+    if all(sparse.issparse(part.Y) and (part.Y.tocsr().data == 1).all() for part in parts):
+        limits.check_columns(parts[0].path, parts[0].Y.shape[1])
+        limits.check_shape(parts[0].path, sum(part.Y.shape[0] for part in parts), 1)
+        return stored(stack([part.Y.tocsr() for part in parts]))
     blocks, seen = [], set()
     for part in parts:
         matrix = part.Y

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import Matrix
+from mlexp.core.arrays import Matrix, stack
 from mlexp.datasets.formats.libsvm_rows import declared_shape, miscounted, read_file, row_blocks
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request, numbered
-from mlexp.datasets.raw_table import Column, RawTable, stack
+from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.errors import DataError, note
 from mlexp.io import limits
 from mlexp.io.text_file import TextFile
@@ -38,7 +38,6 @@ def read(texts: list[TextFile], request: Request) -> Labelled:
     if request.holds == "both":
         labels = _numbering(paths[0], "label", _extent(Y), shapes[0].labels, request)
         request.check_own_labels(paths[0], labels.width)
-        limits.check_shape(paths[0], Y.shape[0], labels.width, itemsize=1)
         sides["label"] = Y, labels
     elif Y.nnz:
         raise DataError(f"{paths[0]}: marks its own labels, so no file of labels goes with it.")

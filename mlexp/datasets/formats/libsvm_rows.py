@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlexp.core.arrays import FloatArray, IndexArray, Matrix
+from mlexp.core.arrays import FloatArray, IndexArray, Matrix, stack
 from mlexp.datasets.formats.numbers import number_rows, sparse_rows
-from mlexp.datasets.raw_table import stack
 from mlexp.errors import DataError, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import number
@@ -51,7 +50,7 @@ def declared_shape(text: TextFile) -> Shape:
         return Shape()
     rows, features, labels = int(found[1]), int(found[2]), int(found[3]) if found[3] else None
     limits.check_columns(text.path, max(features, labels or 0))
-    limits.check_shape(text.path, rows, labels or 1, itemsize=1)
+    limits.check_shape(text.path, rows, 1)
     return Shape(rows, features, labels, found[0].count("\n") + 2)
 
 

@@ -1,8 +1,9 @@
 """Clus's hierarchical attribute: each node is a label, and a row has its nodes' ancestors too."""
 
+import re
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeAlias
+from itertools import compress
 
 import numpy as np
 
@@ -10,16 +11,14 @@ from mlexp.core.arrays import FloatArray
 from mlexp.datasets.formats.arff_syntax import cells, pieces, unquote
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled
-from mlexp.datasets.labels.naming import loosely
+from mlexp.datasets.labels.parents import NO_NODE, Hierarchy
 from mlexp.datasets.raw_table import Column, RawTable
-from mlexp.errors import DataError, note, shown
+from mlexp.errors import DataError, shown
 from mlexp.io import limits
 
-Hierarchy: TypeAlias = dict[str, list[str]]
-"""Each node's parents."""
-
 DEEPEST = 200
-_NO_NODE = ("", "root", "none")
+GO_TOPS = re.compile("GO:?000(3674|5575|8150)")
+"""The Gene Ontology's three top terms. Every gene has them, so papers leave them out."""
 
 
 def read_hierarchy(place: str, listing: str) -> Hierarchy:
@@ -52,8 +51,12 @@ def expand(table: RawTable, hierarchies: dict[int, Hierarchy], labels: list[int]
     for index, column in enumerate(table.columns):
         added = [column]
         if index in hierarchies:
-            added = [Column(node, "nominal", ("0", "1")) for node in hierarchies[index]]
-            blocks += [table.cells[:, start:index], _nodes(table, index, hierarchies[index])]
+            is_kept = [not GO_TOPS.fullmatch(node) for node in hierarchies[index]]
+            added = [
+                Column(n, "nominal", ("0", "1")) for n in compress(hierarchies[index], is_kept)
+            ]
+            cells = _nodes(table, index, hierarchies[index])
+            blocks += [table.cells[:, start:index], cells if all(is_kept) else cells[:, is_kept]]
             start = index + 1
         if index in is_label:
             chosen += range(len(columns), len(columns) + len(added))
@@ -64,31 +67,12 @@ def expand(table: RawTable, hierarchies: dict[int, Hierarchy], labels: list[int]
     return replace(table, columns=columns, cells=joined, parents=parents), chosen
 
 
-def label_parents(table: RawTable, names: list[str]) -> tuple[tuple[int, ...], ...] | None:
-    """`Dataset.parents`. A node that is not among the labels passes its parents to its children."""
-    if not any(table.parents.values()):
-        return None
-    try:
-        top_down = list(TopologicalSorter(table.parents).static_order())
-    except CycleError as error:
-        label = shown(error.args[1][0])
-        note(f"{table.paths[0]}: {label} is its own ancestor, so the labels are read as flat.")
-        return None
-    exact = {name: at for at, name in enumerate(names)}
-    loose = {loosely(name): at for name, at in exact.items() if name not in table.parents}
-    parents: list[set[int]] = [set() for _ in names]
-    nearest: dict[str, set[int]] = {}
-    for node in top_down:
-        nearest[node] = {at for parent in table.parents.get(node, ()) for at in nearest[parent]}
-        if (at := exact[node] if node in exact else loose.pop(loosely(node), None)) is not None:
-            parents[at], nearest[node] = nearest[node], {at}
-    return tuple(tuple(sorted(above)) for above in parents) if any(parents) else None
-
-
 def _is_graph(paths: list[list[str]]) -> bool:
     if any(len(path) != 2 for path in paths):
         return False
     tops, children = map(set, zip(*paths, strict=True))
+    if "root" in map(str.casefold, tops):
+        return True
     graph: TopologicalSorter[str] = TopologicalSorter()
     for parent, child in paths:
         graph.add(child, parent)
@@ -96,7 +80,7 @@ def _is_graph(paths: list[list[str]]) -> bool:
         graph.prepare()
     except CycleError:  # as the tree 1/1,1/2 would be
         return False
-    return "root" in map(str.casefold, tops) or bool(tops & children)
+    return bool(tops & children)
 
 
 def _nodes(table: RawTable, index: int, parents: Hierarchy) -> FloatArray:
@@ -108,7 +92,7 @@ def _nodes(table: RawTable, index: int, parents: Hierarchy) -> FloatArray:
     by_code[-1] = np.nan
     for code, text in enumerate(column.values):
         named = [node.strip() for node in text.split("@")]
-        waiting = [node for node in named if node in parents or node.casefold() not in _NO_NODE]
+        waiting = [node for node in named if node in parents or node.casefold() not in NO_NODE]
         while waiting:
             if (node := waiting.pop()) not in parents:
                 raise DataError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlexp.core.arrays import IndexArray
+from mlexp.core.labels import are_many
 from mlexp.datasets.formats.delimited_cells import as_text
 from mlexp.datasets.formats.numbers import side_by_side
 from mlexp.datasets.formats.request import Labelled, Request
@@ -15,7 +16,6 @@ from mlexp.datasets.labels.naming import label_columns, loosely
 from mlexp.datasets.raw_table import ID_NAME, SAVED_INDEX, RawTable
 from mlexp.datasets.values import row_texts
 from mlexp.errors import DataError, listed, note, shown
-from mlexp.io import limits
 from mlexp.io.cells import number, written
 
 
@@ -63,9 +63,8 @@ def join_labels(features: RawTable, labels: RawTable, request: Request) -> Label
     for index in aside:
         _mark_as_id(labels, index, request)
     columns = features.columns + [labels.columns[index] for index in aside + chosen]
-    limits.check_shape(labels.paths[0], len(order), len(chosen), itemsize=1)
     added = labels.cells[order][:, aside + chosen]
-    is_sparse = not isinstance(features.cells, np.ndarray)
+    is_sparse = not isinstance(features.cells, np.ndarray) or are_many(added.shape)
     cells = side_by_side([features.cells, added], is_sparse=is_sparse)
     place = replace(labels, cells=None).place
     joined = _Joined(

@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, LabelArray
+from mlexp.core.hierarchy import Parents, links_of, with_ancestors
+from mlexp.core.labels import as_dense, as_sparse, is_sparse, label_counts, stored
 from mlexp.core.roles import Roles
+from mlexp.datasets.labels.parents import given_hierarchy, positions_of
+from mlexp.datasets.labels.tag_cells import SEPARATORS
 from mlexp.datasets.labels.tags import Tags, are_spread, holds_tags, read_tags, spread_tags
 from mlexp.datasets.raw_table import RawTable
-from mlexp.datasets.values import texts_of
+from mlexp.datasets.values import natural_order, texts_of
 from mlexp.errors import DataError, listed, note, shown
 from mlexp.io import limits
 from mlexp.io.cells import MISSING_NUMBER, number, truth, written
@@ -22,14 +26,22 @@ _OR_SKIP = "or give `unknown: skip` to leave such cells out of training and metr
 
 class Labels(NamedTuple):
     names: list[str]
-    Y: LabelArray
+    Y: Any
+    """As in `Dataset`, and so are the fields of that name."""
     known: BoolArray | None
     tags: dict[str, Any] | None = None
     """The form of the tags, if that is what the columns hold."""
     values: dict[str, int | str] | None = None
     """As `Origin.label_values`."""
-    kept: list[int] | None = None
-    """Which of the columns are left after `min_positives`."""
+    candidates: LabelArray | None = None
+    parents: Any = None
+    ancestors: frozenset[str] = frozenset()
+    """The labels that only the hierarchy names."""
+
+    def only(self, kept: list[int]) -> "Labels":
+        fields = {name: getattr(self, name) for name in ("Y", "known", "candidates")}
+        taken = {name: cells[:, kept] for name, cells in fields.items() if cells is not None}
+        return self._replace(names=[self.names[at] for at in kept], **taken)
 
 
 def read_labels(table: RawTable, indices: list[int], roles: Roles) -> Labels:
@@ -37,30 +49,87 @@ def read_labels(table: RawTable, indices: list[int], roles: Roles) -> Labels:
     values = dict(roles.label_values) or _ticks(table, indices)
     is_split = roles.tag_separator is not None
     if len(indices) == 1 and (is_split or (not values and holds_tags(table.columns[indices[0]]))):
-        form = {"kind": "tags", "separator": roles.tag_separator} if is_split else None
-        labels = _from_tags(table, read_tags(table, indices[0], form), listed(names), roles)
+        labels = _from_tags(table, _tags(table, indices[0], roles), listed(names), roles)
     elif not values and are_spread(table, indices):
         labels = _from_tags(table, spread_tags(table, indices), listed(names), roles)
     else:
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise DataError(f"{path}: several labels are named {listed(twice)}. Rename them.")
         Y, known = label_cells(table, indices, values, allow_unknown=roles.unknown == "skip")
-        kept = _frequent(table, names, Y.sum(axis=0).tolist(), roles.min_positives)
-        if len(kept) < len(names):
-            Y, known = Y.take(kept, axis=1), None if known is None else known.take(kept, axis=1)
-        labels = Labels([names[at] for at in kept], Y, known, None, values, kept)
-    if labels.known is None or labels.known.all():
-        return labels._replace(known=None)
+        candidates = None if table.candidates is None else table.candidates.astype(np.int8)
+        labels = Labels(names, Y, known, None, values, candidates)
+    labels = _in_hierarchy(table, labels, roles)
+    if labels.known is not None and labels.known.all():
+        labels = labels._replace(known=None)
+    is_plain = labels.known is None and labels.candidates is None
+    Y = stored(labels.Y) if is_plain else np.ascontiguousarray(as_dense(labels.Y))
+    if labels.known is None:
+        return labels._replace(Y=Y)
     if not labels.known.any():
         raise DataError(f"{path}: every label is unknown. Check that {listed(names)} are labels.")
-    if labels.Y[labels.known].all():
+    if Y[labels.known].all():
         raise DataError(
             f"{path}: every label is positive or unknown, so predicting them all would score "
             'perfectly. If an unknown cell means no, say so: `label_values: {"?": 0, "": 0}`.'
         )
     unknown = labels.known.size - int(labels.known.sum())
     note(f"{path}: {unknown:,} of {labels.known.size:,} label cells are unknown, and are skipped.")
-    return labels
+    return labels._replace(Y=Y, known=np.ascontiguousarray(labels.known))
+
+
+def _tags(table: RawTable, index: int, roles: Roles) -> Tags:
+    """A path stays whole, whatever its steps look like."""
+    separator, cells = roles.tag_separator, table.columns[index].values
+    if separator is None:
+        tags, step = read_tags(table, index), (roles.hierarchy or "").strip()
+        found = tags.form.get("separator")
+        is_cut = found and (found.strip() == step or (found == " " and step in tags.names))
+        if not (step and is_cut):
+            return tags
+        marks = (m for m in SEPARATORS if m not in step and any(m in cell for cell in cells))
+        separator = next(marks, "")
+    return read_tags(table, index, {"kind": "tags", "separator": separator})
+
+
+def _in_hierarchy(table: RawTable, labels: Labels, roles: Roles) -> Labels:
+    """With each row's ancestors, and then without the labels that are too rare."""
+    path, hierarchy = table.paths[0], {} if roles.hierarchy is False else table.parents
+    if roles.hierarchy:
+        hierarchy = given_hierarchy(roles.hierarchy, labels.names)
+        if not any(hierarchy.values()):
+            raise DataError(
+                f"{path}: `hierarchy: {shown(roles.hierarchy)}` gives no label a parent. The "
+                f"labels are {listed(labels.names)}."
+            )
+        added = sorted(hierarchy.keys() - set(labels.names), key=natural_order)
+        labels = labels._replace(names=labels.names + added, ancestors=frozenset(added))
+    if parents := positions_of(path, hierarchy, labels.names):
+        Y, known = closed(labels.Y, labels.known, parents)
+        candidates = labels.candidates
+        candidates = None if candidates is None else as_dense(closed(candidates, None, parents)[0])
+        labels = labels._replace(Y=Y, known=known, candidates=candidates)
+    kept = _frequent(table, labels.names, label_counts(labels.Y).tolist(), roles.min_positives)
+    if labels.tags and labels.ancestors:
+        kept.sort(key=lambda at: natural_order(labels.names[at]))
+    if kept != list(range(len(labels.names))):
+        labels = labels.only(kept)
+    return labels._replace(parents=parents and positions_of(path, hierarchy, labels.names))
+
+
+def closed(Y: Any, known: BoolArray | None, parents: Parents) -> tuple[Any, BoolArray | None]:
+    """With the ancestors of each row's labels. Those beyond Y's columns come last, and are unknown
+    where a descendant is."""
+
+    def widened(cells: Any) -> Any:
+        cells = as_sparse(cells).copy()
+        cells.resize(cells.shape[0], len(parents))
+        return with_ancestors(cells, links_of(parents))
+
+    whole = widened(Y)
+    if known is None:
+        return stored(whole), None
+    of_added = as_dense(widened(~known)[:, Y.shape[1] :]) == 0
+    return as_dense(whole), np.hstack([known, of_added]) | (as_dense(whole) == 1)
 
 
 def _ticks(table: RawTable, indices: Sequence[int]) -> dict[str, int | str] | None:
@@ -85,8 +154,15 @@ def label_cells(
     values: Mapping[str, int | str] | None = None,
     *,
     allow_unknown: bool,
-) -> tuple[LabelArray, BoolArray | None]:
+) -> tuple[Any, BoolArray | None]:
     """Columns that hold one label each, and which cells are known: None if all are."""
+    is_plain = not values and all(table.columns[at].values in ((), ("0", "1")) for at in indices)
+    if (
+        is_plain
+        and is_sparse(table.cells)
+        and np.isin((Y := table.cells[:, indices]).data, (0, 1)).all()
+    ):
+        return stored(Y == 1), None
     limits.check_shape(table.paths[0], table.cells.shape[0], len(indices), itemsize=1)
     by_label = np.empty((len(indices), table.cells.shape[0]), dtype=np.int8)
     unknown_code = 2
@@ -122,9 +198,7 @@ def label_cells(
 
 def _from_tags(table: RawTable, tags: Tags, columns: str, roles: Roles) -> Labels:
     place, tags = f"{table.paths[0]}: {columns}", tags.spelt_as()
-    kept = _frequent(table, tags.names, tags.counts(), roles.min_positives) if tags.names else []
-    names = [tags.names[at] for at in kept]
-    limits.check_table(place, max(len(tags.codes), len(tags.cells)), len(names), itemsize=1)
+    limits.check_columns(place, len(names := tags.names))
     Y, known = tags.matrix(names)
     if known is not None and roles.unknown != "skip":
         raise DataError(

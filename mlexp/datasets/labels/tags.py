@@ -5,15 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from mlexp.core.arrays import BoolArray, IndexArray, LabelArray
+from mlexp.core.arrays import BoolArray, IndexArray, Labels
+from mlexp.core.labels import stored
 from mlexp.datasets.labels.tag_cells import SEPARATORS, Form, FormError, Items, is_mark, split_cells
 from mlexp.datasets.raw_table import Column, RawTable
 from mlexp.datasets.values import natural_order, texts_of, without_point
 from mlexp.errors import DataError, listed, shown
+from mlexp.io import limits
 from mlexp.io.cells import FALSE, MISSING, MISSING_NUMBER, TRUE, near_twins, number, tidy, truth
 
 OTHERS_UNKNOWN = "?"
@@ -55,18 +58,23 @@ class Tags:
         )
         return replace(self, cells=cells, names=_names(cells), remarks=[*self.remarks, remark])
 
-    def matrix(self, names: Sequence[str]) -> tuple[LabelArray, BoolArray | None]:
+    def matrix(self, names: Sequence[str]) -> tuple[Labels, BoolArray | None]:
         """These tags as labels, and which are known: None if all are."""
+        from scipy import sparse
+
         position = {name: at for at, name in enumerate(names)}
-        by_code = np.zeros((len(self.cells), len(names)), dtype=np.int8)
-        for code, tags in enumerate(self.cells):
-            if OTHERS_UNKNOWN in tags:
-                by_code[code] = -1
-            for tag in tags.keys() & position.keys():
-                by_code[code, position[tag]] = -1 if math.isnan(tags[tag]) else tags[tag]
-        Y = by_code[self.codes]
-        known = Y >= 0 if Y.min(initial=0) < 0 else None
-        return np.maximum(Y, 0, out=Y), known
+        rows = [{position[t]: v for t, v in tags.items() if t in position} for tags in self.cells]
+        values = np.fromiter((value for row in rows for value in row.values()), np.float64)
+        cells = values, np.fromiter(chain(*rows), np.int64), np.cumsum([0, *map(len, rows)])
+        by_code = sparse.csr_matrix(cells, (len(rows), len(names)))
+        is_open = np.array([OTHERS_UNKNOWN in tags for tags in self.cells])
+        if not (is_open.any() or np.isnan(values).any()):
+            return stored((by_code == 1)[self.codes]), None
+        limits.check_shape("With unknown tags", len(self.codes), len(names), itemsize=2)
+        known = np.repeat(~is_open[:, None], len(names), axis=1)
+        known[np.repeat(np.arange(len(rows)), np.diff(cells[2])), cells[1]] = ~np.isnan(values)
+        Y, known = (by_code == 1)[self.codes].toarray().view(np.int8), known[self.codes]
+        return Y, None if known.all() else known
 
 
 def holds_tags(column: Column) -> bool:

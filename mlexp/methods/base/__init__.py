@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 
 from mlexp.core.arrays import BoolArray, FloatArray, IndexArray, LabelArray, Matrix, is_frame
+from mlexp.core.hierarchy import consistent
 from mlexp.core.prediction import Prediction, thresholded
 from mlexp.errors import ConfigError, note
 from mlexp.methods import inputs
@@ -94,11 +95,12 @@ class Classifier(ClassifierMixin, Method):
 
     def _own_prediction(self, X: Any) -> Prediction:
         with outputs.array_output(), unwrapped(X) as features:
-            return self._predict(self._rows(features))
+            return consistent(self._predict(self._rows(features)), self._parents)
 
     def _user_scores(self, X: Any, call: str) -> Prediction:
         scores = checked_output(self, call, X)
-        return thresholded(scores, None if call == "predict_proba" else self._midpoint() or 0.0)
+        midpoint = None if call == "predict_proba" else self._midpoint() or 0.0
+        return consistent(thresholded(scores, midpoint), self._parents)
 
     def _has_scoring_hook(self) -> bool:
         cls = type(self)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self, cast, dataclass_transform
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 from mlexp.core.arrays import IndexArray, LabelArray, Matrix, from_polars, is_frame
 from mlexp.core.citation import Citation
+from mlexp.core.labels import TOP_K, are_many, as_sparse, is_sparse
 from mlexp.errors import ConfigError, DataError, note
 from mlexp.extras import require
 from mlexp.methods import inputs
@@ -60,11 +61,14 @@ class Method(BaseEstimator):
     """Whether it costs so little that methods which start with it need not share a job."""
     uses_known: ClassVar[bool] = False
     """Whether it passes over unknown labels, by `TrainingData.known`. Else they are drawn."""
+    takes_sparse_labels: ClassVar[bool] = False
+    """Whether `_fit` takes very many labels as they are. It then predicts a row's best alone."""
     keeps_rows: ClassVar[bool] = False
     """Whether training rows can be read from the fitted step."""
 
     _fit_data = NO_DATA
     """Held only during a fit, since `fit` and the hooks, which users override, take arrays."""
+    _parents = cast(Matrix, None)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -96,7 +100,7 @@ class Method(BaseEstimator):
 
     @classmethod
     def reads(cls, params: Mapping[str, Any]) -> Collection[str]:
-        """Which of `texts` and `parents` it uses. A run gives only those, and keys trials by them.
+        """Which of `texts` and `parents` it uses. A run gives it only those.
 
         The steps in its parameters speak for themselves.
         """
@@ -133,12 +137,18 @@ class Method(BaseEstimator):
             arrays = self._begin_fit(features, inputs.either_spelling(y, Y), nominal)
             data = self._data_of(*arrays).told(groups, known, words, **facts)
             data = self._learnable(data)
+            if data.parents is not None or self._parents is not None:
+                self._parents = data.parents
             with self._holding(data):
                 self._fit(data.X, data.Y, data.levels)
         return self
 
     def _learnable(self, data: TrainingData) -> TrainingData:
         return data if data.known is None or self._takes_unknown() else with_labels_drawn(data)
+
+    def _top_k_for(self, Y: Any) -> int | None:
+        """Within `_fit`: how many scores a row is to keep; None for all."""
+        return (self._fit_data.top_k or TOP_K) if is_sparse(Y) else None
 
     def _takes_unknown(self) -> bool:
         return self.uses_known or not self.uses_labels
@@ -162,6 +172,8 @@ class Method(BaseEstimator):
         is_same = X.shape[0] == data.X.shape[0]
         if not self.uses_labels:
             data = data.without("labels")
+        elif is_same and is_sparse(data.Y):
+            is_same = data.Y.shape == Y.shape and not (as_sparse(Y) != data.Y).nnz
         elif is_same and Y is not data.Y:
             given = np.reshape(data.Y, (len(Y), -1))
             is_same = np.array_equal(given, Y)
@@ -235,7 +247,11 @@ class Method(BaseEstimator):
         self._columns = list(X.columns) if is_frame(X) else None
         X = inputs.as_matrix(X, self._categories)
         n_rows = X.shape[0]
-        Y = inputs.as_labels(Y, n_rows) if self.uses_labels else np.empty((n_rows, 0), np.int8)
+        if self.uses_labels:
+            is_large = is_sparse(Y) and (bool(self._fit_data.top_k) or are_many(Y.shape))
+            Y = inputs.as_labels(Y, n_rows, is_large and self.takes_sparse_labels)
+        else:
+            Y = np.empty((n_rows, 0), np.int8)
         self._levels = inputs.as_levels(X, nominal, self._categories)
         self._n_labels = Y.shape[1]
         self.n_features_in_ = X.shape[1]

@@ -1,15 +1,16 @@
 """The training rows, with all that a fit may know about them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 
-from mlexp.core.arrays import BoolArray, IndexArray, LabelArray, Matrix
+from mlexp.core.arrays import BoolArray, IndexArray, Labels, Matrix
 from mlexp.core.dataset import Dataset
+from mlexp.core.hierarchy import links_of
+from mlexp.core.labels import as_dense, is_sparse
 from mlexp.errors import DataError
 from mlexp.methods.base.texts import Texts, as_texts, reading
 from mlexp.methods.inputs import as_matrix, take_columns
@@ -18,13 +19,6 @@ from mlexp.methods.inputs import as_matrix, take_columns
 def _along(*axes: str, on_request: Any = None) -> dict[str, Any]:
     """`on_request` converts the dataset's field, for a fact that a step must name in `reads`."""
     return {"axes": axes, "on_request": on_request}
-
-
-def _links(parents: Sequence[Sequence[int]]) -> Matrix:
-    links = sparse.lil_matrix((len(parents), len(parents)))
-    for label, above in enumerate(parents):
-        links[label, list(above)] = 1
-    return links.tocsr()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +30,7 @@ class TrainingData:
     """
 
     X: Matrix = field(metadata=_along("rows", "features"))
-    Y: LabelArray = field(metadata=_along("rows", "labels"))
+    Y: Labels = field(metadata=_along("rows", "labels"))
     levels: IndexArray = field(metadata=_along("features"))
     groups: IndexArray | None = field(default=None, metadata=_along("rows"))
     """Each row's group. A method's own hold-out must keep a group on one side."""
@@ -47,16 +41,21 @@ class TrainingData:
     texts: Texts | None = field(default=None, metadata=_along("rows", on_request=as_texts))
     """Each row's raw text. A hook gets that of any rows, new ones too, from `texts_of`."""
     parents: Matrix | None = field(
-        default=None, metadata=_along("labels", "labels", on_request=_links)
+        default=None, metadata=_along("labels", "labels", on_request=links_of)
     )
     """Sparse, labels by labels: 1 where the column's label is a parent of the row's."""
     hidden: BoolArray | None = field(default=None, metadata=_along("rows", "labels"))
     """Which of the unknown labels a protocol's condition has made so."""
+    unlabelled: BoolArray | None = field(default=None, metadata=_along("rows"))
+    """The rows whose labels a protocol's condition has taken away."""
+    top_k: int | None = field(default=None, metadata=_along())
+    """How many scores a row keeps, if the dataset's labels are sparse."""
 
     @classmethod
     def of(cls, dataset: Dataset, requested: Collection[str] = ()) -> Self:
         values = {f.name: getattr(dataset, f.name) for f in fields(cls)}
-        data = cls(**values | {"X": as_matrix(dataset.X)}).only(requested)
+        values |= {"X": as_matrix(dataset.X)} | ({} if is_sparse(dataset.Y) else {"top_k": None})
+        data = cls(**values).only(requested)
         return data._with_converted(data.facts)
 
     @property
@@ -138,7 +137,7 @@ class TrainingData:
             known = np.asarray(known)
             known = known[:, None] if known.ndim == 1 else known
             known = _mask("known", known, self.Y.shape, f"{n_rows} rows by {n_labels} labels")
-            data = replace(data, Y=self.Y * known, known=None if known.all() else known)
+            data = replace(data, Y=as_dense(self.Y) * known, known=None if known.all() else known)
         if words is not None:
             words = _mask("words", words, (n_features,), f"the {n_features} features")
             data = replace(data, words=words)

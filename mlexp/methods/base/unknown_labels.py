@@ -14,8 +14,11 @@ def with_labels_drawn(data: TrainingData) -> TrainingData:
     """Each unknown label is drawn at the probability that `logistic` gives it.
 
     Read as 0, it would teach that the label is absent. Those that a condition hides stay 0, since
-    that is what such a study measures.
+    that is what such a study measures. Rows that it leaves unlabelled are left out.
     """
+    if data.unlabelled is not None and not data.unlabelled.all():
+        data = replace(data.take(np.flatnonzero(~data.unlabelled)), unlabelled=None)
+        data = data if np.any(data.unknown) else replace(data, known=None, hidden=None)
     if (unknown := data.unknown) is None:
         return data
 

@@ -37,6 +37,7 @@ class BPMLL(Classifier):
     """
 
     name = "bpmll"
+    family = "networks"
     version = 2
     grade = Grade.DEFINED
     citation = Citation(

@@ -35,7 +35,7 @@ class OneThreshold(Validated):
     def _best(self, block: Block, hundredths: IndexArray) -> int:
         measure, n_cuts = MEASURES[self._value("measure")], len(hundredths)
         reached = np.searchsorted(hundredths / 100, block.prediction.probabilities, side="right")
-        from_highest = measure.along(n_cuts - reached, n_cuts, block.truth, block.known)
+        from_highest = measure.along(np.asarray(n_cuts - reached), n_cuts, block.truth, block.known)
         return int(hundredths[measure.best(from_highest[::-1])])
 
     def _decide(self, prediction: Prediction, X: Matrix) -> BoolArray:

@@ -17,7 +17,6 @@ from mlexp.methods.numerics.blending import Blend, fit_logistic, log_odds
 from mlexp.methods.numerics.cut_measures import MEASURES, MeasureName
 from mlexp.methods.numerics.decision_cuts import NEVER, cut_for_precision, cuts_for
 from mlexp.methods.numerics.holdout import even_folds
-from mlexp.methods.numerics.prediction_rows import rows_of
 from mlexp.methods.parameters import SHARE, Either, Nothing, Whole, param, seed_param
 from mlexp.terminal import narrate
 
@@ -114,9 +113,9 @@ def _fitted(
         return model, thresholded(model._fit_scoring(data)[rows])
     model = shared_fit(member, data)
     if len(folds[0]) == len(data.Y):
-        return model, rows_of(shared_prediction(model, data.X), rows)
+        return model, shared_prediction(model, data.X).rows(rows)
     scored = np.sort(np.concatenate(folds))
-    return model, rows_of(held_out(member, model, data, folds), np.searchsorted(scored, rows))
+    return model, held_out(member, model, data, folds).rows(np.searchsorted(scored, rows))
 
 
 def _calibrated_loss(prediction: Prediction, truth: BoolArray, known: BoolArray) -> float:

@@ -12,6 +12,7 @@ from mlexp.methods.base import Classifier, Method, TrainingData
 from mlexp.methods.base.texts import reading
 from mlexp.methods.families.base_learner import has_own_decisions
 from mlexp.methods.inputs import as_matrix
+from mlexp.methods.resampler import Resampler
 
 
 def fit_chain(steps: Sequence[Any], data: TrainingData) -> None:
@@ -29,6 +30,8 @@ def fit_chain(steps: Sequence[Any], data: TrainingData) -> None:
 
 def passed_on(step: Any, data: TrainingData) -> TrainingData:
     """What the step after a fitted transformer learns from."""
+    if isinstance(step, Resampler):
+        return data if data.Y is None else step._resampled(data)
     with reading(data.texts):
         return data.with_features(step.transform(data.X), step.levels_out_, step._columns_out())
 
@@ -44,7 +47,7 @@ class Chained(Classifier):
     """Fits copies of `steps` in turn, as `steps_`. The last is a classifier."""
 
     name = CHAIN
-    uses_known = True
+    uses_known = takes_sparse_labels = True
 
     steps: Any = ()
 

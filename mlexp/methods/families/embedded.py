@@ -1,7 +1,7 @@
 """The family of selectors that rank features by their weights in a penalised regression."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Embedded(Selector):
     family = "embedded selectors"
     grade = Grade.DEFINED
     data_concerns = frozenset({"scale"})
+    fewest_rounds: ClassVar[int] = 2
 
     @classmethod
     def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
@@ -53,7 +54,8 @@ class Embedded(Selector):
         for _ in range(self._value(limit)):
             W, objective = next(rounds)
             self.objective_.append(float(objective))
-            if limit == "max_iter" and is_steady(self.objective_):
+            may_stop = limit == "max_iter" and len(self.objective_) >= self.fewest_rounds
+            if may_stop and is_steady(self.objective_):
                 break
         if not is_steady(self.objective_):
             note_unfinished(self.name, limit, self._value(limit))

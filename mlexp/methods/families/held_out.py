@@ -39,14 +39,19 @@ def held_out(
     of those from `even_folds`, which keeps groups whole.
     """
 
-    def refit(rest: IndexArray, rows: IndexArray) -> Prediction:
-        refitted = clone(step)._fit_on(data.take(rest))
-        with data.scoring(rows):
-            return on_scale(refitted._prediction(data.X[rows]), model._midpoint())
+    def scored(rest: IndexArray, rows: IndexArray) -> Prediction:
+        return on_scale(refit(step, data, rest, rows), model._midpoint())
 
     return _shared(
-        ("held out", _fingerprint(folds)), [model], lambda: out_of_fold(folds, refit, len(data.Y))
+        ("held out", _fingerprint(folds)), [model], lambda: out_of_fold(folds, scored, len(data.Y))
     )
+
+
+def refit(step: Classifier, data: TrainingData, rest: IndexArray, rows: IndexArray) -> Prediction:
+    """`rows`, as predicted by a copy of `step` that learnt from `rest`."""
+    refitted = clone(step)._fit_on(data.take(rest))
+    with data.scoring(rows):
+        return refitted._prediction(data.X[rows])
 
 
 def _shared(name: Hashable, inputs: list[Any], compute: Callable[[], Result]) -> Result:

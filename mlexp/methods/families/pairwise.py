@@ -15,6 +15,21 @@ from mlexp.methods.families.training import Queries, Training
 from mlexp.methods.parameters import Learner, OneOf, Whole, param
 
 
+def max_pairs_param() -> Any:
+    text = "data with more pairs of labels is refused, as each pair's model stays in memory"
+    return param(100_000, Whole(1), text)
+
+
+def check_pairs(name: str, most: int, shape: DataShape) -> None:
+    if (n_pairs := shape.labels * (shape.labels - 1) // 2) > most:
+        raise ConfigError(
+            f"{name}: {shape.labels:,} labels need {n_pairs:,} models in each fit, "
+            f"{n_pairs // shape.labels:,} times as many as br, all held in memory; max_pairs "
+            f"is {most:,}. Pair only related labels with {{use: homer, k: 10, base: {name}}}, "
+            "drop rare labels with the dataset's min_positives, or raise max_pairs."
+        )
+
+
 class Pairwise(Classifier):
     """For each pair i < j, learns label i from the rows that have exactly one of the two."""
 
@@ -26,23 +41,11 @@ class Pairwise(Classifier):
         OneOf("hard", "soft"),
         "a model gives its vote to one label, or splits it by its probability",
     )
-    max_pairs: int = param(
-        100_000,
-        Whole(1),
-        "data with more pairs of labels is refused, as each pair's model stays in memory",
-    )
+    max_pairs: int = max_pairs_param()
 
     @classmethod
     def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
-        n_pairs = shape.labels * (shape.labels - 1) // 2
-        if n_pairs > params["max_pairs"]:
-            raise ConfigError(
-                f"{cls.name}: {shape.labels:,} labels need {n_pairs:,} models in each fit, "
-                f"{n_pairs // shape.labels:,} times as many as br, all held in memory; max_pairs "
-                f"is {params['max_pairs']:,}. Pair only related labels with "
-                f"{{use: homer, k: 10, base: {cls.name}}}, drop rare labels with the dataset's "
-                "min_positives, or raise max_pairs."
-            )
+        check_pairs(cls.name, params["max_pairs"], shape)
 
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
         limit = {"max_pairs": self._value("max_pairs")}

@@ -26,8 +26,11 @@ class SelfScaling(Classifier):
     def _probabilities(self, rows: Matrix) -> FloatArray:
         raise NotImplementedError
 
+    def _scales(self) -> bool:
+        return bool(self._value("scale"))
+
     def _fit(self, X: Matrix, Y: LabelArray, levels: IndexArray) -> None:
-        self._encode = (EvenScale if self._value("scale") else Encoder)(X, levels)
+        self._encode = (EvenScale if self._scales() else Encoder)(X, levels)
         rows = self._encode(X)
         data = self._data_of(X, Y, levels).with_features(rows, np.zeros(rows.shape[1], np.int64))
         scores = self._learn(data, np.random.default_rng(self._value("random_state")))

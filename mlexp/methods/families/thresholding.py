@@ -12,7 +12,6 @@ from mlexp.methods.base import Classifier, TrainingData
 from mlexp.methods.families.base_learner import as_whole_step
 from mlexp.methods.families.held_out import held_out, shared_fit, shared_prediction
 from mlexp.methods.numerics.holdout import Folds, even_folds
-from mlexp.methods.numerics.prediction_rows import rows_of
 from mlexp.methods.parameters import Flag, Learner, param, seed_param
 
 
@@ -79,7 +78,7 @@ class Validated(Thresholding):
         prediction, folds = self._held_out(data)
         known = np.ones(Y.shape, dtype=bool) if data.known is None else data.known
         return [
-            Block(rows_of(prediction, rows), Y[rows] == 1, known[rows])
+            Block(prediction.rows(rows), Y[rows] == 1, known[rows])
             for rows in folds
             if known[rows].any()
         ]

@@ -20,3 +20,9 @@ def as_weights(amounts: FloatArray) -> FloatArray:
 def rounded(sums: ArrayLike) -> FloatArray:
     """Equal sums must be equal numbers, whatever the order of summing, or ties would move."""
     return np.asarray(sums, dtype=np.float64).round(12)
+
+
+def spanning_one(scores: FloatArray) -> FloatArray:
+    """Each row with its extremes moved to 0 and 1. A flat row becomes 0."""
+    lowest = scores.min(axis=1, keepdims=True)
+    return divide_or_zero(scores - lowest, scores.max(axis=1, keepdims=True) - lowest)

@@ -36,7 +36,7 @@ def out_of_fold(
 
 def even_folds(data: TrainingData, count: int, rng: np.random.Generator | None) -> list[IndexArray]:
     """At most `count` folds of whole groups, and at least one. Without `rng` they are in order."""
-    n_rows = len(data.Y)
+    n_rows = data.Y.shape[0]
     count = max(1, min(count, n_rows))
     if rng is None:
         return cut_parts(np.arange(n_rows), count, data.groups)

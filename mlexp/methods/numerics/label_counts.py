@@ -3,13 +3,14 @@
 import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray, LabelArray
+from mlexp.core.labels import label_counts
 from mlexp.methods.numerics.arithmetic import divide_or_zero
 
 
 def label_shares(Y: LabelArray, known: BoolArray | None) -> FloatArray:
     """Each label's share of the rows in which it is known; 0 if there are none."""
     if known is None:
-        return divide_or_zero(Y.sum(axis=0), len(Y))
+        return divide_or_zero(label_counts(Y), Y.shape[0])
     return divide_or_zero((Y * known).sum(axis=0), known.sum(axis=0))
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from mlexp.core import conditions
 from mlexp.core.arrays import FloatArray
 from mlexp.core.metrics import Metric
 from mlexp.core.report_options import rules_of
 
-CONDITION = re.compile(r"(missing|noise)=(\d*\.?\d+(?:e-\d+)?)")
 NOISE_DIGITS = 12
 NOISE = 10.0**-NOISE_DIGITS
 """Figures this close differ only by the order in which they were summed."""
@@ -66,13 +66,13 @@ def merit(value: Any, measure: Metric) -> Any:
 
 def level_of(condition: str) -> tuple[str, float] | None:
     """`missing=0.2` as its kind and level."""
-    found = CONDITION.fullmatch(condition)
+    found = conditions.NAME.fullmatch(condition)
     return (found[1], float(found[2])) if found else None
 
 
 def is_undamaged(condition: str) -> bool:
     level = level_of(condition)
-    return level[1] == 0 if level else not condition
+    return conditions.Condition(*level).is_plain if level else not condition
 
 
 @dataclass(eq=False)

@@ -31,6 +31,8 @@ def _views(contents: Contents) -> Iterator[list[Table | str]]:
     yield [*scores, *contents.side_by_side, *answers, *contents.claims()]
     claims = [table if table.body else f"{table.title}." for table in contents.claims(brief=True)]
     yield [*scores, *answers, *claims]
+    for count in range(len(contents.by_level), 0, -1):
+        yield [*contents.by_level[:count], *claims]
     summaries = [table for rankings in leading for table in summary_tables(rankings)]
     if one:
         tables = [dataset_table(rankings, rankings[0].study.datasets[0]) for rankings in leading]

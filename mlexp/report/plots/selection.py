@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from mlexp.report.analysis.labels import Labels
+from mlexp.report.analysis.labels import Labels, bands
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Study
 from mlexp.report.plots import costs, critical_difference, curves, levels, radar, sweep_data
 from mlexp.report.plots.canvas import Plot
 from mlexp.report.plots.convergence import convergence_plots
+from mlexp.report.plots.frequency import frequency_plot
 from mlexp.report.plots.heat_maps import heat_map
 from mlexp.report.plots.labels import label_plot
 
@@ -73,6 +74,10 @@ def select(
         "Sensitivity": [heat_map(*pair) for pair in capped("heat maps", grids)],
         "Convergence": list(capped("plots of convergence", [*convergence_plots(studies[0])])),
         "Labels": [label_plot(studies[0], some) for some in capped("plots of labels", labels)],
+        "Label frequency": [
+            frequency_plot(studies[0], some)
+            for some in capped("plots by frequency", list(filter(bands, labels)))
+        ],
         "Times": [plot for some in tested for plot in costs.time_plots(some)],
     }
     return sections, left_out

@@ -1,6 +1,7 @@
 """The tables that describe a study: its datasets, and the time that it took."""
 
 from collections.abc import Sequence
+from math import nan
 
 from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
@@ -14,6 +15,8 @@ DATASET_COLUMNS = {
     "cardinality": ("Cardinality", 3),
     "density": ("Density", 3),
     "distinct": ("Distinct", 0),
+    "mean_ir": ("MeanIR", 2),
+    "scumble": ("SCUMBLE", 3),
 }
 
 
@@ -30,10 +33,14 @@ def datasets_table(studies: Sequence[Study]) -> Table:
         "datasets",
         "Datasets",
         "Cardinality is the mean number of labels of an instance, density that number as a share "
-        "of all labels, and distinct the number of different label sets.",
+        "of all labels, and distinct the number of different label sets. MeanIR is how many times "
+        "rarer a label is than the commonest, and SCUMBLE how far rare and common labels concur.",
         names("Dataset", *(title for title, _ in DATASET_COLUMNS.values())),
         [
-            [Cell(name), *(number(facts[key], d) for key, (_, d) in DATASET_COLUMNS.items())]
+            [
+                Cell(name),
+                *(number(facts.get(key, nan), d) for key, (_, d) in DATASET_COLUMNS.items()),
+            ]
             for (name, _), facts in datasets.items()
         ],
         subject="Characteristics of the datasets",

@@ -65,11 +65,13 @@ def label_table(study: Study, labels: Labels) -> Table:
     )
 
 
-def label_caption(study: Study, labels: Labels, methods: Iterable[str]) -> str:
+def label_caption(
+    study: Study, labels: Labels, methods: Iterable[str], *, with_support: bool = True
+) -> str:
     return " ".join(
         [
-            f"The test rows of {setup_phrase(study.runs)} are pooled. Support is the number of "
-            "them that have the label.",
+            f"The test rows of {setup_phrase(study.runs)} are pooled.",
+            *["Support is the number of them that have the label."] * with_support,
             *([damage_sentence(study, study.condition)] if study.condition else []),
             *pick_sentences(study, ((m, labels.picks[m]) for m in methods if labels.picks[m])),
         ]

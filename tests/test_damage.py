@@ -2,17 +2,21 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
+from mlexp import MlexpError
+from mlexp.core.conditions import Condition
 from mlexp.core.dataset import Dataset, Split
-from mlexp.core.experiment import Condition
 from mlexp.core.trial import Damage
-from mlexp.label_noise import damaged
+from mlexp.damage import damaged
+from mlexp.methods.inputs import to_dense
 from tests.fixtures.lab import ROWS, figures
 
 SPY = """
@@ -119,3 +123,70 @@ def test_level_0_is_the_plain_run_and_each_level_has_its_rows(lab):
 )
 def test_a_faulty_condition_is_refused(refusal, protocol, words):
     assert words in refusal(f"protocol: {protocol}\nmethods: [br]")
+
+
+@pytest.mark.parametrize(
+    ("kind", "levels", "size"),
+    [
+        ("candidates", (1, 2), lambda own, level: own + level),
+        ("candidates_fill_to", (2, 3), np.maximum),
+        ("candidates_share", (0.5, 1.5), lambda own, level: own + np.ceil(level * own)),
+    ],
+)
+def test_candidates_hold_the_truth_and_grow_with_the_level(kind, levels, size):
+    data = made(0)
+    before = data.Y
+    for level in levels:
+        Y = at(data, kind, level, "").Y
+        assert (before <= Y).all()
+        assert_array_equal(Y[:10], data.Y[:10])
+        assert_array_equal(Y[10:].sum(axis=1), np.minimum(4, size(data.Y[10:].sum(axis=1), level)))
+        before = Y
+
+
+def test_each_training_row_keeps_one_of_its_positives_at_even_odds():
+    data = made(0)
+    draws = np.array([at(data, "single_positive", 1, "", seed).Y for seed in range(400)])
+    assert (draws[:, :10] == data.Y[:10]).all()
+    assert (draws[:, 10:].sum(axis=2) == data.Y[10:].any(axis=1)).all()
+    shares = data.Y / data.Y.sum(axis=1, keepdims=True).clip(1)
+    assert np.abs(draws.mean(axis=0) - shares)[10:].max() < 0.1
+
+
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])
+def test_feature_noise_swaps_a_share_of_the_training_values_within_their_columns(storage):
+    X = np.arange(50 * 40.0).reshape(50, 40)
+    data = replace(made(0), X=storage(X))
+    low, high = (to_dense(at(data, "feature_noise", level, "").X) for level in (0.1, 0.4))
+    assert_array_equal(high[:10], X[:10])
+    assert (high[10:] >= 400).all()
+    assert_array_equal(high % 40, X % 40)
+    assert_array_equal(high[low != X], low[low != X])
+    assert (high != X)[10:].mean() == pytest.approx(0.4, abs=0.04)
+
+
+def test_a_method_without_a_mask_learns_from_the_labelled_rows_alone(lab):
+    (lab.folder / "spy.py").write_text(SPY)
+    methods = {"Spy": {"use": "./spy.py:Spy", "log": "seen.jsonl"}, "Prior": "prior"}
+    protocol = {"ratios": [0.66], "labelled": [0.25, 0.5, 1]}
+    summary = lab.run(methods, protocol=protocol, metrics=["log_loss"]).summary
+    seen = sorted(map(json.loads, (lab.folder / "seen.jsonl").read_text().splitlines()), key=len)
+    assert list(map(len, seen)) == [10, 20, 40]
+    assert all(fewer.items() <= more.items() for fewer, more in pairwise(seen))
+    assert summary.log_loss[::2].tolist() == pytest.approx(summary.log_loss[1::2].tolist())
+
+
+def test_each_dataset_may_have_its_own_levels(lab):
+    datasets = [lab.data, lab.write("other", lab.X[:50], lab.Y[:50])]
+    levels = {"fill_to": {"by_dataset": {"toy": [1, 2], "Other": 2}}}
+    results = lab.run({"P": "prior"}, datasets=datasets, protocol={"cv": 2, "candidates": levels})
+    assert results.summary[["dataset", "condition"]].to_numpy().tolist() == [
+        *(["toy", "candidates_fill_to=1"], ["toy", "candidates_fill_to=2"]),
+        ["other", "candidates_fill_to=2"],
+    ]
+    stored = results.manifest["config"]["protocol"]
+    lab.run({"P": "prior"}, datasets=datasets, protocol=stored)
+    assert lab.fitted == 0
+    del levels["fill_to"]["by_dataset"]["Other"]
+    with pytest.raises(MlexpError, match="no levels for 'other'"):
+        lab.run({"P": "prior"}, datasets=datasets, protocol={"cv": 2, "candidates": levels})
