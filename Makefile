@@ -37,7 +37,7 @@ reproduce: $(VENV)/.core
 verdicts: $(VENV)/.core
 	@$(BIN)/python -m benchmarks.verdicts
 
-benchmark: $(VENV)/.core
+benchmark: $(VENV)/.benchmark
 	@$(BIN)/python -m benchmarks.leaderboard
 
 $(BIN)/pip:
@@ -47,7 +47,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+$(VENV)/.test $(VENV)/.lint $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[$*]'
 	@touch $@ $(VENV)/.core
 

@@ -1,7 +1,7 @@
 """Runs the benchmark, ships its figures in the package, and redraws docs/leaderboard.md.
 
-Only the methods whose shipped figures are out of date are fitted. The full results, with the store,
-stay in results/leaderboard; so an interrupted run resumes.
+Only the methods whose shipped figures are out of date are fitted. The store stays in
+results/leaderboard, so an interrupted run resumes.
 """
 
 import hashlib
@@ -10,39 +10,67 @@ import sys
 import time
 import warnings
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from ruamel.yaml import YAML
 
 from benchmarks import leaderboard_page
 from mlexp.config import load_config, prepare
 from mlexp.core.experiment import Experiment, MethodEntry
-from mlexp.core.results import TIME_COLUMNS, Results
+from mlexp.core.results import TIME_COLUMNS
 from mlexp.core.spec import Spec, converted
 from mlexp.engine.plan import Plan
 from mlexp.errors import MlexpWarning
 from mlexp.report.inputs.benchmark import FOLDER, shipped
-from mlexp.results import read_results
+from mlexp.results.manifest import describe_plan
+from mlexp.results.tables import derive_tables
 from mlexp.runner.run import Runner
 
 CONFIG = Path(__file__).with_name("leaderboard.yaml")
 RESULTS = Path("results", "leaderboard")
-KEPT = ("format", "name", "datasets", "metrics", "packages")
+KEPT = ("format", "name", "metrics", "packages")
 PROTOCOL = ("datasets", "protocol", "seed", "tune", "pick", "convention", "metrics")
+NEEDS = {"BOOMER": "mlrl", "CLIF": "torch", "DELA": "torch", "C-GMVAE": "torch"}
+
+SIZES = (slice(0, 11), slice(11, 21), slice(21, None))
+"""The small, the medium and the large ones among the config's datasets."""
+ON_SMALL_ONLY = (
+    "CLIF DELA C-GMVAE EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP"
+).split()
+ON_LARGE_TOO = (
+    "prior auto ExtraTrees MLP LabelTree Ridge BR-LR BR CC FLBR LP ML-kNN BRkNN"
+).split()
+
+
+def reach(heading: str) -> int:
+    """How many of the sizes a method runs on. Its time alone decides."""
+    return 1 if heading in ON_SMALL_ONLY else 3 if heading in ON_LARGE_TOO else 2
+
+
+def installed() -> Experiment:
+    """Without the methods whose package is absent. Their shipped figures stay."""
+    config = YAML(typ="safe").load(CONFIG)
+    for heading, package in NEEDS.items():
+        if not find_spec(package):
+            del config["methods"][heading]
+    return load_config(config)
 
 
 def digest_of(entry: MethodEntry) -> str:
     """Covers the version and the parameters of every step, in every setting."""
     settings = (setting for sweep in entry.settings.values() for setting in sweep)
     chains = sorted({" ".join(_ours(spec).digest for spec in s.chain) for s in settings})
-    return hashlib.sha256("\n".join(chains).encode()).hexdigest()[:16]
+    return hashlib.sha256("\n".join([*chains, str(reach(entry.heading))]).encode()).hexdigest()[:16]
 
 
 def _ours(spec: Spec) -> Spec:
-    """Without other packages' versions, which differ between installations."""
-    params = converted(spec.params, _ours)
-    return replace(spec, params=params, version="" if ":" in spec.use else spec.version)
+    """Without other packages' versions and defaults, which differ between installations."""
+    if ":" in spec.use:
+        return Spec(spec.use)
+    return replace(spec, params=converted(spec.params, _ours))
 
 
 def out_of_date(experiment: Experiment) -> tuple[MethodEntry, ...]:
@@ -56,22 +84,56 @@ def out_of_date(experiment: Experiment) -> tuple[MethodEntry, ...]:
     return tuple(e for e in experiment.methods if digests.get(e.heading) != digest_of(e))
 
 
-def ship(experiment: Experiment, results: Results) -> None:
-    """The results' methods take the place of their shipped figures."""
-    names, metrics = ["dataset", "method"], results.manifest["config"]["metrics"]
-    chosen = results.picks.groupby(names)["setting"].first()
-    fresh = results.summary.drop(columns="setting").join(chosen, on=names)
+def measured(experiment: Experiment) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """A row for each dataset and method, and their manifest."""
+    sources = {source.name for source in experiment.datasets}
+    methods = tuple(
+        replace(e, settings={n: s for n, s in e.settings.items() if n in sources})
+        for e in experiment.methods
+    )
+    runner = Runner(plan := Plan(*prepare(replace(experiment, methods=methods))), RESULTS)
+    runner.complete()
+    if any(record.error for record in runner.records.values()):
+        sys.exit(f"Some fits failed, so nothing is shipped. See {RESULTS / 'logs'}.")
+    tables, finalists, _ = derive_tables(plan, runner.records)
+    names = ["dataset", "method"]
+    summary, picks = (
+        pd.DataFrame(tables[name].rows, columns=tables[name].columns).set_index(names)
+        for name in ("summary.csv", "picks.csv")
+    )
+    figures = summary[[*experiment.metrics, *TIME_COLUMNS]].assign(setting=picks["setting"])
+    # Every trial stores these too, and with them the runs under `mulan` can join.
+    for metric in experiment.definitions.values():
+        if (column := metric.column("mulan")) != metric.column(experiment.convention):
+            for grid, _, (key,) in finalists:
+                if column in (stored := runner.records[key].figures):
+                    figures.loc[(grid.dataset, grid.heading), column] = stored[column]
+    return figures.reset_index(), describe_plan(plan, {})
+
+
+def ship(experiment: Experiment, parts: list[tuple[pd.DataFrame, dict[str, Any]]]) -> None:
+    """The new figures take the place of their methods' shipped ones."""
     figures, before = shipped()
-    rows = [(d.name, entry.heading) for d in experiment.datasets for entry in experiment.methods]
-    figures = pd.concat([figures, fresh]).drop_duplicates(names, keep="last").set_index(names)
-    figures = figures.loc[rows, ["setting", *metrics, *TIME_COLUMNS]]
-    figures.round(dict.fromkeys(TIME_COLUMNS, 3)).to_csv(FOLDER / "figures.csv")
-    described = before["methods"] | results.manifest["methods"]
-    manifest: dict[str, Any] = {key: results.manifest[key] for key in KEPT} | {
+    headings, names = list(YAML(typ="safe").load(CONFIG)["methods"]), ["dataset", "method"]
+    figures = pd.concat([figures, *(rows for rows, _ in parts)]).drop_duplicates(names, keep="last")
+    cells = [
+        (source.name, heading)
+        for size, sources in enumerate(SIZES)
+        for source in experiment.datasets[sources]
+        for heading in headings
+        if size < reach(heading)
+    ]
+    figures = figures.set_index(names).loc[cells].round(dict.fromkeys(TIME_COLUMNS, 3))
+    figures.to_csv(FOLDER / "figures.csv", float_format="%.14g")
+    methods, datasets = before["methods"], before["datasets"]
+    for _, manifest in parts:
+        datasets |= manifest["datasets"]
+    for entry in (e for e in experiment.methods if e.heading in parts[0][1]["methods"]):
+        methods[entry.heading] = parts[0][1]["methods"][entry.heading] | {"digest": digest_of(entry)}
+    manifest = {key: parts[0][1][key] for key in KEPT} | {
+        "datasets": {source.name: datasets[source.name] for source in experiment.datasets},
         "config": experiment.resolved,
-        "methods": {
-            e.heading: described[e.heading] | {"digest": digest_of(e)} for e in experiment.methods
-        },
+        "methods": {heading: methods[heading] for heading in headings},
         "cpu_seconds": round(figures[list(TIME_COLUMNS)].to_numpy().sum()),
     }
     text = json.dumps(manifest, indent=1, ensure_ascii=False)
@@ -80,18 +142,16 @@ def ship(experiment: Experiment, results: Results) -> None:
 
 def main() -> None:
     started = time.perf_counter()
-    # There are hundreds, and results/leaderboard/manifest.json lists those of the fits.
+    # There are hundreds, on caps and on convergence.
     warnings.simplefilter("ignore", MlexpWarning)
-    experiment = load_config(CONFIG)
-    if methods := out_of_date(experiment):
-        # Not `mlexp run`, whose report of so many methods and metrics would take minutes to draw.
-        runner = Runner(Plan(*prepare(replace(experiment, methods=methods))), RESULTS)
-        runner.complete()
-        runner.write()
-        results = read_results(RESULTS)
-        if results.manifest["failures"]:
-            sys.exit(f"Some fits failed, so nothing is shipped. See {RESULTS / 'logs'}.")
-        ship(experiment, results)
+    experiment, parts = installed(), []
+    stale = out_of_date(experiment)
+    for size, sources in enumerate(SIZES):
+        if methods := tuple(entry for entry in stale if size < reach(entry.heading)):
+            some = replace(experiment, datasets=experiment.datasets[sources], methods=methods)
+            parts.append(measured(some))
+    if parts:
+        ship(experiment, parts)
     leaderboard_page.write()
     print(f"It took {(time.perf_counter() - started) / 60:.1f} minutes. See docs/leaderboard.md.")
 

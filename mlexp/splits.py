@@ -24,7 +24,8 @@ RATIO_SLACK = 0.05
 
 def make_splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[Split]:
     """The splits of a protocol: `given`, `fold 3`, `ratio 0.9`, `repeat 2 fold 3` and so on."""
-    if protocol.kind == "given":
+    has_own = dataset.split is not None or dataset.folds is not None
+    if protocol.kind == "given" and (has_own or not protocol.ratios):
         return _given(dataset)
     divide = _cross_validation if protocol.kind == "cv" else _ratios
     prefixes = ["", *(f"repeat {repeat} " for repeat in range(2, protocol.repeats + 1))]

@@ -11,7 +11,7 @@ from mlexp.errors import plain, suggest
 from mlexp.methods.parameters import Check, Number, Whole
 
 CONDITIONS = ("missing", "noise", "candidates", "single_positive", "labelled", "feature_noise")
-KEYS = ("cv", "ratios", "repeats", "assign", "given", *CONDITIONS)
+KEYS = ("cv", "ratios", "repeats", "assign", "given", "otherwise", *CONDITIONS)
 CELLS = {"missing": ("positives", "entries"), "noise": ("negatives",)}
 CHECKS: dict[str, Check] = {"candidates": Whole(0), "labelled": Number(above=0, most=1)}
 ASSIGNMENTS = ("random", "stratified", "interleaved")
@@ -52,6 +52,11 @@ def read_protocol(node: Node, faults: Faults) -> Protocol:
         values["kind"] = "given"
         for key in fields.keys() & {"cv", "ratios", "repeats", "assign"}:
             faults.add(fields[key].error(f"`{key}` does not go with `given`. Remove one of them."))
+    if "otherwise" in fields:
+        if values.get("kind") != "given":
+            raise fields["otherwise"].error("`otherwise` goes with `given: true`.")
+        ratio = fields["otherwise"].checked("otherwise", Ratio())
+        values |= {"ratios": (ratio,), "assign": "stratified"}
     kinds = [kind for kind in fields if kind in CONDITIONS]
     values["conditions"] = tuple(
         c for kind in kinds for c in _conditions(kind, fields[kind], faults)

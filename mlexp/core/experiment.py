@@ -40,6 +40,7 @@ class Protocol:
     folds: int = 10
     assign: Literal["random", "stratified", "interleaved"] = "random"
     ratios: tuple[float, ...] = ()
+    """Under `given`, that of the one stratified split of a dataset that has none of its own."""
     repeats: int = 1
     conditions: tuple[Condition, ...] = ()
 
@@ -65,7 +66,8 @@ class Protocol:
         if self.kind == "ratios":
             assign = {} if self.assign == "random" else {"assign": self.assign}
             return {"ratios": list(self.ratios), "repeats": self.repeats, **assign, **damage}
-        return {"given": True, **damage} if damage else "given"
+        more = {"otherwise": self.ratios[0], **damage} if self.ratios else damage
+        return {"given": True, **more} if more else "given"
 
 
 @dataclass(frozen=True)

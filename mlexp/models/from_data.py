@@ -24,7 +24,7 @@ from mlexp.terminal import say
 
 DATA_SUFFIXES = (
     *(".arff", ".csv", ".jsonl", ".libsvm", ".mat", ".ndjson", ".npy", ".npz", ".parquet", ".svm"),
-    *(".tsv", ".xls", ".xlsx", ".zip"),
+    *(".tsv", ".txt", ".xls", ".xlsx", ".zip"),
 )
 
 

@@ -43,6 +43,9 @@ def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: Collection[
     """`given_splits` are the numbers of splits that the datasets come with."""
     if isinstance(protocol, str) or "given" in protocol:
         count, *others = given_splits
+        if not isinstance(protocol, str) and "otherwise" in protocol:
+            share = f"{100 * protocol['otherwise']:.4g}%"
+            return f"the given split, or else a stratified one that trains on {share} of the rows"
         if others:
             return "each dataset's given folds"
         return "the given train/test split" if count == 1 else f"the {count} given folds"

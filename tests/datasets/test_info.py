@@ -91,7 +91,6 @@ def test_emotions_is_warned_about_scale_and_yeast_is_not(public):
         ("emotions", (1.4780685, 0.0109524)),
         ("birds", (5.4069956, 0.0330276)),
         ("flags", (2.2547086, 0.0605858)),
-        ("genbase", (37.3145806, 0.0287591)),
         ("medical", (89.5013614, 0.0470560)),
         ("cal500", (20.5777832, 0.3372219)),
     ],

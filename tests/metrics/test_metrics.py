@@ -26,7 +26,6 @@ def tied(request):
 def measure(Y, scores):
     case = Evaluation(Y, thresholded(np.asarray(scores, float)))
     names = [*metrics.names(), "precision_at_1", "precision_at_9", "ndcg_at_9"]
-    names = [name for name in names if not name.startswith(("ps", "h_", "pooled"))]
     return {c: {name: metrics.measure(case, name, c) for name in names} for c in CONVENTIONS}
 
 
@@ -70,7 +69,9 @@ def test_the_sklearn_convention_is_scikit_learns(tied):
     said = scores >= 0.5
     worst_first = np.take_along_axis(Y, np.argsort(Y - 100 * scores, axis=1), axis=1)
     averages = {"example": "samples", "micro": "micro", "macro": "macro"}
-    assert measure(Y, scores)["sklearn"] == pytest.approx(
+    found = measure(Y, scores)["sklearn"]
+    shared = {name: found[name] for name in found if not name.startswith(("ps", "h_", "pooled"))}
+    assert shared == pytest.approx(
         {
             **{
                 f"{ours}_{kind}": score(Y, said, average=theirs, zero_division=0)

@@ -34,7 +34,7 @@ class Particle(Classifier):
         "Partial multi-label learning via credible label elicitation",
         booktitle="AAAI Conference on Artificial Intelligence",
     )
-    choices: tuple[str, ...] = (  # type: ignore[misc]
+    choices = (
         "The authors' code finds the credible labels over all the rows, test rows included. We use "
         "the training rows.",
         "In that code a row is its own nearest neighbour, so it takes all the weight and nothing "

@@ -17,9 +17,10 @@ MOST_ITEMS = 50
 PIXELS_PER_INCH = 130
 MOST_NOTES_AT_TOP = 3
 ORDER = (
-    *("Summary", "Set-up", "Failures", "Datasets", "By metric", "Curves", "Tests", "Claims"),
+    *("Summary", "Set-up", "Failures", "Datasets", "By level", "By metric", "Curves", "Tests"),
+    *("Ablations", "Claims"),
     *("Choice of settings", "Sensitivity", "Convergence", "Stability", "Times", "By dataset"),
-    *("Labels", "Errors", "Notes", "Choices made", "References"),
+    *("Labels", "Label frequency", "Errors", "Notes", "Choices made", "References"),
 )
 FAILURE_KEYS = ("dataset", "condition", "method", "setting", "split")
 
