@@ -16,8 +16,9 @@ MOST_DEVIATIONS = 4
 class EvenScale:
     """Gives numbers as clipped standard scores, and sparse counts as TF-IDF of their roots.
 
-    Each of the two parts has a mean squared length of 1. A category becomes indicators, and so
-    does being missing. Constant columns are dropped.
+    Each of the two parts has a mean squared length of 1. A category becomes indicators. So does
+    being missing, which counts as one deviation: scaled up, scattered gaps would drown the values.
+    Constant columns are dropped.
     """
 
     def __init__(self, X: Matrix, levels: IndexArray) -> None:
@@ -30,10 +31,12 @@ class EvenScale:
         is_flag = (lowest == 0) & (highest == 1) & (np.asarray(X.sum(axis=0)).ravel() == counts)
         self._flipped = np.flatnonzero(is_flag & (shares > 0.5))
         shares[self._flipped] = 1 - shares[self._flipped]
-        is_word = varies & (lowest == 0) & (shares < MOST_WORD_SHARE)
+        is_gap = np.arange(X.shape[1]) >= X.shape[1] - len(self._gappy)
+        may_be_word = varies & (lowest == 0) & ~is_gap
+        is_word = may_be_word & (shares < MOST_WORD_SHARE)
         if is_word.sum() >= FEWEST_WORDS:
             # Common words are like the rare ones in all but their number.
-            is_word |= varies & (lowest == 0) & (shares < 0.9) & (highest <= highest[is_word].max())
+            is_word |= may_be_word & (shares < 0.9) & (highest <= highest[is_word].max())
         else:
             is_word[:] = False
         self._flipped = self._flipped[is_word[self._flipped]]
@@ -41,7 +44,9 @@ class EvenScale:
         self._idf = 1 + np.log((1 + X.shape[0]) / (1 + shares[is_word] * X.shape[0]))
         self._spans = (highest - lowest)[self._numbers]
         numbers = to_dense(take_columns(X, self._numbers)) / self._spans
-        self._means, self._deviations = numbers.mean(axis=0), numbers.std(axis=0)
+        self._means = numbers.mean(axis=0)
+        self._deviations = np.where(is_gap[self._numbers], 1, numbers.std(axis=0))
+        self._length = np.sqrt(max(1, np.count_nonzero(~is_gap[self._numbers])))
 
     @property
     def has_numbers(self) -> bool:
@@ -51,7 +56,7 @@ class EvenScale:
         X = self._columns(X)
         numbers = to_dense(take_columns(X, self._numbers)) / self._spans - self._means
         numbers = np.clip(numbers / self._deviations, -MOST_DEVIATIONS, MOST_DEVIATIONS)
-        numbers /= np.sqrt(max(1, len(self._numbers)))
+        numbers /= self._length
         if not len(self._words):
             return numbers if len(self._numbers) else np.zeros((X.shape[0], 1))
         words = to_sparse(take_columns(X, self._words))
