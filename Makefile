@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 OLDEST := .venv-oldest
 PYTEST := pytest -n auto --dist worksteal -q -rfEs
 
-.PHONY: run test test-all test-oldest lint bench reproduce verdicts benchmark
+.PHONY: run test test-all test-oldest lint docs bench reproduce verdicts benchmark
 
 run: $(VENV)/.core
 	@$(BIN)/mlexp run configs/quickstart.yaml
@@ -28,6 +28,9 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build --strict
+
 bench: $(VENV)/.core
 	@$(BIN)/python -m benchmarks $(ONLY)
 
@@ -47,7 +50,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+$(VENV)/.test $(VENV)/.lint $(VENV)/.benchmark $(VENV)/.docs: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[$*]'
 	@touch $@ $(VENV)/.core
 

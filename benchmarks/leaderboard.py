@@ -37,17 +37,13 @@ NEEDS = {"BOOMER": "mlrl", "CLIF": "torch", "DELA": "torch", "C-GMVAE": "torch"}
 
 SIZES = (slice(0, 11), slice(11, 21), slice(21, None))
 """The small, the medium and the large ones among the config's datasets."""
-ON_SMALL_ONLY = (
-    "CLIF DELA C-GMVAE EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP"
-).split()
-ON_LARGE_TOO = (
-    "prior auto ExtraTrees MLP LabelTree Ridge BR-LR BR CC FLBR LP ML-kNN BRkNN"
-).split()
+ON_SMALL_ONLY = "CLIF DELA C-GMVAE EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP"
+ON_LARGE_TOO = "prior auto ExtraTrees MLP LabelTree Ridge BR-LR BR CC FLBR LP ML-kNN BRkNN"
 
 
 def reach(heading: str) -> int:
     """How many of the sizes a method runs on. Its time alone decides."""
-    return 1 if heading in ON_SMALL_ONLY else 3 if heading in ON_LARGE_TOO else 2
+    return 1 if heading in ON_SMALL_ONLY.split() else 3 if heading in ON_LARGE_TOO.split() else 2
 
 
 def installed() -> Experiment:
@@ -129,7 +125,9 @@ def ship(experiment: Experiment, parts: list[tuple[pd.DataFrame, dict[str, Any]]
     for _, manifest in parts:
         datasets |= manifest["datasets"]
     for entry in (e for e in experiment.methods if e.heading in parts[0][1]["methods"]):
-        methods[entry.heading] = parts[0][1]["methods"][entry.heading] | {"digest": digest_of(entry)}
+        methods[entry.heading] = parts[0][1]["methods"][entry.heading] | {
+            "digest": digest_of(entry)
+        }
     manifest = {key: parts[0][1][key] for key in KEPT} | {
         "datasets": {source.name: datasets[source.name] for source in experiment.datasets},
         "config": experiment.resolved,

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ MIRROR = Path(os.environ.get("MLEXP_MIRROR") or ROOT.parent / "shared" / "datase
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+NETWORKS = r"\b(dela|clif|cgmvae|chmcnn|networks|test_networks)\b"
 SLOW = (
     "test_weka_",
     "test_a_reader_can_follow_the_page",
@@ -32,9 +34,9 @@ SLOW = (
     "test_every_public_dataset_loads",
     "test_dask.py",
     "test_a_real_model",
-    "test_networks.py",
+    NETWORKS,
     "test_published.py",
-    r"\b(dela|clif|cgmvae|chmcnn)\b",
+    "test_memory_follows_the_positives",
     r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
     # These start fresh interpreters, or wait for a time limit.
     "fresh_process",
@@ -58,6 +60,8 @@ def pytest_configure(config):
 def pytest_itemcollected(item):
     if re.search("|".join(SLOW), item.nodeid):
         item.add_marker("slow")
+    if re.search(NETWORKS, item.nodeid) and not find_spec("torch"):
+        item.add_marker(pytest.mark.skip(reason="needs the deep extra"))
 
 
 def pytest_collection_finish():

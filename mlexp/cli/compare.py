@@ -8,7 +8,18 @@ from typing import Any
 import click
 
 from mlexp.cli.options import FOLDER, PATH, option, repeated
-from mlexp.core.report_options import ALPHAS, DIGITS, KEYS, LATEX_FORMS, WIDTH_HINT, points
+from mlexp.core.report_options import (
+    ALPHAS,
+    DIGITS,
+    FILES,
+    KEYS,
+    LATEX_FORMS,
+    ROPE_HINT,
+    WIDTH_HINT,
+    file_choice,
+    points,
+    rope_of,
+)
 from mlexp.errors import EXIT_CHECK, suggest
 
 FORMATS = ("text", "markdown", "csv", "latex", "html", "docx", "xlsx")
@@ -61,6 +72,21 @@ def _width(value: str) -> str:
     return value
 
 
+def _rope(value: str) -> str:
+    try:
+        rope_of(value)
+    except ValueError:
+        raise click.BadParameter(f"it must be {ROPE_HINT}.") from None
+    return value
+
+
+def _files(key: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        return tuple(file_choice(key, word) for word in _listed(values))
+    except ValueError as error:
+        raise click.UsageError(f"--{key[:-1]}: {error}") from None
+
+
 def _plural(name: str, metavar: str, text: str, kind: Any = None) -> Any:
     """An option that the config spells in the plural."""
     return repeated(f"--{name} --{name}s {name.replace('-', '_')}s", metavar, text, kind)
@@ -75,6 +101,9 @@ def _plural(name: str, metavar: str, text: str, kind: Any = None) -> Any:
 @option("--pick", "P", "Only this pick, if the run lists several.")
 @option("--control", "METHOD", "Test this method against each of the others.")
 @option("--alpha", "A", "The level of significance.  [default: 0.05]", ALPHA, callback=_not_nan)
+@option("--rope", "R", "Differences that do not matter: 0.01 or 1%.  [default: 1%]", _rope)
+@_plural("table", "KIND", "Only these tables, such as ranks; or default, all or none.")
+@_plural("figure", "KIND", "Only these figures, such as radar; or default, all or none.")
 @option(
     "--against",
     "DIR or CSV",
@@ -127,7 +156,8 @@ def compare(**options: Any) -> None:
     from mlexp.report.compare import command
 
     options["metrics"] = _listed(options["metrics"])
-    flags = {key: value for key in KEYS if (value := options.pop(key)) not in (None, ())}
+    options |= {key: _files(key, options[key]) for key in FILES}
+    flags = {key: value for key in KEYS if (value := options.pop(key, None)) not in (None, ())}
     request = command.Request(flags=flags, **options)
     if not command.compare(request, lambda text: click.echo(text.rstrip("\n"))):
         sys.exit(EXIT_CHECK)

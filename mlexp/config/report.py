@@ -30,6 +30,8 @@ def read_report(
     control = options.get("control")
     if control and control not in options.get("methods", [control]):
         faults.add(f"{node.key_place}: the control {control!r} is not among the report's methods.")
+    elif any(control in some for some in options.get("ablations", {}).values()):
+        faults.add(f"{node.key_place}: the control {control!r} is an ablation, and is not ranked.")
     elif control and _never_has_one_figure(experiment, control, options.get("pick")):
         faults.add(
             f"{node.key_place}: the control {control!r} has a figure for each setting. Add a "
@@ -84,6 +86,20 @@ class _Reader:
                 return node.text
             case "latex_names":
                 return self._latex_names(node)
+            case "rope":
+                try:
+                    report_options.rope_of(node.text)
+                except ValueError:
+                    raise node.must_be("rope", report_options.ROPE_HINT) from None
+                return node.text
+            case "ablations":
+                return self._ablations(node)
+            case "tables" | "figures":
+                try:
+                    kinds = [report_options.file_choice(key, item.text) for item in node.listed]
+                except ValueError as error:
+                    raise node.error(str(error)) from None
+                return kinds or ["none"]
         items = [node] if node.text in self._known[key] else node.listed
         names = (self._name(key, item, item.name(f"each of the report's {key}")) for item in items)
         return list(dict.fromkeys(filter(None, names)))
@@ -97,6 +113,15 @@ class _Reader:
             hint = suggest(word, known) or f" It has: {', '.join(known) or 'none'}."
             raise node.error(f"the config has no {kind[:-1]} {word!r} to report.{hint}")
         return name
+
+    def _ablations(self, node: Node) -> dict[str, list[str]]:
+        if not node.is_mapping:
+            raise node.must_be("ablations", "a mapping, such as {Mine: [Mine-a, Mine-b]}")
+        found = {self._name("methods", at, word): at for word, at in node.value.items()}
+        variants = {name: self.read("methods", at) for name, at in found.items() if name}
+        if both := [name for some in variants.values() for name in some if name in variants]:
+            raise node.error(f"{both[0]!r} has ablations, so it cannot be one.")
+        return variants
 
     def _latex_names(self, node: Node) -> dict[str, str]:
         if not node.is_mapping:

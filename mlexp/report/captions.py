@@ -17,6 +17,7 @@ from mlexp.report.inputs.source import level_of
 from mlexp.report.table import Cell
 from mlexp.report.wording import SIZE_PARAMETERS, in_sentence, listed
 
+LONGEST_NAME = 120
 RECONSTRUCTED, SEES_TEST_ROWS, QUOTED = "†", "‡", "§"
 SIGNS = {
     RECONSTRUCTED: "Reconstructed from its paper's prose",

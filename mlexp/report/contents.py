@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from mlexp.core.report_options import Options
+from mlexp.core.report_options import Options, is_wanted
 from mlexp.errors import counted
 from mlexp.io.filenames import readable_names
 from mlexp.report.analysis.labels import Labels, bands, per_label
 from mlexp.report.analysis.significance import Ranking, rank
 from mlexp.report.analysis.study import studies
 from mlexp.report.analysis.verdicts import Verdict, count_failed, judge
-from mlexp.report.captions import warnings_on
+from mlexp.report.captions import LONGEST_NAME, warnings_on
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
 from mlexp.report.plots.canvas import Plot
@@ -19,18 +19,18 @@ from mlexp.report.plots.math_names import SETTABLE
 from mlexp.report.plots.selection import select
 from mlexp.report.table import Table
 from mlexp.report.tables import overview
+from mlexp.report.tables.ablations import ablation_table
 from mlexp.report.tables.claims import claims_table
 from mlexp.report.tables.conditions import level_tables
-from mlexp.report.tables.facts import datasets_table, times_table
+from mlexp.report.tables.facts import datasets_table, times_tables
 from mlexp.report.tables.frequency import frequency_table
+from mlexp.report.tables.grids import grid_tables, searches
 from mlexp.report.tables.labels import label_table
 from mlexp.report.tables.leaderboard import leaderboard_tables, places
 from mlexp.report.tables.picks import optimism_tables
 from mlexp.report.tables.scores import dataset_table, metric_table
 from mlexp.report.tables.significance import omissions, remarks, significance_tables
 from mlexp.report.tables.stability import stability_tables
-
-LONGEST_NAME = 120
 
 Rankings = list[Ranking]
 """One comparison, with a ranking for each metric."""
@@ -85,6 +85,22 @@ class Contents:
         return _gathered(optimism_tables, self.studies)
 
     @cached_property
+    def ablations(self) -> list[Table]:
+        tables = []
+        for whole, variants in self.options.ablations.items():
+            options = replace(self.options, ablations={}, methods=[whole, *variants], control=whole)
+            for study in studies(self.sources, options) if variants else ():
+                single = [c for c in study.comparisons if not c.spread]
+                shown = single or filter(None, [study.best_over_sweeps()])
+                tables += [ablation_table(rank(study, comparison)) for comparison in shown]
+        return tables
+
+    @cached_property
+    def edge_cautions(self) -> list[str]:
+        found = (s for r in self.tested for s in searches(r[0].study, r[0].comparison))
+        return list(dict.fromkeys(search.caution for search in found if search.caution))
+
+    @cached_property
     def verdicts(self) -> list[tuple[Run, list[Verdict]]]:
         return [(run, verdicts) for run in self.runs if (verdicts := judge(run))]
 
@@ -116,8 +132,11 @@ class Contents:
         return [table for tables in self.sections.values() for table in tables]
 
     @property
-    def every_table(self) -> list[Table]:
-        return [table for tables in self._sections.values() for table in tables]
+    def table_files(self) -> list[Table]:
+        """Those that `tables` asks for; by default, what a paper prints."""
+        extra = [] if self.has_one_dataset else ["dataset", "labels", "frequency"]
+        every = (table for tables in self._sections.values() for table in tables)
+        return [table for table in every if is_wanted(table.name, self.options.tables, extra)]
 
     @property
     def remarks(self) -> list[str]:
@@ -141,18 +160,19 @@ class Contents:
             study, comparison = rankings[0].study, rankings[0].comparison
             said += warnings_on(study, [comparison], comparison.methods)
             said += remarks(rankings) if len(study.methods) > 1 else []
-        return list(dict.fromkeys(said))
+        return list(dict.fromkeys([*said, *self.edge_cautions]))
 
     @cached_property
     def figures(self) -> tuple[dict[str, list[Plot]], list[str]]:
         """The plots by section, and a sentence on each kind of plot that was left out."""
-        sections, left_out = select(self.studies, self.tested, self._labels[0])
-        names = readable_names((p.name for some in sections.values() for p in some), LONGEST_NAME)
+        sections, left_out = select(
+            self.studies, self.tested, self._labels[0], self.options.figures
+        )
         latex = self.options.latex_names
         spelt = {n: tex for n, tex in latex.items() if SETTABLE.fullmatch(tex)}
         spelt = spelt and dict.fromkeys(self.names, "") | spelt
         named = {
-            title: [plot._replace(name=names[plot.name], names=spelt) for plot in plots]
+            title: [plot._replace(names=spelt) for plot in plots]
             for title, plots in sections.items()
         }
         return named, left_out
@@ -174,6 +194,7 @@ class Contents:
 
         pairs = zip(self.studies, self._labels, strict=True)
         labels = [(study, some) for study, found in pairs for some in found]
+        compared = [(study, each) for study in self.studies for each in study.comparisons]
         sections = {
             "Summary": [
                 *_gathered(leaderboard_tables, self.leading),
@@ -185,13 +206,17 @@ class Contents:
             "By level": self.by_level,
             "By metric": self.by_metric,
             "By dataset": self.by_dataset,
-            "Choice of settings": _gathered(best_tables, self._best_over_sweeps)
-            + self.side_by_side,
+            "Ablations": self.ablations,
+            "Choice of settings": [
+                *(table for pair in compared for table in grid_tables(*pair)),
+                *_gathered(best_tables, self._best_over_sweeps),
+                *self.side_by_side,
+            ],
             "Tests": _gathered(significance_tables, self.tested),
             "Stability": _gathered(stability_tables, self.tested),
             "Labels": [label_table(*pair) for pair in labels],
             "Label frequency": [frequency_table(*pair) for pair in labels if bands(pair[1])],
-            "Times": [times_table(s, c) for s in self.studies for c in s.comparisons if s.runs],
+            "Times": [table for pair in compared if pair[0].runs for table in times_tables(*pair)],
             "Claims": self.claims(),
         }
         names = readable_names((t.name for some in sections.values() for t in some), LONGEST_NAME)

@@ -59,3 +59,11 @@ def protocol_phrase(protocol: str | Mapping[str, Any], given_splits: Collection[
         phrase = f"{splits} on {shares} of the rows"
     repeats = protocol.get("repeats", 1)
     return phrase if repeats == 1 else f"{phrase}, repeated {repeats} times"
+
+
+def as_value(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def abridged(values: list[str]) -> str:
+    return ", ".join(values if len(values) < 7 else [*values[:3], "…", values[-1]])

@@ -50,7 +50,7 @@ def derive_tables(plan: Plan, records: Mapping[str, Record]) -> Derived:
     columns = {
         "folds": ["setting", "split", *figures],
         "baselines": ["setting", "split", *figures],
-        "picks": ["split", "setting", "inner_score", *by_parameter],
+        "picks": ["split", "setting", "inner_score", *by_parameter, *TIME_COLUMNS],
         "selected": ["setting", "split", "features"],
         "tuned": ["setting", "pick", "split", *figures],
         "convergence": ["setting", "step", "iteration", "objective"],
@@ -116,8 +116,10 @@ class _Tabulator:
         for i, (position, score) in enumerate(point.choices):
             label = "" if position is None else grid.settings[position].label
             row = [*grid.names.values(), grid.splits[i].name, label, score]
-            self.rows["picks"].append([*row, pick] if self.has_mixed_picks else row)
-            keys += [] if position is None else [grid.keys[i][position]]
+            key = [] if position is None else [grid.keys[i][position]]
+            seconds = self._times.of(key)[0] if key else (np.nan, np.nan)
+            self.rows["picks"].append([*row, *[pick] * self.has_mixed_picks, *seconds])
+            keys += key
         if pick == "inner-cv" and len(grid.settings) > 1 and len(keys) == len(grid.splits):
             self.finalists.append(Finalist(grid, pick, keys))
 

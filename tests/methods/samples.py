@@ -1,7 +1,6 @@
 """Small seeded datasets with every kind of column."""
 
 import numpy as np
-import pytest
 
 from mlexp.core.dataset import Dataset
 from mlexp.methods import registry
@@ -28,8 +27,6 @@ QUICK = {
 def built(name, *settings):
     """A built-in method, with those of the settings that it has."""
     kind = registry.builtin(name)
-    if kind.needs_extra == "deep":
-        pytest.importorskip("torch")
     values = {key: value for setting in settings for key, value in setting.items()}
     return kind(**{key: value for key, value in values.items() if key in kind.parameters()})
 

@@ -199,6 +199,9 @@ def test_a_change_of_results_comes_with_a_new_version(name, monkeypatch):
         # Its full descents magnify rounding, which differs between processors.
         monkeypatch.setattr("mlexp.methods.classifiers.glocal.STEPS", 4)
         method.set_params(rounds=2)
+    if method.family == "networks" and method.needs_extra:
+        monkeypatch.setattr("mlexp.methods.families.network.PRECISION", "float64")
+        method.set_params(epochs=2)
     X, Y, levels = mixed(10, labels=6, missing=0.03)
     if method.role == "selector":
         result = method.set_params(n_features=9).fit(X, Y, levels).selected_

@@ -92,7 +92,7 @@ STEPS = {name: built(name, TINY, QUICK) for name in ON_MATRICES} | {
 }
 
 
-def class_as_label(y, n_rows, as_labels=inputs.as_labels):
+def class_as_label(y, n_rows, may_be_sparse=False, as_labels=inputs.as_labels):
     """Many checks fit on classes such as 1, 2, 3, which every supervised step refuses on purpose.
 
     So that those checks still run, the classes become one label: "not the first class".

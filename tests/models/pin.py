@@ -41,6 +41,9 @@ MODELS = {
     "embedded selectors": [{"use": "rfs", **FEW}, "brknn"],
     "projections": [{"use": "pca", "n_components": 3}, "llsf"],
     "preprocessing": ["tfidf", "discretize", "c45"],
+    "networks": {"use": "chmcnn", "hidden": 4, "epochs": 2},
+    "partial labels": ["minmax", "pml_ni"],
+    "resamplers": ["ml_ros", {"use": "label_tree", "trees": 1}],
     "forest": {"use": "rfpct", "n_trees": 2},
     "scikit-learn": "sklearn.naive_bayes:GaussianNB",
     "own file": f"{Path(__file__).with_name('centroids.py')}:Centroids",
@@ -50,7 +53,9 @@ MODELS = {
 def shapes():
     """By class, the kinds of value that each attribute holds."""
     X, Y, levels = mixed(8, rows=30, labels=3, missing=0.05)
-    methods = [built(name, SMALL, QUICK) for name in ON_MATRICES]
+    methods = [
+        built(name, SMALL, QUICK) for name, kind in ON_MATRICES.items() if not kind.needs_extra
+    ]
     bases = [mlexp.Logistic(), mlexp.SVM(), mlexp.MLkNN(), LogisticRegression()]
     methods += [family(base=base) for family in (mlexp.BR, mlexp.LP) for base in bases]
     methods.append(ForeignTransformer(estimator=StandardScaler()))

@@ -88,6 +88,58 @@ CITATIONS = {
         "A kernel method for multi-labelled classification",
         booktitle="Advances in Neural Information Processing Systems",
     ),
+    "20ng": Citation(
+        ("Lang, Ken",),
+        1995,
+        "NewsWeeder: Learning to filter netnews",
+        booktitle="International Conference on Machine Learning",
+    ),
+    "rcv1s1": Citation(
+        ("Lewis", "Yang", "Rose", "Li"),
+        2004,
+        "RCV1: A new benchmark collection for text categorization research",
+        journal="Journal of Machine Learning Research",
+    ),
+    "corel16k1": Citation(
+        ("Barnard", "Duygulu", "Forsyth", "de Freitas", "Blei", "Jordan"),
+        2003,
+        "Matching words and pictures",
+        journal="Journal of Machine Learning Research",
+    ),
+    "chd49": Citation(
+        ("Shao", "Li", "Liu", "Wang"),
+        2013,
+        "Symptom selection for multi-label data of inquiry diagnosis in traditional Chinese "
+        "medicine",
+        journal="Science China Information Sciences",
+    ),
+    "water_quality": Citation(
+        ("Blockeel", "Džeroski", "Grbović"),
+        1999,
+        "Simultaneous prediction of multiple chemical parameters of river water quality with TILDE",
+        booktitle="European Conference on Principles of Data Mining and Knowledge Discovery",
+    ),
+    "imclef07a": Citation(
+        ("Dimitrovski", "Kocev", "Loskovska", "Džeroski"),
+        2011,
+        "Hierarchical annotation of medical images",
+        journal="Pattern Recognition",
+    ),
+    "goemotions": Citation(
+        ("Demszky", "others"),
+        2020,
+        "GoEmotions: A dataset of fine-grained emotions",
+        booktitle="Annual Meeting of the Association for Computational Linguistics",
+    ),
+    **dict.fromkeys(
+        ("yeast_bp", "yeast_cc"),
+        Citation(
+            ("Yu", "Chen", "Domeniconi", "Wang", "Li", "Zhang", "Wu"),
+            2018,
+            "Feature-induced partial multi-label learning",
+            booktitle="IEEE International Conference on Data Mining",
+        ),
+    ),
     **dict.fromkeys(
         _YAHOO.split(),
         Citation(
@@ -101,20 +153,15 @@ CITATIONS = {
 _CREDITS = {
     "enron": "UC Berkeley Enron Email Analysis Project",
     "flags": "UCI repository; {}",
-    "20ng": "Lang 1995, in the multi-label form of Read 2010",
+    "20ng": "{}, in the multi-label form of Read 2010",
     **dict.fromkeys(("imdb", "languagelog", "slashdot"), "Read 2010"),
-    "rcv1s1": "Lewis, Yang, Rose and Li 2004, in the form with its 944 commonest words",
-    "corel16k1": "Barnard et al. 2003",
-    "chd49": "Shao, Li, Liu and Wang 2013",
-    "water_quality": "Blockeel, Džeroski and Grbović 1999",
+    "rcv1s1": "{}, in the form with its 944 commonest words",
     **{f"{kind}_pseaac": "Xu, Liu, Yin and Sun 2016" for kind in ("gpositive", "plant", "virus")},
-    **dict.fromkeys(("yeast_bp", "yeast_cc"), "Yu et al. 2018"),
     **dict.fromkeys(
         ("cellcycle_fun", "derisi_fun", "eisen_fun", "spo_fun", "cellcycle_go", "eisen_go"),
         "Clare 2003; Vens, Struyf, Schietgat, Džeroski and Blockeel 2008",
     ),
-    "imclef07a": "Dimitrovski, Kocev, Loskovska and Džeroski 2011",
-    "goemotions": "Demszky et al. 2020, under the Apache License 2.0",
+    "goemotions": "{}, under the Apache License 2.0",
     "tmc2007": "{}, in the form with 500 features",
     **dict.fromkeys(_YAHOO.split(), "{}, in the form of Zhang and Zhou 2007"),
 }
@@ -124,5 +171,6 @@ def credit(name: str) -> str:
     if name not in CITATIONS:
         return _CREDITS[name]
     *leading, last = (author.split(",")[0] for author in CITATIONS[name].authors)
-    authors = ", ".join(leading) + (" et al." if last == "others" else f" and {last}")
+    ending = " et al." if last == "others" else f" and {last}"
+    authors = ", ".join(leading) + ending if leading else last
     return _CREDITS.get(name, "{}").format(f"{authors} {CITATIONS[name].year}")

@@ -22,7 +22,7 @@ class CGMVAE(network.Network):
     name = "cgmvae"
     grade = Grade.DEFINED
     citation = Citation(
-        ("Bai, Junwen", "Kong, Shufeng", "Gomes, Carla"),
+        ("Bai, Junwen", "Kong, Shufeng", "Gomes, Carla P."),
         2022,
         "Gaussian mixture variational autoencoder with contrastive learning for multi-label "
         "classification",

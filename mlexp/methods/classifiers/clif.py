@@ -19,7 +19,7 @@ class CLIF(Network):
     grade = Grade.RECONSTRUCTED
     citation = Citation(
         ("Hang, Jun-Yi", "Zhang, Min-Ling"),
-        2021,
+        2022,
         "Collaborative learning of label semantics and deep label-specific features for "
         "multi-label classification",
         journal="IEEE Transactions on Pattern Analysis and Machine Intelligence",

@@ -37,6 +37,7 @@ class LIFT(WithBase):
         ("Zhang, Min-Ling", "Wu, Lei"),
         2015,
         "LIFT: Multi-label learning with label-specific features",
+        journal="IEEE Transactions on Pattern Analysis and Machine Intelligence",
     )
     data_concerns = frozenset({"scale"})
 

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from mlexp.core.arrays import FloatArray, Matrix
-from mlexp.errors import DataError
-from mlexp.methods.families.embedded import EPS, Embedded
-from mlexp.methods.inputs import stored_values
+from mlexp.methods.families.embedded import EPS, Embedded, Rounds
+from mlexp.methods.inputs import stored_values, to_dense
 from mlexp.methods.numerics.descent import dot, ssq
 from mlexp.methods.numerics.graphs import heat_graph
+from mlexp.methods.numerics.matrices import extremes
 from mlexp.methods.parameters import seed_param
 
 NEIGHBOURS = 5
@@ -22,10 +22,16 @@ class Factorised(Embedded):
 
     random_state: int | None = seed_param()
 
+    def _factorise(self, X: Matrix, Y: FloatArray) -> Rounds:
+        raise NotImplementedError
+
+    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
+        # The factors are never negative, so they could not rebuild a negative value.
+        lowest = extremes(X)[0].clip(max=0)
+        return self._factorise(to_dense(X) - lowest if lowest.any() else X, Y)
+
     def _start(self, X: Matrix, *shapes: tuple[int, int]) -> list[Any]:
         """The rows' graph, its degrees as a column, and a uniform factor of each shape."""
-        if stored_values(X).min(initial=0) < 0:
-            raise DataError(f"{self.name} needs features that are not negative. Put minmax first.")
         graph = heat_graph(X, NEIGHBOURS, 1) + sparse.identity(X.shape[0])
         # The authors' generator, so that their seeds give their results.
         rng = np.random.RandomState(self.random_state and self.random_state % 2**32)

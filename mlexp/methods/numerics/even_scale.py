@@ -46,7 +46,7 @@ class EvenScale:
         numbers = to_dense(take_columns(X, self._numbers)) / self._spans
         self._means = numbers.mean(axis=0)
         self._deviations = np.where(is_gap[self._numbers], 1, numbers.std(axis=0))
-        self._length = np.sqrt(max(1, np.count_nonzero(~is_gap[self._numbers])))
+        self._length = np.sqrt(max(1, int((~is_gap[self._numbers]).sum())))
 
     @property
     def has_numbers(self) -> bool:

@@ -17,8 +17,8 @@ class PMLFSSO(Factorised):
     """Partial multi-label feature selection via subspace optimisation.
 
     With W = M'V, it descends on ssq(XW - Y) + alpha ssq(Y - UV) + beta ssq(X - UM) + gamma tr(U'LU)
-    + theta |W|21, and ranks by the rows of W. It takes candidate labels or true ones. No feature
-    may be negative.
+    + theta |W|21, and ranks by the rows of W. It takes candidate labels or true ones. A feature
+    with negative values is shifted to start at 0.
     """
 
     name = "pml_fsso"
@@ -37,7 +37,7 @@ class PMLFSSO(Factorised):
     theta: float = param(1, Number(least=0), "the weight that drops features")
     max_iter: int = param(1000, Whole(), "the most rounds")
 
-    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
+    def _factorise(self, X: Matrix, Y: FloatArray) -> Rounds:
         alpha, beta, gamma, theta = map(self._value, ("alpha", "beta", "gamma", "theta"))
         k, XY = math.ceil(LATENT_SHARE * X.shape[1]), X.T @ Y
         S, degrees, U, V, M = self._start(X, (len(Y), k), (k, Y.shape[1]), (k, X.shape[1]))

@@ -13,7 +13,7 @@ class SSFS(Factorised):
 
     It descends on ssq(X - VB') + alpha ssq(Y - VW) + beta tr(V'LV) + gamma |B|21, and ranks by the
     rows of B. As B rebuilds X, that mostly follows each feature's sum of squares, whatever the
-    labels. No feature may be negative.
+    labels. A feature with negative values is shifted to start at 0.
     """
 
     name = "ssfs"
@@ -31,7 +31,7 @@ class SSFS(Factorised):
     n_latent: int = param(10, Whole(), "how many latent columns")
     max_iter: int = param(300, Whole(), "the most rounds")
 
-    def _solve(self, X: Matrix, Y: FloatArray) -> Rounds:
+    def _factorise(self, X: Matrix, Y: FloatArray) -> Rounds:
         alpha, beta, gamma, k = map(self._value, ("alpha", "beta", "gamma", "n_latent"))
         S, degrees, V, B, W = self._start(X, (len(Y), k), (X.shape[1], k), (k, Y.shape[1]))
         while True:

@@ -113,7 +113,8 @@ def line_up(sources: Sequence[Source], options: Options) -> dict[str, Contender]
         contenders = [
             c for name in options.methods for c in contenders if name in (c.name, c.heading)
         ]
-    return {contender.name: contender for contender in contenders}
+    variants = {name for some in options.ablations.values() for name in some}
+    return {c.name: c for c in contenders if c.heading not in variants}
 
 
 def dataset_spellings(sources: Sequence[Source]) -> dict[str, str]:

@@ -11,11 +11,14 @@ import numpy as np
 
 from mlexp.core.arrays import BoolArray, FloatArray
 from mlexp.core.metrics import Metric
+from mlexp.core.report_options import rope_of
 from mlexp.errors import counted
 from mlexp.report.analysis import statistics
 from mlexp.report.analysis.study import Comparison, Study
-from mlexp.report.inputs.source import Splits, merit
+from mlexp.report.inputs.source import NOISE, Splits, merit
 from mlexp.report.wording import listed
+
+MOST_IN_ALL_PAIRS = 30
 
 
 class Pair(NamedTuple):
@@ -113,6 +116,20 @@ class Ranking:
         adjusted = statistics.holm(np.array(p)).tolist()
         return [Pair(*pair, *rest) for pair, *rest in zip(names, p, adjusted, leads, strict=True)]
 
+    @cached_property
+    def chances(self) -> dict[tuple[str, str], list[float]]:
+        """The Bayesian signed-rank test of the control, or else the best, against each other."""
+        if not self.testable or (self.control is None and len(self.methods) > MOST_IN_ALL_PAIRS):
+            return {}
+        merits = dict(zip(self.methods, self.merits.T, strict=True))
+        leader = self.control or min(merits, key=self.average_ranks.__getitem__)
+        ours, (rope, is_share) = merits.pop(leader), rope_of(self.study.options.rope)
+        found = {}
+        for name, theirs in merits.items():
+            unit = np.maximum((abs(ours) + abs(theirs)) / 2, NOISE) if is_share else 1
+            found[leader, name] = statistics.bayesian_signed_rank((ours - theirs) / unit, rope)
+        return found
+
     def left_out(self) -> list[str]:
         """A sentence for each kind of thing that the ranks and tests do not cover."""
         comparison, said = self.comparison, []
@@ -162,6 +179,10 @@ class Ranking:
             "nemenyi_cd": self.critical_difference if self.testable else None,
             "bonferroni_dunn_cd": self.control_difference if self.testable else None,
             "pairs": [{"a": x.a, "b": x.b, "p": x.p, "p_holm": x.p_holm} for x in self.pairs],
+            "bayes": [
+                dict(zip(("a", "b", "better", "equivalent", "worse"), (*pair, *p), strict=True))
+                for pair, p in self.chances.items()
+            ],
         }
 
     def _limits_on_one_dataset(self) -> list[str]:

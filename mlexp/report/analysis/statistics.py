@@ -19,6 +19,7 @@ from mlexp.report.inputs.source import NOISE, NOISE_DIGITS
 MOST_EXACT_PAIRS = 50
 MOST_EXACT_PAIRS_WITH_TIES = 13
 """SciPy's limits, so that its `wilcoxon` gives the same p."""
+POSTERIOR_SAMPLES = 20_000
 MOST_EXACT_WORK = 120_000
 """k! n^k, for the exact Friedman test: 244 datasets of 2 methods, 27 of 3, 8 of 4, or 3 of 5."""
 
@@ -127,6 +128,24 @@ def signed_rank_lead(differences: FloatArray) -> float:
     differences = differences.round(NOISE_DIGITS)
     nonzero = differences[differences != 0]
     return float(np.sign(nonzero) @ ranks(-abs(nonzero)))
+
+
+def bayesian_signed_rank(differences: FloatArray, rope: float) -> list[float]:
+    """How probable it is that the difference is mostly above the rope, within it, or below it.
+
+    The test of Benavoli et al. (2017), with their prior: half a dataset on which the two tie.
+    """
+    padded = np.append(0.0, differences)
+    sums = (padded[:, None] + padded).round(NOISE_DIGITS)
+    weights = _posterior_weights(len(differences))
+    above, below = (((weights @ (s > 2 * rope)) * weights).sum(axis=1) for s in (sums, -sums))
+    regions = np.argmax([above, 1 - above - below, below], axis=0)
+    return [float(np.mean(regions == region)) for region in range(3)]
+
+
+@cache
+def _posterior_weights(datasets: int) -> FloatArray:
+    return np.random.default_rng(0).dirichlet([0.5, *[1] * datasets], POSTERIOR_SAMPLES)
 
 
 def corrected_t_test(differences: FloatArray, test_to_train: float) -> float:

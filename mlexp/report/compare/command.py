@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mlexp.errors import ConfigError, note
+from mlexp.report.analysis.elo import ratings
 from mlexp.report.compare import arguments, changes, options
 from mlexp.report.contents import Contents
 from mlexp.report.formats.latex import Latex
@@ -57,8 +58,10 @@ def compare(request: Request, show: Callable[[str], None]) -> bool:
         return False
     if request.as_json:
         show(_dumped(check | {k: v for k, v in _tests(contents).items() if k not in check}))
-    elif request.benchmark and not request.formats:
-        show(_leaderboard(contents))
+    elif "tables" in request.flags:
+        show(write.printed(contents.table_files, form, write.latex_of(contents)))
+    elif request.benchmark:
+        show(_leaderboard(contents, form))
     elif request.against is None:
         show(write.printed(contents.tables, form, write.latex_of(contents), contents.remarks))
     if folder is not None:
@@ -76,12 +79,11 @@ def _sources(request: Request) -> list[Source]:
     return [*sources, benchmark_for(sources)] if request.benchmark else sources
 
 
-def _leaderboard(contents: Contents) -> str:
+def _leaderboard(contents: Contents, form: str) -> str:
     """All the tables of so many methods would fill a thousand lines."""
     tables = [table for some in contents.leading for table in leaderboard_tables(some)]
     said = [sentence for some in contents.leading for sentence in places(some)]
-    more = "--format text prints every table, and --out DIR writes them with the figures."
-    return write.printed(tables, "text", write.latex_of(contents), [*said, more])
+    return write.printed(tables, form, write.latex_of(contents), said)
 
 
 def _destination(request: Request, sources: Sequence[Source]) -> Path | None:
@@ -143,7 +145,8 @@ def _tests(contents: Contents) -> dict[str, Any]:
         for remark in remarks(rankings):
             note(remark)
         for ranking in rankings:
-            tests = ranking.as_data()
+            rated = ratings([ranking]).items()
+            tests = ranking.as_data() | {"elo": {name: r._asdict() for name, r in rated}}
             entry = data.setdefault(ranking.measure.name, dict(tests))
             if condition or compared[1:]:
                 entry.setdefault("condition", condition)

@@ -22,6 +22,9 @@ def make_contents(sources: Sequence[Source], flags: Mapping[str, Any]) -> Conten
     options = replace(options, latex_names={**stored.latex_names, **given.latex_names})
     if "control" not in flags and options.methods and options.control not in options.methods:
         options = replace(options, control=None)
+    asked = {*given.methods, given.control}
+    ablations = {k: [v for v in some if v not in asked] for k, some in options.ablations.items()}
+    options = replace(options, ablations=ablations)
     _check_metrics(given.metrics, sources)
     if isinstance(sources[-1], Benchmark):
         options = _on_its_datasets(options, sources[-1])

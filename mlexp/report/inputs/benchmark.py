@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mlexp.core.results import Results
 from mlexp.errors import ConfigError, note
+from mlexp.metrics import find_metric
 from mlexp.report.inputs.run import Run
 from mlexp.report.inputs.source import Source
 from mlexp.report.wording import listed
@@ -60,6 +61,10 @@ def benchmark_for(sources: Sequence[Source]) -> Benchmark:
         raise ConfigError(
             f"--benchmark needs a results folder, to check its data and splits. {START}"
         )
+    if all(run.config["convention"] == "mulan" for run in runs):
+        for name, facts in manifest["metrics"].items():
+            if (metric := find_metric(name)) and (column := metric.column("mulan")) in figures:
+                figures[name], facts["column"] = figures[column], column
     names, metrics = _same_datasets(runs, manifest["datasets"]), _same_metrics(runs, manifest)
     figures = pd.concat(
         figures[figures["dataset"] == ours].assign(dataset=theirs) for theirs, ours in names.items()

@@ -107,6 +107,17 @@ class Run(Source):
         triples = zip(rows["split"], rows["setting"], picks, strict=True)
         return [(split, setting) for split, setting, own in triples if own == pick]
 
+    def seconds_of_chosen(self, dataset: str, method: str, pick: str) -> float:
+        """The mean time of one setting that inner folds chose; NaN if the folder does not say."""
+        rows = self.cell("picks", dataset, method)
+        if TIME_COLUMNS[0] not in rows:
+            return math.nan
+        seconds = np.sum([rows[name] for name in TIME_COLUMNS], axis=0)
+        seconds = (
+            seconds[rows["pick"] == pick] if "pick" in rows else seconds * (pick == "inner-cv")
+        )
+        return float(seconds.mean()) if seconds.any() else math.nan
+
     def sweep(self, dataset: str, method: str, table: str = "folds", pick: str = "") -> Any:
         """The mean of each metric by setting, with NaN where any split has no figure."""
         if (table, pick) not in self._sweeps:

@@ -1,9 +1,12 @@
 """The paragraph on the set-up, and BibTeX for the methods and datasets used."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from mlexp.core.citation import Citation
@@ -13,7 +16,7 @@ from mlexp.report.analysis.study import Study
 from mlexp.report.captions import caption
 from mlexp.report.formats.latex_text import escaped
 from mlexp.report.table import one_line
-from mlexp.report.wording import in_sentence, listed
+from mlexp.report.wording import abridged, as_value, in_sentence, listed
 
 
 def setup_paragraph(studies: Sequence[Study]) -> str:
@@ -34,7 +37,7 @@ def setup_paragraph(studies: Sequence[Study]) -> str:
         caption(study, comparisons, "The results come from"),
     ]
     if conditions := listed(study.condition for study in studies if study.condition):
-        sentences.append(f"Only training labels are damaged, under the conditions {conditions}.")
+        sentences.append(f"Only training rows are damaged, under the conditions {conditions}.")
     for name, contender in study.methods.items():
         if contender.runs:
             facts = contender.runs[0].manifest["methods"][contender.heading]
@@ -55,17 +58,17 @@ def _recipe(method: Mapping[str, Any]) -> str:
     swept: dict[str, dict[str, None]] = {}
     for setting in method["settings"].values():
         for name, value in setting.items():
-            swept.setdefault(name, {})[_shown(value)] = None
+            swept.setdefault(name, {})[as_value(value)] = None
     # The manifest describes only the first of several base learners.
     with_base = not any(name.rpartition(".")[2] == "base" for name in swept)
     steps = ", then ".join(_step(step, with_base) for step in method["steps"])
-    ranges = listed(f"{name} in {{{_abridged(list(values))}}}" for name, values in swept.items())
+    ranges = listed(f"{name} in {{{abridged(list(values))}}}" for name, values in swept.items())
     return f"{steps}, with {ranges}" if ranges else steps
 
 
 def _step(step: Mapping[str, Any], with_base: bool) -> str:
     params = (
-        f"{key} {_shown(value)}" for key, value in step["params"].items() if value is not None
+        f"{key} {as_value(value)}" for key, value in step["params"].items() if value is not None
     )
     paper = _citation(step["citation"]).short if step.get("citation") else ""
     facts = "; ".join(filter(None, [paper, ", ".join(params)]))
@@ -76,14 +79,6 @@ def _step(step: Mapping[str, Any], with_base: bool) -> str:
     if with_base and step.get("base"):
         text += f" over {_step(step['base'], True)}"
     return " or ".join([text, *(_step(other, with_base) for other in step.get("alternatives", ()))])
-
-
-def _shown(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def _abridged(values: list[str]) -> str:
-    return ", ".join(values if len(values) < 7 else [*values[:3], "…", values[-1]])
 
 
 def choices(study: Study) -> list[str]:
@@ -135,17 +130,27 @@ def _citation(data: Mapping[str, Any]) -> Citation:
     return Citation(tuple(data["authors"]), data.get("year"), **texts)
 
 
+@cache
+def _details() -> dict[str, dict[str, str]]:
+    """By title: the volume, number, pages and DOI, where a source confirmed them."""
+    with Path(__file__).with_name("references.csv").open(encoding="utf-8") as file:
+        return {row.pop("title").lower(): row for row in csv.DictReader(file)}
+
+
 def _entry(key: str, citation: Citation) -> str:
-    # Elsevier's styles warn of an `inproceedings` without pages, and no citation has those.
-    kind = "article" if citation.journal else "misc"
+    details = _details().get(citation.title.lower(), {})
+    # Elsevier's styles warn of an `inproceedings` without pages.
+    is_paged = citation.booktitle and details.get("pages")
+    kind = "article" if citation.journal else "inproceedings" if is_paged else "misc"
     fields = {
         "author": escaped(" and ".join(citation.authors)),
         # The second pair of braces keeps the capitals of names such as ML-KNN.
         "title": f"{{{escaped(citation.title)}}}",
         "journal": escaped(citation.journal),
         "booktitle": escaped(citation.booktitle),
-        "howpublished": citation.booktitle and f"In {escaped(citation.booktitle)}",
+        "howpublished": citation.booktitle and not is_paged and f"In {escaped(citation.booktitle)}",
         "year": citation.year,
+        **details,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}}}\n"

@@ -26,9 +26,10 @@ def screen(contents: Contents, folder: Path) -> str:
 
 def _views(contents: Contents) -> Iterator[list[Table | str]]:
     """From every figure and verdict down to the answer alone."""
-    answers, leading, one = contents.answers, contents.leading, contents.has_one_dataset
+    answers = [*contents.answers, *contents.edge_cautions]
+    leading, one = contents.leading, contents.has_one_dataset
     scores = contents.by_dataset if one else contents.by_metric
-    yield [*scores, *contents.side_by_side, *answers, *contents.claims()]
+    yield [*scores, *contents.ablations, *contents.side_by_side, *answers, *contents.claims()]
     claims = [table if table.body else f"{table.title}." for table in contents.claims(brief=True)]
     yield [*scores, *answers, *claims]
     for count in range(len(contents.by_level), 0, -1):
@@ -41,7 +42,7 @@ def _views(contents: Contents) -> Iterator[list[Table | str]]:
     for some in ([*tables, *summaries], tables, contents.by_condition, summaries):
         if some:
             yield [*some, *answers, *claims]
-    yield [*claims, *answers, *contents.cautions]
+    yield [*claims, *contents.answers, *contents.cautions]
 
 
 def _across_datasets(rankings: Rankings) -> list[Table]:

@@ -70,19 +70,21 @@ def write(
         f"tables/{table.name}.{suffix}": _encoded(_renderer(form, latex)(table), form == "csv")
         for form, suffix in SUFFIXES.items()
         if form in wanted
-        for table in contents.every_table
+        for table in contents.table_files
     }
-    files["tables/all.tex"] = _encoded(latex.document(contents.tables))
+    names = {table.name for table in contents.table_files}
+    tables = [table for table in contents.tables if table.name in names] or contents.table_files
+    files["tables/all.tex"] = _encoded(latex.document(tables))
     if references := bibliography.bibtex(contents.studies[0]):
         files["tables/references.bib"] = _encoded(references)
     if "docx" in wanted:
         from mlexp.report.formats.word import as_word
 
-        files["tables/all.docx"] = as_word(contents.tables)
-    if "xlsx" in wanted:
+        files["tables/all.docx"] = as_word(tables)
+    if "xlsx" in wanted and tables:
         from mlexp.report.formats.excel import as_excel
 
-        files["tables/all.xlsx"] = as_excel(contents.tables)
+        files["tables/all.xlsx"] = as_excel(tables)
     sections, left_out = contents.figures
     plots: list[Plot] = [plot for some in sections.values() for plot in some]
     is_small = quick and all(len(study.methods) == 1 for study in contents.studies)

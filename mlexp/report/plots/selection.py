@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from mlexp.core.report_options import is_wanted
+from mlexp.io.filenames import readable_names
 from mlexp.report.analysis.labels import Labels, bands
 from mlexp.report.analysis.significance import Ranking
 from mlexp.report.analysis.study import Study
+from mlexp.report.captions import LONGEST_NAME
 from mlexp.report.plots import costs, critical_difference, curves, levels, radar, sweep_data
 from mlexp.report.plots.canvas import Plot
 from mlexp.report.plots.convergence import convergence_plots
@@ -19,7 +22,10 @@ Item = TypeVar("Item")
 
 
 def select(
-    studies: Sequence[Study], tested: Sequence[Sequence[Ranking]], labels: Sequence[Labels]
+    studies: Sequence[Study],
+    tested: Sequence[Sequence[Ranking]],
+    labels: Sequence[Labels],
+    asked: Sequence[str],
 ) -> tuple[dict[str, list[Plot]], list[str]]:
     """The plots by section, and a sentence on each kind of plot that was left out.
 
@@ -27,7 +33,13 @@ def select(
     """
     left_out: list[str] = []
 
-    def capped(kind: str, items: Sequence[Item]) -> Sequence[Item]:
+    extra = ["radar", "time-quality"]
+    if any(study.datasets[1:] for study in studies):
+        extra += ["labels", "frequency"]
+
+    def capped(name: str, kind: str, items: Sequence[Item]) -> Sequence[Item]:
+        if not is_wanted(name, [word.partition("-")[0] for word in asked], extra):
+            return []
         if len(items) > MOST_PLOTS_OF_A_KIND:
             left_out.append(
                 f"Only the first {MOST_PLOTS_OF_A_KIND} of {len(items):,} {kind} are drawn; "
@@ -48,7 +60,7 @@ def select(
         for ranking in drawn
         for control in dict.fromkeys([None, ranking.control])
     ]
-    webs = capped("radar plots", [r for r in rankings if len(r.datasets) >= radar.LEAST_DATASETS])
+    webs = [r for r in rankings if len(r.datasets) >= radar.LEAST_DATASETS]
     main = [
         (tested[0][0].study, group)
         for group in levels.over_levels([(some[0].study, some[0].comparison) for some in tested])
@@ -64,20 +76,36 @@ def select(
         main += [(study, group) for group in by_axis.values() if group[0].is_over_size]
         others += [(study, group) for group in by_axis.values() if not group[0].is_over_size]
     by_metric = [p for study, group in main if group[1:] for p in curves.metric_plots(study, group)]
-    by_dataset = [(study, chart) for study, group in (*main, *others) for chart in group]
+    # By default a curve is drawn once: with those of the other datasets, if there are any.
+    single = main if is_wanted("curve", asked, ["curve"]) else [p for p in main if not p[1][1:]]
+    by_dataset = [(study, chart) for study, group in (*single, *others) for chart in group]
     sections = {
         "Curves": [
-            *capped("plots of a metric's curves", by_metric),
-            *(curves.dataset_plot(*pair) for pair in capped("plots of curves", by_dataset)),
+            *capped("curves", "plots of a metric's curves", by_metric),
+            *(
+                curves.dataset_plot(*pair)
+                for pair in capped("curve", "plots of curves", by_dataset)
+            ),
         ],
-        "Tests": [*diagrams, *map(radar.radar_plot, webs)],
-        "Sensitivity": [heat_map(*pair) for pair in capped("heat maps", grids)],
-        "Convergence": list(capped("plots of convergence", [*convergence_plots(studies[0])])),
-        "Labels": [label_plot(studies[0], some) for some in capped("plots of labels", labels)],
+        "Tests": [*diagrams, *map(radar.radar_plot, capped("radar", "radar plots", webs))],
+        "Sensitivity": [heat_map(*pair) for pair in capped("heat", "heat maps", grids)],
+        "Convergence": list(
+            capped("convergence", "plots of convergence", [*convergence_plots(studies[0])])
+        ),
+        "Labels": [
+            label_plot(studies[0], some) for some in capped("labels", "plots of labels", labels)
+        ],
         "Label frequency": [
             frequency_plot(studies[0], some)
-            for some in capped("plots by frequency", list(filter(bands, labels)))
+            for some in capped("frequency", "plots by frequency", list(filter(bands, labels)))
         ],
         "Times": [plot for some in tested for plot in costs.time_plots(some)],
     }
-    return sections, left_out
+    every = (plot.name for plots in sections.values() for plot in plots)
+    names = readable_names(every, LONGEST_NAME)
+    return {
+        title: [
+            p._replace(name=names[p.name]) for p in some if is_wanted(names[p.name], asked, extra)
+        ]
+        for title, some in sections.items()
+    }, left_out

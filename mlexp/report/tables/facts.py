@@ -1,7 +1,7 @@
 """The tables that describe a study: its datasets, and the time that it took."""
 
-from collections.abc import Sequence
-from math import nan
+from collections.abc import Callable, Sequence
+from math import isnan, nan
 
 from mlexp.report.analysis.study import Comparison, Study
 from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
@@ -47,27 +47,51 @@ def datasets_table(studies: Sequence[Study]) -> Table:
     )
 
 
-def times_table(study: Study, comparison: Comparison) -> Table:
-    methods = [name for name in comparison.methods if study.methods[name].runs]
+def times_tables(study: Study, comparison: Comparison) -> list[Table]:
+    """With the search; and without it, if inner folds chose a setting."""
+
+    def of_one_fit(dataset: str, name: str) -> float:
+        rows, contender = comparison.cells.get((dataset, name)), study.methods[name]
+        if rows and rows[0].pick and (run := contender.run_on(dataset)):
+            return run.seconds_of_chosen(dataset, contender.heading, rows[0].pick)
+        return comparison.seconds(dataset, name)
+
+    whole = ("times", "per split", "summed over all settings and inner folds", comparison.seconds)
+    alone = ("times-one-fit", "of one fit", "with the chosen setting and no search", of_one_fit)
+    is_tuned = any(
+        rows[0].pick and not isnan(of_one_fit(*cell)) for cell, rows in comparison.cells.items()
+    )
+    return [_times_table(study, comparison, *kind) for kind in (whole, alone)[: 1 + is_tuned]]
+
+
+def _times_table(
+    study: Study,
+    comparison: Comparison,
+    name: str,
+    title: str,
+    covered: str,
+    seconds: Callable[[str, str], float],
+) -> Table:
+    methods = [method for method in comparison.methods if study.methods[method].runs]
     times = {
-        dataset: [comparison.seconds(dataset, method) for method in methods]
+        dataset: [seconds(dataset, method) for method in methods]
         for dataset in comparison.datasets
         if any((dataset, method) in comparison.cells for method in methods)
     }
     totals = [number(sum(column), 3) for column in zip(*times.values(), strict=True)]
     return Table(
-        stem(comparison, "times"),
-        titled("CPU seconds per split", comparison),
+        stem(comparison, name),
+        titled(f"CPU seconds {title}", comparison),
         caption(study, [study.scope], "Times are the mean over")
-        + " They cover fitting and predicting, summed over all settings and inner folds.",
+        + f" They cover fitting and predicting, {covered}.",
         [Cell("Dataset"), *(method_cell(study, method) for method in methods)],
-        [[Cell(name), *(number(time, 3) for time in row)] for name, row in times.items()],
+        [[Cell(dataset), *(number(time, 3) for time in row)] for dataset, row in times.items()],
         [[Cell("Total"), *totals]] if len(times) > 1 else [],
         [
             "Each time is what the method would take alone. Work that its settings share counts "
             "once.",
             *notes_on(study, [comparison], methods, ()),
         ],
-        subject="CPU time in seconds per split",
+        subject=f"CPU time in seconds {title}",
         across="Method",
     )

@@ -4,12 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mlexp.report.analysis.significance import Pair, Ranking
+from mlexp.report.analysis.significance import MOST_IN_ALL_PAIRS, Pair, Ranking
 from mlexp.report.captions import caption, method_cell, notes_on, stem, titled
 from mlexp.report.table import Cell, Table, names, number
 from mlexp.report.wording import in_sentence, listed, with_arrow
 
-MOST_METHODS_IN_ALL_PAIRS = 30
 SMALLEST_P = 0.0001
 FRIEDMAN_COLUMNS = ("Metric", "Datasets", "Methods", "χ²", "p (χ²)", "F", "p (F)")
 
@@ -25,7 +24,7 @@ def significance_tables(rankings: Sequence[Ranking]) -> list[Table]:
     ):
         if paired := [ranking for ranking in group if ranking.pairs]:
             tables.append(_pairs_table(name, title, paired))
-    return tables
+    return [*tables, _bayes_table(across)] if across else tables
 
 
 def remarks(rankings: Sequence[Ranking]) -> list[str]:
@@ -43,7 +42,7 @@ def remarks(rankings: Sequence[Ranking]) -> list[str]:
 def omissions(rankings: Sequence[Ranking]) -> list[str]:
     """The remarks, and what only the tables leave out."""
     pairs = (
-        f"Pairwise tests of over {MOST_METHODS_IN_ALL_PAIRS} methods are left out; "
+        f"Pairwise tests of over {MOST_IN_ALL_PAIRS} methods are left out; "
         "`mlexp compare` makes them with --control or --json."
     )
     return [*remarks(rankings), pairs] if _too_many_pairs(rankings) else remarks(rankings)
@@ -51,7 +50,7 @@ def omissions(rankings: Sequence[Ranking]) -> list[str]:
 
 def _too_many_pairs(rankings: Sequence[Ranking]) -> bool:
     most = max(len(ranking.methods) for ranking in rankings)
-    return rankings[0].study.options.control is None and most > MOST_METHODS_IN_ALL_PAIRS
+    return rankings[0].study.options.control is None and most > MOST_IN_ALL_PAIRS
 
 
 def _p_cell(p: float) -> Cell:
@@ -89,6 +88,29 @@ def _friedman_table(tested: Sequence[Ranking], rankings: Sequence[Ranking]) -> T
         body,
         notes=[*dict.fromkeys(notes), *notes_on(study, [comparison], comparison.ranked)],
         subject="Friedman tests of the hypothesis that all methods perform alike",
+    )
+
+
+def _bayes_table(rankings: Sequence[Ranking]) -> Table:
+    study, comparison = rankings[0].study, rankings[0].comparison
+    rope = study.options.rope + " of their mean" * study.options.rope.endswith("%")
+    return Table(
+        stem(comparison, "bayes"),
+        titled("Bayesian signed-rank tests", comparison),
+        "Entries are the probabilities that A is better than B, practically equivalent, or worse. "
+        f"Two figures are equivalent within {rope}. " + caption(study, [comparison]),
+        names("Metric", "A", "B", "A better", "Equivalent", "B better"),
+        [
+            [
+                Cell(with_arrow(ranking.measure)),
+                *(method_cell(study, name) for name in pair),
+                *(number(chance, 2) for chance in chances),
+            ]
+            for ranking in rankings
+            for pair, chances in ranking.chances.items()
+        ],
+        notes=notes_on(study, [comparison], comparison.ranked),
+        stubs=3,
     )
 
 
