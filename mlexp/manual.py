@@ -129,7 +129,7 @@ def _index(families: dict[str, list[type[Method]]]) -> list[str]:
         _table(list(GRADES.items()), ("Grade", "The method")),
         "[From Mulan and MEKA](mulan-and-meka.md) gives our names for their classes and options.",
         _wrap(ABSENCE),
-        _wrap(f"{OWN} See [A first study](first-study.md)."),
+        _wrap(f"{OWN} See [Your own code](own-code.md)."),
     ]
 
 

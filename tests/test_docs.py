@@ -81,6 +81,8 @@ def test_a_reader_can_follow_the_page(page, reader, request):
     )
     if set(re.findall(r"\w+", typed)) & {*catalogue.names(), "benchmark"} - {"yeast"}:
         request.getfixturevalue("mirror")
+    if "import torch" in text:
+        pytest.importorskip("torch")
     if page.name == "reports.md":
         shutil.copy(ROOT / "configs" / "quickstart.yaml", ".")
         command("mlexp run quickstart.yaml --set protocol.cv=2")

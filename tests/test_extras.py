@@ -109,7 +109,7 @@ def test_a_parameter_needs_its_extra_only_when_it_is_set(add_net, refusal, data)
 def test_the_extras_are_those_of_the_package():
     project = tomllib.loads(Path(__file__).parents[1].joinpath("pyproject.toml").read_text("utf-8"))
     declared = project["project"]["optional-dependencies"]
-    assert extras.EXTRAS.keys() == declared.keys() - {"test", "lint"}
+    assert extras.EXTRAS.keys() == declared.keys() - {"test", "lint", "docs", "benchmark"}
     for extra, packages in extras.EXTRAS.items():
         assert all(package in " ".join(declared[extra]) for package in packages.values())
 

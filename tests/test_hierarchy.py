@@ -74,3 +74,11 @@ def test_clus_hmc_gives_cluss_figures(name, level, leaves, from_clus, tolerance,
     for rows, expected in zip((train, data.split.test), from_clus, strict=True):
         found = mlexp.score(data.Y[rows], tree.predict_proba(data.X[rows]), metrics="pooled_auprc")
         assert found["pooled_auprc"] == pytest.approx(expected, abs=tolerance)
+
+
+def test_another_hierarchy_refits_even_if_the_labels_stay_the_same(lab):
+    data = lab.write("nested", lab.X, np.column_stack([lab.Y[:, 0], *[lab.Y.max(axis=1)] * 2]))
+    for parent in ("y1", "y2"):
+        (lab.folder / "parents.csv").write_text(f"y0,{parent}\n")
+        lab.run({"P": "prior"}, datasets=[data | {"hierarchy": "parents.csv"}])
+        assert lab.fitted == 3

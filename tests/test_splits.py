@@ -164,3 +164,10 @@ def test_rare_labels_are_spread_evenly_beside_common_ones(seed):
     data = replace(grouped([2] * 200), Y=Y, label_names=list(map(str, range(20))))
     splits = make_splits(data, Protocol("cv", 5, "stratified"), seed)
     assert np.ptp([Y[split.test, 10:].sum(axis=0) for split in splits], axis=0).max() <= 2
+
+
+def test_otherwise_serves_only_the_datasets_without_a_split(lab):
+    protocol = {"given": True, "otherwise": 0.7}
+    results = lab.run({"P": "prior"}, datasets=["yeast", lab.data], protocol=protocol)
+    sizes = [[s["train"] for s in d["splits"]] for d in results.manifest["datasets"].values()]
+    assert sizes == [[1500], [pytest.approx(0.7 * len(lab.Y), abs=1)]]

@@ -88,7 +88,9 @@ def _listen() -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and (opened := _opened.get()) is not None:
             path, _, flags = arguments
-            if isinstance(path, str | os.PathLike):
+            # To show a stack, `linecache` reads the callers' source. PyTorch's seeding does so.
+            reader = sys._getframe(2).f_globals.get("__name__")
+            if isinstance(path, str | os.PathLike) and reader != "linecache":
                 name, writes = os.fsdecode(path), flags & (os.O_WRONLY | os.O_RDWR)
                 opened[name] = opened.get(name, True) and not writes
 

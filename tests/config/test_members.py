@@ -158,7 +158,7 @@ def test_members_run_in_workers_are_cited_and_are_saved_in_a_model():
     results = mlexp.run(config, out="out", jobs=2)
     assert not results.manifest["failures"]
     page = Path("out/report.html").read_text(encoding="utf-8")
-    assert "of prior and [minmax, then kelm (Huang" in page
+    assert "of prior and [minmax (range [0.0, 1.0]), then kelm (Huang" in page
     for heading in "MT":
         model = mlexp.train(config, method=heading)
         model.save("m.mlexp")

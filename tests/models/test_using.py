@@ -39,8 +39,9 @@ def test_one_command_takes_a_table_to_a_model(command):
     assert "group: 'patient'" in result.stderr
     assert all(word in result.stdout for word in ("(baseline", "thresholds", "blend"))
     assert not Path("results").exists()
-    found = table(command("predict visits.mlexp new.csv"))
-    assert (found[TAGS] == truth(visits(1, 20))).mean(axis=None) > 0.9
+    visits(1, 200).to_csv("more.csv", index=False)
+    found = table(command("predict visits.mlexp more.csv"))
+    assert (found[TAGS] == truth(visits(1, 200))).mean(axis=None) > 0.95
     assert "does not go with data" in command("train visits.csv --method x", 2).stderr
 
 

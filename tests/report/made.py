@@ -34,13 +34,14 @@ def tables(folder, *arguments):
     }
 
 
-def contents_of(results):
+def contents_of(results, **options):
     run = Run(results)
-    return Contents([run], run.options)
+    return Contents([run], replace(run.options, **options))
 
 
-def plots_of(results):
-    return {plot.name: plot for some in contents_of(results).figures[0].values() for plot in some}
+def plots_of(results, figures=("all",)):
+    sections, _ = contents_of(results, figures=figures).figures
+    return {plot.name: plot for some in sections.values() for plot in some}
 
 
 def drawn(plot):

@@ -144,11 +144,11 @@ def test_every_example_in_the_manual_can_be_judged(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "reports.md").read_text(encoding="utf-8")
     (tmp_path / "c.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
     config = load_config(tmp_path / "c.yaml").resolved
-    row = {"BR": 0.5, "DBR": 0.5, "FBR": {"keep=0.1": 0.5, "keep=1.0": 0.5}, "FLBR": 0.5}
+    row = {"BR": 0.5, "FBR": {"keep=0.1": 0.5, "keep=1.0": 0.5}, "FLBR": 0.5}
     figures = dict.fromkeys(["birds", "emotions", "yeast"], row)
     settings = {key: config[key] for key in ("metrics", "pick", "claims")}
-    # With everything tied, only `at_most` and `best` can hold.
-    assert failed_claims(make_results(tmp_path, figures, **settings)) == len(config["claims"]) - 2
+    # With everything tied, only `best` can hold.
+    assert failed_claims(make_results(tmp_path, figures, **settings)) == len(config["claims"]) - 1
 
 
 def test_close_figures_get_the_digits_that_tell_them_apart(tmp_path):

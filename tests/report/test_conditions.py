@@ -85,3 +85,8 @@ def test_a_plain_run_stands_for_level_0_only(tmp_path):
     conditions = json.loads(result.stdout)[AP]["conditions"]
     assert ["".join(tests["ranks"]) for tests in conditions.values()] == ["ABC", "ABD"]
     assert "paper.csv names no condition, so it is left out under missing=0.4." in result.stderr
+
+
+def test_one_table_has_each_dataset_at_each_level():
+    table = tables("run", "--digits", "1")["Average precision ↑ at each level"]
+    assert "| d2 | 0 | **0.7±0.0** | 0.6±0.0 | | d2 | 0.4 | 0.2±0.0 | **0.4±0.0** |" in table

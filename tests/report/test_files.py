@@ -28,7 +28,7 @@ def hostile(tmp_path_factory):
     """A report in every format, in which each hostile name is a dataset and a method."""
     root = tmp_path_factory.mktemp("hostile")
     row = {name: position / 10 for position, name in enumerate(HOSTILE)}
-    make_results(root / "run", dict.fromkeys(HOSTILE, row))
+    make_results(root / "run", dict.fromkeys(HOSTILE, row), report={"tables": ["all"]})
     result = mlexp("compare", root / "run", "--out", root / "out", "--format", "docx,xlsx,html")
     assert result.exit_code == 0
     return root / "out"

@@ -134,7 +134,8 @@ def test_json_has_the_promised_shape_and_respects_each_direction(tmp_path):
     make_results(tmp_path, figures, metrics=[AP, HL])
     data, _ = compared(tmp_path)
     differences = ["nemenyi_cd", "bonferroni_dunn_cd"]
-    assert list(data[AP]) == ["ranks", "friedman", "iman_davenport", *differences, "pairs"]
+    tests = ["friedman", "iman_davenport", *differences, "pairs", "bayes"]
+    assert list(data[AP]) == ["ranks", *tests, "elo"]
     assert data[AP]["ranks"] == pytest.approx({"A": 4 / 3, "B": 5 / 3, "C": 3})
     assert data[HL]["ranks"] == pytest.approx({"A": 8 / 3, "B": 7 / 3, "C": 1})
     friedman = {"chi2": 14 / 3, "p": math.exp(-7 / 3), "exact_p": 7 / 36}

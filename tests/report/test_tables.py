@@ -75,8 +75,8 @@ def test_every_table_of_figures_says_what_biases_it(tmp_path):
         claims=[{"method": "A", "beats": "B"}],
     )
     found = tables(tmp_path)
-    del found["Datasets"]
-    assert len(found) == 21
+    found = {t: table for t, table in found.items() if not t.startswith(("Datasets", "Grids"))}
+    assert len(found) == 23
     for title, table in found.items():
         leak = "(fit_on: all), so the estimate is optimistically biased: B."
         assert (leak in table) != title.endswith("beside best-on-test")

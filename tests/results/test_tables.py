@@ -179,7 +179,7 @@ def test_other_test_rows_change_nothing_fitted_or_picked(lab):
     X, Y = planted(seed=1, rows=20)
     first, first_scores = given(lab, "first", X, Y)
     second, second_scores = given(lab, "second", np.vstack([X[:1], 50 * X[1:] + 9]), 1 - Y)
-    assert_frame_equal(first.picks, second.picks, check_exact=True)
+    assert_frame_equal(figures(first.picks), figures(second.picks), check_exact=True)
     assert_frame_equal(first.selected, second.selected)
     kept_row = [line for line in first_scores if f",given,{ROWS}," in line]
     assert len(kept_row) == 4 + 2 + 1

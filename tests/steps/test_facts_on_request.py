@@ -50,7 +50,7 @@ class Depths(Classifier):
     def _fit(self, X, Y, levels):
         self.has_parent_ = self._fit_data.parents.toarray().sum(axis=1)
     def _scores(self, X):
-        return np.tile(self.has_parent_, (X.shape[0], 1))
+        return np.tile(1 - self.has_parent_, (X.shape[0], 1))
 """
 MARKS, READER = "./own.py:Marks", "./own.py:Reader"
 METHODS = [
@@ -113,25 +113,20 @@ def test_a_step_that_does_not_ask_is_not_given_what_its_key_lacks():
     assert "needs the raw text" in outcome([MARKS, "./own.py:Undeclared"], load(0)).error
 
 
-@pytest.mark.parametrize(
-    ("method", "fact"),
-    [*((m, "texts") for m in METHODS), ("./own.py:Depths", "parents"), (["tfidf", "c45"], None)],
-)
-def test_a_fact_is_in_the_keys_of_its_readers_alone(method, fact):
-    data, chain = replace(load(0), parents=((), (0,))), parse_method(method)
-    others = {"texts": load(1).texts, "parents": ((1,), ())}
-    key = trial_key("", bind(chain, data, SPLIT))
-    assert (key == trial_key("", chain)) == (fact is None)
-    for name, other in others.items():
-        changed = trial_key("", bind(chain, replace(data, **{name: other}), SPLIT))
-        assert (changed != key) == (name == fact)
+@pytest.mark.parametrize("method", [*METHODS, ["tfidf", "c45"]])
+def test_the_text_is_in_the_keys_of_its_readers_alone(method):
+    data, chain = load(0), parse_method(method)
+    key, other = (
+        trial_key("", bind(chain, replace(data, texts=load(seed).texts), SPLIT)) for seed in (0, 1)
+    )
+    assert (key != other) == (key != trial_key("", chain)) == (method in METHODS)
 
 
 def test_the_parents_reach_a_fit_and_follow_a_choice_of_labels():
     data = replace(load(0), parents=((), (0,)))
-    assert outcome(["tfidf", "./own.py:Depths"], data).prediction.scores[0].tolist() == [0, 1]
+    assert outcome(["tfidf", "./own.py:Depths"], data).prediction.scores[0].tolist() == [1, 0]
     estimator = mlexp.build(["minmax", "./own.py:Depths"]).fit(data.X, data.Y, parents=data.parents)
-    assert estimator.predict(data.X)[0].tolist() == [0, 1]
+    assert estimator.predict(data.X)[0].tolist() == [1, 0]
     swapped = TrainingData.of(data, ["parents"]).take(labels=np.array([1, 0]))
     assert swapped.parents.toarray().tolist() == [[0, 1], [0, 0]]
     with pytest.raises(mlexp.MlexpError, match="each of the 2 labels"):

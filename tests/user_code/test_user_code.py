@@ -1,5 +1,6 @@
 """Whatever can change the result of a user's code is in its key, and nothing else changes it."""
 
+import linecache
 import pickle
 import shutil
 import sys
@@ -10,10 +11,12 @@ from pathlib import Path
 import pytest
 
 from mlexp.config import parse_method
+from mlexp.core.spec import Spec
 from mlexp.errors import ConfigError
 from mlexp.steps.build import build_step
 from mlexp.user_code.dependencies import source_files
 from mlexp.user_code.loader import prefix_of
+from mlexp.user_code.watched_files import data_files_read
 
 RANK = "def rank(X, Y): return ORDER\n"
 BY_NAME = "import importlib\nORDER = importlib.import_module('lab.order').ORDER\n"
@@ -239,3 +242,12 @@ def test_the_version_and_the_draws_are_those_of_the_last_release(data):
     write({"packages/lab/noise.py": start + "unseeded = default_rng(), default_rng()"})
     spec = spec_of(n_features=6)
     assert (spec.version, kept(spec, data)) == ("3fc60e16e5bde21e generators", [3, 4, 5, 2, 0, 1])
+
+
+def test_a_script_that_shows_in_a_stack_is_not_taken_for_a_data_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("script.py", "weights.csv"):
+        Path(name).write_text("1\n")
+    with data_files_read([Spec("./mine.py:f", source="", path="mine.py")]) as files:
+        assert linecache.getline(str(tmp_path / "script.py"), 1) == Path("weights.csv").read_text()
+    assert [file.name for file in files] == ["weights.csv"]

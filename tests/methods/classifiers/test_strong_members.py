@@ -1,5 +1,7 @@
 """The members of `auto`, each against a literal version or a library."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -125,12 +127,12 @@ def test_boost_gives_scikit_learns_scores_on_the_known_rows(storage):
 def test_the_networks_gradient_is_that_of_its_loss():
     model = MLP(hidden=[5, 4], dropout=0, input_dropout=0, epochs=1).fit(X, Y)
     model.layers_ = [layer.astype(np.float64) for layer in model.layers_]
-    known = rng.random(Y.shape) < 0.7
-    loss, gradients = model._gradients(X.copy(), Y, known, rng)
+    loss_of = partial(cross_entropy, y=Y, known=rng.random(Y.shape) < 0.7)
+    loss, gradients = model._gradients(X.copy(), loss_of, rng)
     for layer, gradient in zip(model.layers_, gradients, strict=True):
         for cell in [(0, 0), (-1, 1)]:
             layer[cell] += 1e-6
-            after, _ = model._gradients(X.copy(), Y, known, rng)
+            after, _ = model._gradients(X.copy(), loss_of, rng)
             layer[cell] -= 1e-6
             assert (after - loss) / 1e-6 == pytest.approx(gradient[cell], abs=1e-5)
     assert cross_entropy(np.zeros((1, 2)), np.eye(1, 2), 1)[0] == pytest.approx(2 * np.log(2))
@@ -165,3 +167,12 @@ def test_counts_get_tfidf_of_their_roots_and_numbers_their_standard_scores():
     found = EvenScale(table, np.zeros(62, int))(table).toarray()
     assert_allclose(found[:, :60], TfidfTransformer().fit_transform(np.sqrt(counts)).toarray())
     assert_allclose(found[:, 60:], (numbers - numbers.mean()) / numbers.std())
+
+
+def test_scattered_gaps_weigh_no_more_than_the_values_that_they_replace():
+    random = np.random.default_rng(0)
+    gaps = random.random((400, 80)) < 0.02
+    table = np.where(gaps, np.nan, random.normal(size=gaps.shape))
+    found = EvenScale(table, np.zeros(80, int))(table)
+    assert_allclose(found[:, 80:] * np.sqrt(80), gaps - gaps.mean(axis=0))
+    assert (found**2).sum(axis=1).mean() == pytest.approx(1.02, abs=0.01)

@@ -78,8 +78,9 @@ def top(scores, counts):
     return decisions
 
 
-def test_every_decision_metric_can_be_a_measure():
-    assert {name for name, kind in METRICS.items() if kind.of == "decisions"} == set(MEASURES)
+def test_every_flat_decision_metric_can_be_a_measure():
+    of_decisions = {name for name, kind in METRICS.items() if kind.of == "decisions"}
+    assert of_decisions - set(MEASURES) == {"h_precision", "h_recall", "h_f1"}
 
 
 @every_mask
