@@ -39,7 +39,7 @@ SIZES = (slice(0, 11), slice(11, 21), slice(21, None))
 """The small, the medium and the large ones among the config's datasets."""
 ON_SMALL_ONLY = (
     "CLIF DELA C-GMVAE PCC EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP BR-RF "
-    "Clus-HMC MLNB-GA"
+    "Clus-HMC MLNB-GA BOOMER Ensemble"
 )
 ON_LARGE_TOO = "prior auto MLP LabelTree Ridge BR-LR BR FLBR ML-kNN"
 

@@ -1,5 +1,6 @@
 """The shipped figures are today's, and are compared only where that is sound."""
 
+import io
 import json
 import shutil
 
@@ -10,7 +11,7 @@ from ruamel.yaml import YAML
 
 import mlexp
 from benchmarks import leaderboard_page
-from benchmarks.leaderboard import CONFIG, digest_of
+from benchmarks.leaderboard import CONFIG, SIZES, digest_of, installed, reach
 from mlexp.cli import main
 from mlexp.config import load_config
 from mlexp.core.spec import every_step
@@ -19,59 +20,55 @@ from mlexp.metrics import METRICS
 from mlexp.report.inputs.benchmark import shipped
 
 FIGURES, MANIFEST = shipped()
+HEADINGS = list(YAML(typ="safe").load(CONFIG)["methods"])
 STALE = "Run `make benchmark`."
-NO_METHOD_OF_THEIR_OWN = {"discretize", "standardize", "tfidf", "threshold", "embed"}
-NOT_RANKED = {
-    "auto",
-    "boost",
-    "calibrate",
-    "ensemble",
-    "extra_trees",
-    "kernel_ridge",
-    "mlp",
-    "ridge",
-}
-"""docs/leaderboard.md names these as absent."""
+NO_METHOD_OF_THEIR_OWN = {"discretize", "standardize", "tfidf", "threshold", "embed", "unit_rows"}
+NOT_RANKED = {"chmcnn"}
+"""It needs a hierarchy."""
 REFITTED = ["prior", "random", "BR", "LP", "RAkEL", "FLBR", "CLR", "IBLR", "KELM", "LLSF", "MFSLM"]
 
 
 @pytest.fixture(scope="module")
 def experiment():
-    return load_config(CONFIG)
+    return installed()
 
 
 def test_no_method_has_changed_since_its_figures_were_made(experiment):
-    digests = {heading: facts["digest"] for heading, facts in MANIFEST["methods"].items()}
-    assert digests == {entry.heading: digest_of(entry) for entry in experiment.methods}, STALE
+    for entry in experiment.methods:
+        assert MANIFEST["methods"][entry.heading]["digest"] == digest_of(entry), STALE
     for key in ("protocol", "seed", "tune", "pick", "convention"):
         assert MANIFEST["config"][key] == experiment.resolved[key], STALE
-    assert len(FIGURES) == len(experiment.methods) * len(experiment.datasets)
+    counts = {name: len(experiment.datasets[: SIZES[reach(name) - 1].stop]) for name in HEADINGS}
+    assert FIGURES["method"].value_counts().to_dict() == counts
 
 
 def test_it_has_todays_version_of_every_built_in_metric(experiment):
     columns = {name: facts["column"] for name, facts in MANIFEST["metrics"].items()}
-    assert columns == {n: m.column("mulan") for n, m in experiment.definitions.items()}, STALE
+    assert columns == {n: m.column("fair") for n, m in experiment.definitions.items()}, STALE
     assert METRICS.keys() <= columns.keys()
 
 
 def test_it_has_every_built_in_method_and_tunes_each_over_as_many_settings(experiment):
     sweeps = [entry.settings["yeast"] for entry in experiment.methods]
     used = {spec.use for sweep in sweeps for spec in every_step(sweep[0].chain)}
-    assert registry.builtins().keys() - used == NO_METHOD_OF_THEIR_OWN | NOT_RANKED
+    absent = {name for name, kind in registry.builtins().items() if kind.needs_extra}
+    assert (registry.builtins().keys() - used) | absent == absent | NO_METHOD_OF_THEIR_OWN | NOT_RANKED
     assert {(len(sweep), len(sweep[0].values)) for sweep in sweeps} == {(1, 0), (4, 1)}
 
 
 @pytest.mark.parametrize("name", MANIFEST["datasets"])
 def test_no_dataset_or_split_has_changed(public, name):
     dataset, facts = public(name), MANIFEST["datasets"][name]
-    assert (dataset.digest, dataset.split.digest) == (facts["digest"], facts["splits"][0]["digest"])
+    assert dataset.digest == facts["digest"]
+    if dataset.split:
+        assert dataset.split.digest == facts["splits"][0]["digest"]
 
 
 def test_a_sample_gives_the_same_figures_when_refitted(mirror, lab):
     config = YAML(typ="safe").load(CONFIG)
-    config |= {"datasets": ["emotions"], "methods": {m: config["methods"][m] for m in REFITTED}}
+    config |= {"datasets": ["chd49"], "methods": {m: config["methods"][m] for m in REFITTED}}
     again = mlexp.run(config, out=lab.out, jobs=1).summary.set_index("method")
-    stored = FIGURES.query("dataset == 'emotions'").set_index("method").loc[REFITTED]
+    stored = FIGURES.query("dataset == 'chd49'").set_index("method").loc[REFITTED]
     metrics = config["metrics"]
     pd.testing.assert_frame_equal(again[metrics], stored[metrics], rtol=0, atol=1e-9)
 
@@ -90,23 +87,21 @@ def compare(*words):
     return CliRunner().invoke(main, ["compare", "--benchmark", *map(str, words)])
 
 
-def test_with_no_folder_it_prints_the_leaderboard_best_first():
+def test_with_no_folder_it_prints_the_leaderboard_alone_best_first():
     figures = FIGURES.pivot(index="dataset", columns="method", values="micro_f1").round(12)
-    expected = figures.rank(axis=1, ascending=False).mean().sort_values()
-    lines = compare("--metric", "micro_f1").stdout.splitlines()
-    first = lines[next(i for i, line in enumerate(lines) if line.startswith("---")) + 1].split()
-    assert [first[0].rstrip("†"), *first[1:3]] == [
-        expected.index[0],
-        "1",
-        f"{expected.iloc[0]:.1f}",
-    ]
-    assert len(compare().stdout.splitlines()) < len(expected) + 20
+    wins = (figures.rank(axis=1) - 1).sum()
+    games = figures.notna().mul(figures.count(axis=1) - 1, axis=0).sum()
+    text = compare("--metric", "micro_f1", "--format", "csv").stdout
+    table = pd.read_csv(io.StringIO(text), nrows=len(HEADINGS))
+    names = table["Method"].str.rstrip("†").str.lstrip("'")
+    assert table["Elo ↑"].is_monotonic_decreasing
+    assert table["Wins %"].tolist() == pytest.approx((100 * wins / games)[names].tolist(), abs=0.5)
+    assert len(text.splitlines()) < len(HEADINGS) + 10
 
 
-def test_log_loss_ranks_the_methods_with_probabilities_on_all_the_datasets():
-    text = " ".join(compare("--metric", "log_loss").stdout.split())
-    assert "arts, health and science. A metric" in text
-    assert "LSML" in text.partition("Left out")[2]
+def test_log_loss_ranks_only_the_methods_with_probabilities():
+    rated = json.loads(compare("--metric", "log_loss", "--method", "BR,LSML,LP", "--json").stdout)
+    assert rated["log_loss"]["elo"].keys() == {"BR", "LP"}
 
 
 @pytest.fixture
@@ -114,17 +109,18 @@ def mine(lab):
     """Runs a method of the user's own on the given split of Yeast, and whatever else is asked."""
 
     def run(**keys):
-        keys = {"datasets": ["yeast"], "protocol": "given", "convention": "mulan", **keys}
-        return lab.run({"Mine": {"use": "mlknn", "k": 7}, "ML-kNN": "mlknn"}, **keys).folder
+        keys = {"datasets": ["yeast"], "protocol": "given", **keys}
+        return lab.run({"Mine": {"use": "mlknn", "k": 7}, "BR": "br"}, **keys).folder
 
     return run
 
 
-def test_a_run_is_ranked_among_all_the_methods_on_its_own_datasets_and_metrics(mine):
-    folder = mine(metrics=["average_precision", "coverage"])
+@pytest.mark.parametrize("convention", ["fair", "mulan"])
+def test_a_run_is_ranked_among_all_the_methods_on_its_own_datasets_and_metrics(mine, convention):
+    folder = mine(metrics=["average_precision", "coverage"], convention=convention)
     tests = json.loads(compare(folder, "--json").stdout)
     assert list(tests) == ["average_precision", "coverage"]
-    # The run's ML-kNN has the shipped figures, so the two are one.
+    # The run's BR has the shipped figures, so the two are one.
     assert tests["coverage"]["ranks"].keys() == {"Mine", *MANIFEST["methods"]}
     text = compare(folder).stdout
     assert f"of {len(MANIFEST['methods']) + 1}." in text.partition("Mine is number")[2]

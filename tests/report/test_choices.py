@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from mlexp import ConfigError
+from mlexp.errors import ConfigError
 from mlexp.report.analysis.statistics import bayesian_signed_rank
 from tests.report.made import AP, HL, contents_of, make_results, mlexp, plots_of, table_of, tables
 

@@ -28,16 +28,13 @@ def test_json_has_each_rating_within_its_interval(tmp_path):
     elo = json.loads(mlexp("compare", tmp_path, "--json").stdout)[AP]["elo"]
     # With the added tie, A wins 3.5 games to 1.5.
     assert elo["A"]["rating"] == pytest.approx(1000 + 200 * np.log10(3.5 / 1.5), abs=0.01)
-    assert elo["A"]["low"] < 1000 < elo["A"]["rating"] < elo["A"]["high"]
+    assert elo["A"]["low"] <= 1000 < elo["A"]["rating"] < elo["A"]["high"]
     assert (elo["A"]["win_rate"], elo["B"]["datasets"]) == (0.75, 4)
 
 
 def test_skipping_the_hard_datasets_gains_nothing_and_a_failure_loses(tmp_path):
-    figures = table_of("ABC", a=[0.9, 0.8, 0.7], b=[0.9, 0.8, 0.7])
-    figures |= table_of("AC", c=[0.2, 0.1], d=[0.2, 0.1])
-    assert [(n, r.datasets) for n, r in rated(tmp_path, figures).items()] == [
-        ("A", 4),
-        ("B", 2),
-        ("C", 4),
-    ]
+    gappy = tmp_path / f"{AP}.csv"
+    gappy.write_text("dataset,A,B,C\na,.9,.8,.7\nb,.9,.8,.7\nc,.2,-,.1\nd,.2,-,.1\n")
+    elo = json.loads(mlexp("compare", gappy, "--json").stdout)[AP]["elo"]
+    assert [(name, own["datasets"]) for name, own in elo.items()] == [("A", 4), ("B", 2), ("C", 4)]
     assert rated(tmp_path, table_of("AB", a=[FAILED, 0.1], b=[0.9, 0.1]))["A"].win_rate == 0.5

@@ -43,3 +43,11 @@ def test_a_thousand_labels_are_summed_up_by_support(tmp_path):
         "precision"
     ]
     assert_allclose(np.corrcoef(points[:990, 1], heights[:990])[0, 1], -1)
+
+
+def test_each_band_of_frequency_holds_a_third_of_the_positives(tmp_path):
+    results = with_labels(make_results(tmp_path, {"d": {"A": 0.5}}), [60] + [20] * 3 + [2] * 30)
+    (table,) = contents_of(results).sections["Label frequency"]
+    f1 = results.per_label["f1"].to_numpy()
+    expected = [f"{some.mean():.4f}" for some in np.split(f1, [1, 4])]
+    assert [cell.text for cell in table.body[0][1:4]] == expected
