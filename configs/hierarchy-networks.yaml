@@ -5,7 +5,9 @@ protocol: given
 metrics: [micro_average_precision, pooled_auprc, h_f1]
 methods:
   C-HMCNN:
-    use: chmcnn
-    holdout: 0
-    epochs: {by_dataset: {cellcycle_fun: 106, derisi_fun: 67, eisen_fun: 110}}
+    - standardize
+    - use: chmcnn
+      scale: false
+      holdout: 0
+      epochs: {by_dataset: {cellcycle_fun: 106, derisi_fun: 67, eisen_fun: 110}}
   Auto: auto
