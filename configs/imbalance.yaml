@@ -6,6 +6,6 @@ methods:
   BR: br
   REMEDIAL: [remedial, br]
   ML-ROS: [ml_ros, br]
-  MLSMOTE: [mlsmote, br]
-  MLSOL: [{use: mlsol, share: 0.3}, br]
+  MLSMOTE: [standardize, mlsmote, br]
+  MLSOL: [standardize, {use: mlsol, share: 0.3}, br]
   COCOA: cocoa

@@ -18,7 +18,7 @@ def summary_of(template, lab, *overrides):
 def test_the_partial_labels_template_gives_lv_et_als_rows_on_emotions(lab, mirror):
     methods = "{NI: [&s {use: minmax, range: [-1, 1]}, pml_ni], LENFN: [*s, pml_lenfn]}"
     found = summary_of("partial-labels", lab, "datasets=[emotions]", f"methods={methods}")
-    # The sixth, .746, is above what PML-LENFN reaches on any draw: see docs/imperfect-labels.md.
+    # The sixth, .746, is missed: see docs/imperfect-labels.md.
     published = [0.777, 0.783, 0.749, 0.761, 0.680]
     assert found.average_precision.tolist()[:5] == pytest.approx(published, abs=0.02)
 

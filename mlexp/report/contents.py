@@ -134,7 +134,9 @@ class Contents:
     @property
     def table_files(self) -> list[Table]:
         """Those that `tables` asks for; by default, what a paper prints."""
-        extra = [] if self.has_one_dataset else ["dataset", "labels", "frequency"]
+        extra = ["summary", "times", "labels", "frequency"] if self.by_level else []
+        if len({name for study in self.studies for name in study.datasets}) > 1:
+            extra += ["dataset", "labels", "frequency"]
         every = (table for tables in self._sections.values() for table in tables)
         return [table for table in every if is_wanted(table.name, self.options.tables, extra)]
 

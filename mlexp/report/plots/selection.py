@@ -34,7 +34,7 @@ def select(
     left_out: list[str] = []
 
     extra = ["radar", "time-quality"]
-    if any(study.datasets[1:] for study in studies):
+    if len({name for study in studies for name in study.datasets}) > 1:
         extra += ["labels", "frequency"]
 
     def capped(name: str, kind: str, items: Sequence[Item]) -> Sequence[Item]:
