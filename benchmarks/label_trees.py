@@ -24,6 +24,7 @@ from mlexp.core.labels import as_dense
 from mlexp.core.prediction import best_of
 
 METRICS = ["precision_at_1", "precision_at_3", "precision_at_5", "psp_at_5"]
+ONE_TREE = "{use: label_tree, trees: 1}"
 SIZES = {"20,000 labels": (50_000, 50_000, 20_000), "200,000 labels": (500_000, 200_000, 200_000)}
 
 
@@ -106,7 +107,7 @@ def whole_commands(folder):
     for name in SIZES:
         path = generated(name, folder)
         config = path.with_suffix(".yaml")
-        config.write_text(f"datasets: [{path}/]\nprotocol: given\nmethods: {{Tree: label_tree}}\n")
+        config.write_text(f"datasets: [{path}/]\nprotocol: given\nmethods: {{Tree: {ONE_TREE}}}\n")
         for title, arguments in {
             "info": ["info", path],
             "run": ["run", config, "--out", f"{path}-results"],

@@ -32,13 +32,17 @@ CLASSIFIER_EXEMPTIONS = {
 }
 NOT_CUT_AT_0 = {"check_classifier_multioutput": "It cuts raw scores at 0, not at their threshold."}
 EXEMPTIONS = {
-    **dict.fromkeys(("clml", "llsf", "llsf_dl", "lsml", "ridge"), NOT_CUT_AT_0),
+    **dict.fromkeys(
+        ("clml", "llsf", "llsf_dl", "lsml", "ridge", "pml_lenfn", "pml_ni"), NOT_CUT_AT_0
+    ),
     **{
         name: {"check_classifier_multioutput": "It expects a cut at 0.5, which these replace."}
         for name in (
             "auto",
             "ensemble",
             "bpmll",
+            "cocoa",
+            "par_vls",
             "metalabeler",
             "one_threshold",
             "pcut",
@@ -49,7 +53,7 @@ EXEMPTIONS = {
     "epcc": {"check_classifier_multioutput": "It rounds a mean of 0.5 down; mlexp rounds up."},
     **{
         name: {"check_classifier_multioutput": "It rounds a tied vote of 0.5 down; we round up."}
-        for name in ("ecc", "eps", "rpc")
+        for name in ("clus_hmc", "ecc", "eps", "rpc")
     },
     "clr": {"check_classifier_multioutput": "It expects a cut at 0.5, not at the virtual label."},
 }

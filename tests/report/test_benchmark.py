@@ -52,7 +52,9 @@ def test_it_has_every_built_in_method_and_tunes_each_over_as_many_settings(exper
     sweeps = [entry.settings["yeast"] for entry in experiment.methods]
     used = {spec.use for sweep in sweeps for spec in every_step(sweep[0].chain)}
     absent = {name for name, kind in registry.builtins().items() if kind.needs_extra}
-    assert (registry.builtins().keys() - used) | absent == absent | NO_METHOD_OF_THEIR_OWN | NOT_RANKED
+    assert (
+        registry.builtins().keys() - used
+    ) | absent == absent | NO_METHOD_OF_THEIR_OWN | NOT_RANKED
     assert {(len(sweep), len(sweep[0].values)) for sweep in sweeps} == {(1, 0), (4, 1)}
 
 

@@ -93,6 +93,8 @@ def test_fit_on_all_sees_every_row():
 @pytest.mark.parametrize("name", ON_MATRICES)
 def test_test_rows_change_nothing_fitted_and_their_labels_no_score(name):
     method = name if registry.find(name).role == "classifier" else [name, "mlknn"]
+    if registry.find(name).needs_extra:
+        method = {"use": name, "epochs": 3}
     X, Y = DATA.X.copy(), DATA.Y.copy()
     X[90:, ~DATA.nominal] += 50
     Y[80:] ^= 1

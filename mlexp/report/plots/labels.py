@@ -82,7 +82,10 @@ def _rows(labels: Labels, styles: dict[str, int]) -> Sketch:
 
 def _points(labels: Labels, style: int) -> Sketch:
     figures = next(iter(labels.figures.values()))
-    cell, tall = WIDTH / len(TITLES), 1.4
+    titles = list(TITLES.values())
+    # AUC comes last, and needs every score.
+    titles = titles[:-1] if all(map(math.isnan, figures[:, -1])) else titles
+    cell, tall = WIDTH / len(titles), 1.4
     span, bottom = cell - 0.5, TOP + tall
     orders = len(str(max(labels.support)))
     # A label without a test row stands half an order left of 1.
@@ -93,7 +96,7 @@ def _points(labels: Labels, style: int) -> Sketch:
         return span * ((math.log10(count) if count else low) - low) / (orders - low)
 
     texts, rules, places = [], [], []
-    for column, title in enumerate(TITLES.values()):
+    for column, title in enumerate(titles):
         start = cell * column + 0.33
         texts.append(Text(start + span / 2, TOP - 0.14, title, size=canvas.FONT_SIZE))
         texts.append(Text(start + span / 2, bottom + 0.27, "Support"))
