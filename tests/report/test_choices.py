@@ -32,6 +32,13 @@ def test_by_default_it_writes_what_a_paper_prints(tmp_path):
     assert chosen == (by_metric | {"dataset-b"}, diagrams | {f"radar-{HL}"})
 
 
+def test_a_heat_map_stands_for_its_curves_on_several_datasets(tmp_path):
+    grid = {"A": {f"k={k}, s={s}": k / 10 for k in (1, 2, 3) for s in (1, 2, 3)}}
+    results = make_results(tmp_path, {"a": grid, "b": grid})
+    assert set(plots_of(results, ())) == {"heat-a-of-a", "heat-b-of-a"}
+    assert "curve-a-by-k" in plots_of(results, ["curve"])
+
+
 def test_flags_choose_the_files_and_what_is_printed(tmp_path):
     make_results(tmp_path / "run", FIGURES)
     flags = "--table", "Ranks", "--figure", "none", "--out", tmp_path / "out"
@@ -88,6 +95,14 @@ def test_one_fit_is_timed_apart_from_the_search(lab):
     alone = (results.picks["fit_seconds"] + results.picks["predict_seconds"]).mean()
     assert shown["times-one-fit"][1].text == f"{alone:.3f}"
     assert 0 < alone < results.summary.loc[0, ["fit_seconds", "predict_seconds"]].sum()
+    assert shown["times-one-fit"][2] == shown["times"][2]
+
+
+def test_a_curve_that_is_only_averaged_keeps_its_time_beside_a_tuned_method(lab):
+    curve = [{"use": "random", "n_features": [1, 2]}, "mlknn"]
+    methods = {"K": {"use": "mlknn", "k": [2, 3]}, "R": curve}
+    results = lab.run(methods, pick={"n_features": "mean", "default": "inner-cv"})
+    shown = {table.name: table.body[0] for table in contents_of(results).tables}
     assert shown["times-one-fit"][2] == shown["times"][2]
 
 

@@ -33,9 +33,10 @@ def select(
     """
     left_out: list[str] = []
 
-    extra = ["radar", "time-quality"]
-    if len({name for study in studies for name in study.datasets}) > 1:
-        extra += ["labels", "frequency"]
+    is_one = len({name for study in studies for name in study.datasets}) == 1
+    extra = ["radar", "time-quality", *(() if is_one else ("labels", "frequency"))]
+    # On several datasets a curve is drawn once: in a heat map, or beside the other datasets'.
+    doubles = is_one or is_wanted("curve", asked, ["curve"])
 
     def capped(name: str, kind: str, items: Sequence[Item]) -> Sequence[Item]:
         if not is_wanted(name, [word.partition("-")[0] for word in asked], extra):
@@ -71,13 +72,15 @@ def select(
         for dataset in study.datasets:
             charts, some = sweep_data.gather(study, dataset)
             grids += [(study, grid) for grid in some]
+            mapped = {(grid.method, name) for grid in some for name in grid.parameters[:2]}
             for chart in charts:
-                by_axis.setdefault(chart.axis, []).append(chart)
+                shown = {(method, chart.axis) for method in chart.methods}
+                if doubles or chart.is_over_size or not shown <= mapped:
+                    by_axis.setdefault(chart.axis, []).append(chart)
         main += [(study, group) for group in by_axis.values() if group[0].is_over_size]
         others += [(study, group) for group in by_axis.values() if not group[0].is_over_size]
     by_metric = [p for study, group in main if group[1:] for p in curves.metric_plots(study, group)]
-    # By default a curve is drawn once: with those of the other datasets, if there are any.
-    single = main if is_wanted("curve", asked, ["curve"]) else [p for p in main if not p[1][1:]]
+    single = main if doubles else [p for p in main if not p[1][1:]]
     by_dataset = [(study, chart) for study, group in (*single, *others) for chart in group]
     sections = {
         "Curves": [

@@ -50,17 +50,20 @@ def datasets_table(studies: Sequence[Study]) -> Table:
 def times_tables(study: Study, comparison: Comparison) -> list[Table]:
     """With the search; and without it, if inner folds chose a setting."""
 
+    chosen = {
+        (dataset, name): run.seconds_of_chosen(dataset, study.methods[name].heading, rows[0].pick)
+        for (dataset, name), rows in comparison.cells.items()
+        if (run := study.methods[name].run_on(dataset))
+        and run.choices(dataset, study.methods[name].heading, rows[0].pick)
+    }
+
     def of_one_fit(dataset: str, name: str) -> float:
-        rows, contender = comparison.cells.get((dataset, name)), study.methods[name]
-        if rows and rows[0].pick and (run := contender.run_on(dataset)):
-            return run.seconds_of_chosen(dataset, contender.heading, rows[0].pick)
-        return comparison.seconds(dataset, name)
+        return chosen.get((dataset, name), comparison.seconds(dataset, name))
 
     whole = ("times", "per split", "summed over all settings and inner folds", comparison.seconds)
-    alone = ("times-one-fit", "of one fit", "with the chosen setting and no search", of_one_fit)
-    is_tuned = any(
-        rows[0].pick and not isnan(of_one_fit(*cell)) for cell, rows in comparison.cells.items()
-    )
+    covered = "with the setting that inner folds chose; where they chose none, with all settings"
+    alone = ("times-one-fit", "of one fit", covered, of_one_fit)
+    is_tuned = not all(map(isnan, chosen.values()))
     return [_times_table(study, comparison, *kind) for kind in (whole, alone)[: 1 + is_tuned]]
 
 
