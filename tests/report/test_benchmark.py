@@ -127,6 +127,8 @@ def test_a_run_is_ranked_among_all_the_methods_on_its_own_datasets_and_metrics(m
     text = compare(folder).stdout
     assert f"of {len(MANIFEST['methods']) + 1}." in text.partition("Mine is number")[2]
     assert "emotions" not in text
+    assert "Warning" not in text
+    assert not compare(folder, "--format", "latex").stderr
 
 
 def test_a_method_tuned_on_the_test_rows_is_said_to_be(lab):

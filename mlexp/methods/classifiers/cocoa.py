@@ -36,7 +36,8 @@ class COCOA(Classifier):
     choices = (
         "It follows Mulan's version, but each model draws its own rows, where Mulan seeds all the "
         "draws alike.",
-        "Classes are cut to the smallest that has rows.",
+        "Classes are cut to the smallest that has rows. So a label with one or two positives may "
+        "get a constant score, and every row, which ruins micro F1.",
     )
 
     base: Any = param(None, Learner(), "the learner for two or three classes")

@@ -83,7 +83,7 @@ def _leaderboard(contents: Contents, form: str) -> str:
     """All the tables of so many methods would fill a thousand lines."""
     tables = [table for some in contents.leading for table in leaderboard_tables(some)]
     said = [sentence for some in contents.leading for sentence in places(some)]
-    return write.printed(tables, form, write.latex_of(contents), said)
+    return write.printed(tables, form, write.latex_of(contents), said if form == "text" else ())
 
 
 def _destination(request: Request, sources: Sequence[Source]) -> Path | None:

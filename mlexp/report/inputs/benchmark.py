@@ -70,8 +70,9 @@ def benchmark_for(sources: Sequence[Source]) -> Benchmark:
         figures[figures["dataset"] == ours].assign(dataset=theirs) for theirs, ours in names.items()
     )
     manifest["datasets"] = {theirs: manifest["datasets"][ours] for theirs, ours in names.items()}
-    # On the metrics that are left, the two conventions are one.
-    manifest["config"] |= {"metrics": metrics, "convention": runs[0].config["convention"]}
+    # On the datasets and metrics that are left, the two protocols and conventions are one.
+    shared = {key: runs[0].config[key] for key in ("protocol", "convention")}
+    manifest["config"] |= {"metrics": metrics, **shared}
     return Benchmark(figures.reset_index(drop=True), manifest)
 
 
@@ -111,7 +112,7 @@ def _same_metrics(runs: Sequence[Run], manifest: Mapping[str, Any]) -> list[str]
             is_same = ours == (theirs or metric.column(run.config["convention"]))
             agrees[name] = agrees.get(name, True) and is_same
     remedy = (
-        f"It has the built-in metrics under `convention: {manifest['config']['convention']}`. "
+        f"It has the usual metrics under `convention: {manifest['config']['convention']}`. "
         "Changing either key refits nothing."
     )
     lacking = listed(name for name, is_same in agrees.items() if not is_same)
