@@ -29,7 +29,8 @@ class CGMVAE(network.Network):
         booktitle="International Conference on Machine Learning",
     )
     choices = (
-        "A score of 0.5 predicts a label.",
+        "With the same weights, its loss and scores are those of the authors' code. A score of 0.5 "
+        "predicts a label.",
         "A row with no label has no mixture, so only its features' cross-entropy counts.",
         f"The rate falls on a cosine to a tenth in {PERIOD} epochs, then restarts for twice that.",
     )

@@ -62,3 +62,18 @@ def test_delas_loss_follows_its_definition(torch):
 def test_a_device_that_is_not_there_is_refused():
     with pytest.raises(mlexp.MlexpError, match="device must be one that PyTorch has"):
         mlexp.DELA(device="cuda:99").fit(X, Y)
+
+
+def test_cgmvae_has_its_authors_loss_and_scores(torch, monkeypatch):
+    """The figures are from JunwenBai/c-gmvae at 36bb638, with these weights, rows and noise."""
+
+    def waves(*shape):
+        return torch.arange(np.prod(shape), dtype=torch.float64).square().sin().reshape(shape)
+
+    module = mlexp.CGMVAE(embedding=16, latent=4, dropout=0)._module(6, torch.zeros(0, 3)).double()
+    for weights in module.parameters():
+        weights.data = 3 * waves(*weights.shape) / weights.shape[-1] ** 0.5
+    monkeypatch.setattr(torch, "randn", waves)
+    x, y = waves(2, 6), torch.tensor([[1.0, 0, 1], [0, 1, 0]]).double()
+    assert module.loss(x, y, torch.ones_like(y)).item() == pytest.approx(5679.7994774, abs=1e-5)
+    assert module(x)[1].tolist() == pytest.approx([0.52322731, 0.08311634, 0.39272491])
