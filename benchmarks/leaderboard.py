@@ -41,7 +41,7 @@ ON_SMALL_ONLY = (
     "CLIF DELA C-GMVAE PCC EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP BR-RF "
     "Clus-HMC MLNB-GA BOOMER Ensemble"
 )
-ON_LARGE_TOO = "prior auto MLP LabelTree Ridge BR-LR BR FLBR ML-kNN"
+ON_LARGE_TOO = "prior auto KernelRidge MLP LabelTree Ridge BR-LR BR FLBR ML-kNN"
 
 
 def reach(heading: str) -> int:

@@ -14,7 +14,8 @@ metrics:
    subset_accuracy, example_accuracy, example_precision, example_recall, example_f1,
    micro_precision, micro_recall, micro_f1, macro_precision, macro_recall, macro_f1, macro_auc,
    micro_auc, macro_auprc, mean_average_precision, log_loss, precision_at_1, precision_at_3,
-   precision_at_5, ndcg_at_3, ndcg_at_5]
+   precision_at_5, ndcg_at_3, ndcg_at_5, micro_average_precision, pooled_auprc, h_precision,
+   h_recall, h_f1]
 methods:
   prior: prior
   random: [minmax, {use: random, n_features: &sizes [5%, 10%, 20%, 40%]}, rescale, mlknn]
