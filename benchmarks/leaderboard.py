@@ -37,15 +37,15 @@ NEEDS = {"BOOMER": "mlrl", "CLIF": "torch", "DELA": "torch", "C-GMVAE": "torch"}
 
 SIZES = (slice(0, 11), slice(11, 21), slice(21, None))
 """The small, the medium and the large ones among the config's datasets."""
-ON_SMALL_ONLY = (
-    "CLIF DELA C-GMVAE PCC EPCC ELIFT GLOCAL BP-MLL PML-FSSO PML-LENFN GLFS PAR-VLS PAR-MAP BR-RF "
-    "Clus-HMC MLNB-GA BOOMER Ensemble"
+ON_SMALL_ONLY = "PCC EPCC ELIFT PML-FSSO PML-LENFN PAR-VLS PAR-MAP Clus-HMC MLNB-GA GLOCAL BR-RF"
+ON_LARGE_TOO = (
+    "prior random auto Ensemble KernelRidge ExtraTrees MLP LabelTree RF-PCT Ridge LSML BR-LR BR "
+    "FLBR ECC COCOA ML-kNN MFSLM"
 )
-ON_LARGE_TOO = "prior auto KernelRidge MLP LabelTree Ridge BR-LR BR FLBR ML-kNN"
 
 
 def reach(heading: str) -> int:
-    """How many of the sizes a method runs on. Its time alone decides."""
+    """How many of the sizes a method runs on."""
     return 1 if heading in ON_SMALL_ONLY.split() else 3 if heading in ON_LARGE_TOO.split() else 2
 
 
