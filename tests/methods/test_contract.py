@@ -195,6 +195,9 @@ def test_misuse_is_refused(method):
 def test_a_change_of_results_comes_with_a_new_version(name, monkeypatch):
     """Stored results are reused for as long as a method's version stands."""
     method = built(name, SMALL, {"effort": "quick"})
+    if name == "auto":
+        # Random features are in single precision, whose rounding differs between processors.
+        method.set_params(keep_rows=True)
     if name == "glocal":
         # Its full descents magnify rounding, which differs between processors.
         monkeypatch.setattr("mlexp.methods.classifiers.glocal.STEPS", 4)
