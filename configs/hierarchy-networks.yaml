@@ -1,4 +1,5 @@
 # C-HMCNN with its authors' settings on three hierarchies. It needs the `deep` extra.
+# Its batches of four rows take some minutes on each dataset.
 # Published micro average precision, in this order: .255, .195 and .306.
 datasets: [cellcycle_fun, derisi_fun, eisen_fun]
 protocol: given
