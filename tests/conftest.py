@@ -36,6 +36,7 @@ SLOW = (
     "test_a_real_model",
     NETWORKS,
     "test_published.py",
+    "test_benchmark.py",
     "test_memory_follows_the_positives",
     r"test_a_run_gives_the_reference_figures\[(?!flags|emotions)",
     # These start fresh interpreters, or wait for a time limit.
