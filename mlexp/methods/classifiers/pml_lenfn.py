@@ -59,10 +59,6 @@ class PMLLENFN(Linear):
     def check_data(cls, params: Mapping[str, Any], shape: DataShape) -> None:
         check_side(cls.name, shape)
 
-    @property
-    def n_iter_(self) -> int:
-        return len(self.objective_)
-
     def _has_intercept(self) -> bool:
         return True
 

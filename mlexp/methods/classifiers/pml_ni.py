@@ -39,10 +39,6 @@ class PMLNI(Linear):
     gamma: float = param(0.5, WEIGHT, "the weight that keeps the noise part sparse")
     max_iter: int = param(500, Whole(), "the most rounds")
 
-    @property
-    def n_iter_(self) -> int:
-        return len(self.objective_)
-
     def _has_intercept(self) -> bool:
         return True
 

@@ -45,6 +45,11 @@ class Linear(Classifier):
     family = "linear and kernel"
     data_concerns = frozenset({"scale"})
 
+    @property
+    def n_iter_(self) -> int:
+        """Only of those that iterate."""
+        return len(self.objective_)
+
     @classmethod
     def work_group(cls, params: Mapping[str, Any]) -> Hashable:
         return cls.name, params.get("intercept")
@@ -114,10 +119,6 @@ class SparseLinear(Linear):
     @property
     def features_(self) -> list[IndexArray]:
         return [np.unique(self._design.origin[weights != 0]) for weights in self.coef_]
-
-    @property
-    def n_iter_(self) -> int:
-        return len(self.objective_)
 
     def _midpoint(self) -> float:
         return getattr(self, "threshold_", 0.5)
